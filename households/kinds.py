@@ -1,0 +1,80 @@
+"""What sort of thing an appliance or a presence sensor is."""
+
+import re
+from enum import StrEnum
+
+
+class Kind(StrEnum):
+    TV = "tv"
+    LAPTOP = "laptop"
+    DESKTOP = "desktop"
+    LAMP = "lamp"
+    FAN = "fan"
+    AIR_CONDITIONER = "air_conditioner"
+    HEATER = "heater"
+    IRON = "iron"
+    OVEN = "oven"
+    KETTLE = "kettle"
+    MICROWAVE = "microwave"
+    COFFEE_MAKER = "coffee_maker"
+    DISHWASHER = "dishwasher"
+    WASHING_MACHINE = "washing_machine"
+    DRYER = "dryer"
+    FRIDGE = "fridge"
+    FREEZER = "freezer"
+    WATER_HEATER = "water_heater"
+    MAINS = "mains"
+    OTHER = "other"
+
+    @property
+    def label(self) -> str:
+        return {Kind.TV: "TV", Kind.MAINS: "Whole-house meter"}.get(self, self.replace("_", " ").capitalize())
+
+    @property
+    def needs_presence(self) -> bool:
+        return self in _ATTENDED
+
+
+class Sense(StrEnum):
+    """What a presence channel's 1 and 0 mean."""
+
+    OCCUPIED = "occupied"  # a statement of fact, taken literally
+    PRESENCE = "presence"  # a sensor that also sees people who keep still
+    MOTION = "motion"  # 0 only says that nothing moved
+    PERSON = "person"  # one resident's phone
+
+
+_ATTENDED = {
+    *(Kind.TV, Kind.LAPTOP, Kind.DESKTOP, Kind.LAMP, Kind.FAN, Kind.AIR_CONDITIONER),
+    *(Kind.HEATER, Kind.IRON, Kind.OVEN, Kind.KETTLE, Kind.MICROWAVE),
+}
+
+# The first match wins, so a phrase stands above the words in it: "dish washer" above "washer".
+_NAMES = (
+    (Kind.OTHER, r"chargers?|router|server|nas|solar|heat ?pump|hair ?dr[yi]er"),
+    (Kind.WATER_HEATER, r"(hot )?water ?heater|hot ?water|boiler|immersion|geyser"),
+    (Kind.DISHWASHER, r"dish ?washer|geschirrsp\w+|sp[uü]e?lmaschine|vaatwasser|lave vaisselle"),
+    (Kind.LAMP, r"\w*lamp(s|e|en)?|lights?|lighting|bulbs?|licht"),
+    (Kind.WASHING_MACHINE, r"washing( ?machine)?|washer|waschmaschine|wasmachine|lave linge"),
+    (Kind.DRYER, r"(tumble ?)?dr[yi]er|\w*trockner|\w*droger"),
+    (Kind.FRIDGE, r"fridge|refrigerator|k[uü]e?hlschrank|koelkast|frigo"),
+    (Kind.FREEZER, r"freezer|gefrier\w+|vriezer|cong[eé]lateur"),
+    (Kind.MICROWAVE, r"microwave|mikrowelle|magnetron"),
+    (Kind.KETTLE, r"kettle|wasserkocher|waterkoker|bouilloire"),
+    (Kind.COFFEE_MAKER, r"coffee\w*|espresso|kaffee\w*|koffie\w*"),
+    (Kind.OVEN, r"oven|stove|cooker|cooktop|hob|range(?! hood)|grill|toaster|(air ?)?fryer|backofen|herd"),
+    (Kind.IRON, r"iron|straighteners?|curler|b[uü]e?geleisen|strijkijzer"),
+    (Kind.AIR_CONDITIONER, r"air ?con\w*|a ?c(?! (power|in|out))|klima\w*|airco"),
+    (Kind.HEATER, r"heater|radiator|heizl[uü]e?fter|kachel"),
+    (Kind.FAN, r"fans?|exhaust|extractor|hood|ventilator"),
+    (Kind.LAPTOP, r"laptops?|notebook|macbook"),
+    (Kind.DESKTOP, r"desktop|computer|pc|workstation|imac"),
+    (Kind.TV, r"tv|television|telly|entertainment|projector|fernseher"),
+    (Kind.MAINS, r"mains|grid|aggregate|whole (house|home)|smart ?meter|^(main|total|house|home)( usage| power)?$"),
+)
+
+
+def guess_kind(name: str) -> Kind:
+    """The kind that a name such as `sensor.livingRoomTV2_power` suggests."""
+    words = " ".join(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).casefold()
+    return next((kind for kind, pattern in _NAMES if re.search(rf"\b({pattern})\b", words)), Kind.OTHER)

@@ -13,16 +13,12 @@ import numpy as np
 from identification.methods.inception_weights import load_weights
 
 SIDE_PX = 299
-FEATURES = 2048
 _BATCH_NORM_EPSILON = 1e-3
-_BATCH = 8
 
 
-def embed(images: np.ndarray) -> np.ndarray:
-    """The 2,048 pooled features of each 299 x 299 RGB image of bytes."""
-    network = _network()
-    batches = (images[start : start + _BATCH] for start in range(0, len(images), _BATCH))
-    return np.concatenate([network(batch.astype(np.float32) / 127.5 - 1).numpy() for batch in batches])
+def embed(image: np.ndarray) -> np.ndarray:
+    """The 2,048 pooled features of a 299 x 299 RGB image of bytes."""
+    return _network()(image[None].astype(np.float32) / 127.5 - 1).numpy()[0]
 
 
 @cache
@@ -33,8 +29,7 @@ def _network() -> Any:
     import tensorflow as tf
 
     model = _Builder(keras, weights).model()
-    signature = [tf.TensorSpec((None, SIDE_PX, SIDE_PX, 3), tf.float32)]
-    return tf.function(lambda images: model(images, training=False), input_signature=signature, autograph=False)
+    return tf.function(lambda images: model(images, training=False), autograph=False)
 
 
 class _Builder:

@@ -1,0 +1,92 @@
+"""Gramian angular fields of Fryze's non-active current, read by a frozen Inception-v3 (Cui, Wu, Jiang et al.)."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Self
+
+import numpy as np
+from scipy.special import softmax
+
+from identification.methods import inception
+from identification.methods.contract import Method
+from identification.methods.gaf_image import Field, angular_field, blue_to_red, non_active_current_a
+from identification.methods.labels import encode
+from identification.waveform.load import Load
+
+_LEARNING_RATE = 5e-4
+_BATCH = 32
+_LEAST_BATCHES_AN_EPOCH = 4
+"""A small library is gone through several times an epoch, or 75 epochs would leave the head all but untrained."""
+_POWER_BANDS = [(np.arange(0, 10, width), width) for width in (0.06, 0.5)]
+"""Centres and widths on the natural logarithm of watts: narrow bands for one unit, and broad ones for its kind."""
+_POWER_GAIN = 12.0
+
+
+class GafInception(Method):
+    """A softmax head on the frozen network.
+
+    A load gives up to `images` images, each from the mean of its share of the steady cycles, and their answers are
+    averaged. `use_power` also gives the head the active power. The paper leaves that out, but then every heater's
+    image is the instrument's noise.
+    """
+
+    def __init__(
+        self, field: Field = "gadf", images: int = 1, use_power: bool = True, epochs: int = 75, random_state: int = 0
+    ) -> None:
+        self.field = field
+        self.images = images
+        self.use_power = use_power
+        self.epochs = epochs
+        self.random_state = random_state
+
+    def fit(self, loads: Sequence[Load], labels: Sequence[str]) -> Self:
+        self.classes_, targets = encode(labels)
+        embedded = [self._embed(load) for load in loads]
+        self.centre_ = np.concatenate(embedded).mean(axis=0)
+        self.spread_ = float(np.concatenate(embedded).var(axis=0).mean() ** 0.5) or 1.0
+        inputs = np.concatenate([self._inputs(load, rows) for load, rows in zip(loads, embedded, strict=True)])
+        self.kernel_, self.bias_ = self._train_head(inputs, np.repeat(targets, [len(rows) for rows in embedded]))
+        return self
+
+    def predict_proba(self, loads: Sequence[Load]) -> np.ndarray:
+        logits = (self._inputs(load, self._embed(load)) @ self.kernel_ + self.bias_ for load in loads)
+        return np.array([softmax(rows, axis=1).mean(axis=0) for rows in logits])
+
+    def _embed(self, load: Load) -> np.ndarray:
+        shares = np.array_split(
+            np.stack([load.voltage_v, load.current_a], axis=1), min(self.images, len(load.voltage_v))
+        )
+        cycles = (non_active_current_a(*share.mean(axis=0, dtype=float)) for share in shares)
+        return np.array([_embed_cycle(cycle.tobytes(), self.field) for cycle in cycles])
+
+    def _inputs(self, load: Load, embedded: np.ndarray) -> np.ndarray:
+        rows = (embedded - self.centre_) / self.spread_
+        if not self.use_power:
+            return rows.astype(float)
+        level = np.log1p(abs(load.power_w))
+        bands = np.concatenate([np.exp(-0.5 * ((level - centres) / width) ** 2) for centres, width in _POWER_BANDS])
+        return np.hstack([rows, np.tile(_POWER_GAIN * bands, (len(rows), 1))])
+
+    def _train_head(self, inputs: np.ndarray, targets: np.ndarray) -> list[np.ndarray]:
+        import keras
+        import tensorflow as tf
+
+        steps = max(-(-len(inputs) // _BATCH), _LEAST_BATCHES_AN_EPOCH)
+        examples = tf.data.Dataset.from_tensor_slices((inputs.astype(np.float32), targets))
+        batches = examples.shuffle(len(inputs), seed=self.random_state).repeat().batch(_BATCH, drop_remainder=True)
+        layer = keras.layers.Dense(len(self.classes_), kernel_initializer="zeros")
+        head = keras.Sequential([keras.Input(inputs.shape[1:]), layer])
+        head.compile(
+            keras.optimizers.SGD(_LEARNING_RATE, momentum=0.9),
+            keras.losses.SparseCategoricalCrossentropy(from_logits=True),
+            steps_per_execution=steps,
+        )
+        plateau = keras.callbacks.ReduceLROnPlateau("loss", factor=0.1, patience=5)
+        head.fit(batches, epochs=self.epochs, steps_per_epoch=steps, callbacks=[plateau], shuffle=False, verbose=0)
+        return layer.get_weights()
+
+
+@lru_cache(maxsize=8192)
+def _embed_cycle(cycle: bytes, field: Field) -> np.ndarray:
+    """Remembered (64 MB at most), so that fitting again after one more capture runs the network once."""
+    return inception.embed(blue_to_red(angular_field(np.frombuffer(cycle), field)))

@@ -1,4 +1,4 @@
-"""A load's non-active current as a Gramian angular field. Drawing one needs NumPy alone."""
+"""A load's non-active current as a Gramian angular field. Drawing one needs no TensorFlow."""
 
 from typing import Literal
 
@@ -6,13 +6,9 @@ import numpy as np
 
 from identification.methods.inception import SIDE_PX
 from identification.waveform.load import Load
+from identification.waveform.shapes import fryze, typical_cycle
 
 Field = Literal["gadf", "gasf"]
-
-
-def non_active_current_a(voltage_v: np.ndarray, current_a: np.ndarray) -> np.ndarray:
-    """Fryze's non-active current of one cycle: what is left once the part proportional to the voltage is taken away."""
-    return current_a - voltage_v * (voltage_v @ current_a) / (voltage_v @ voltage_v)
 
 
 def angular_field(cycle: np.ndarray, field: Field = "gadf", side_px: int = SIDE_PX) -> np.ndarray:
@@ -29,5 +25,5 @@ def blue_to_red(field: np.ndarray) -> np.ndarray:
 
 
 def load_field(load: Load, field: Field = "gadf", side_px: int = SIDE_PX) -> np.ndarray:
-    """The field of a load's mean steady cycle, for a heat map; `blue_to_red` makes it the image that the network sees."""
-    return angular_field(non_active_current_a(load.voltage_v.mean(axis=0), load.current_a.mean(axis=0)), field, side_px)
+    """The field of a load's typical cycle. `blue_to_red` makes it the image that the network sees."""
+    return angular_field(fryze(*typical_cycle(load))[1], field, side_px)

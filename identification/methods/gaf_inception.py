@@ -9,9 +9,10 @@ from scipy.special import softmax
 
 from identification.methods import inception
 from identification.methods.contract import Method
-from identification.methods.gaf_image import Field, angular_field, blue_to_red, non_active_current_a
+from identification.methods.gaf_image import Field, angular_field, blue_to_red
 from identification.methods.labels import encode
 from identification.waveform.load import Load
+from identification.waveform.shapes import fryze, typical_cycle
 
 _LEARNING_RATE = 5e-4
 _BATCH = 32
@@ -19,22 +20,27 @@ _LEAST_BATCHES_AN_EPOCH = 4
 """A small library is gone through several times an epoch, or 75 epochs would leave the head all but untrained."""
 _POWER_BANDS = [(np.arange(0, 10, width), width) for width in (0.06, 0.5)]
 """Centres and widths on the natural logarithm of watts: narrow bands for one unit, and broad ones for its kind."""
-_POWER_GAIN = 12.0
+_POWER_GAIN = 25.0
 
 
 class GafInception(Method):
     """A softmax head on the frozen network.
 
-    A load gives up to `images` images, each from the mean of its share of the steady cycles, and their answers are
-    averaged. `use_power` also gives the head the active power. The paper leaves that out, but then every heater's
-    image is the instrument's noise.
+    The paper's method is `use_power=False` with `cycles` from 1 to 10: an image of each of that many single cycles,
+    whose answers are averaged. By default there is one image, of the typical cycle, and the head is also given the
+    active power. Without it nothing tells two heaters apart, since their non-active current is only noise.
     """
 
     def __init__(
-        self, field: Field = "gadf", images: int = 1, use_power: bool = True, epochs: int = 75, random_state: int = 0
+        self,
+        field: Field = "gadf",
+        cycles: int | None = None,
+        use_power: bool = True,
+        epochs: int = 75,
+        random_state: int = 0,
     ) -> None:
         self.field = field
-        self.images = images
+        self.cycles = cycles
         self.use_power = use_power
         self.epochs = epochs
         self.random_state = random_state
@@ -53,10 +59,8 @@ class GafInception(Method):
         return np.array([softmax(rows, axis=1).mean(axis=0) for rows in logits])
 
     def _embed(self, load: Load) -> np.ndarray:
-        shares = np.array_split(
-            np.stack([load.voltage_v, load.current_a], axis=1), min(self.images, len(load.voltage_v))
-        )
-        cycles = (non_active_current_a(*share.mean(axis=0, dtype=float)) for share in shares)
+        drawn = (load.voltage_v[: self.cycles], load.current_a[: self.cycles]) if self.cycles else typical_cycle(load)
+        cycles = np.atleast_2d(fryze(*drawn)[1]).astype(float)
         return np.array([_embed_cycle(cycle.tobytes(), self.field) for cycle in cycles])
 
     def _inputs(self, load: Load, embedded: np.ndarray) -> np.ndarray:

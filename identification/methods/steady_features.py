@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from identification.waveform.load import POINTS, Load
+from identification.waveform.cycles import harmonics
+from identification.waveform.load import Load
 
 TIME_FEATURES = (
     "mean",
@@ -43,7 +44,7 @@ FEATURES = TIME_FEATURES + FREQUENCY_FEATURES
 def steady_features(load: Load) -> np.ndarray:
     """The values of `FEATURES`. A ratio that a dead current leaves undefined is 0."""
     current_a = load.current_a.astype(float)
-    spectrum_a = np.abs(np.fft.rfft(current_a)).mean(axis=0)[1:] * 2 / POINTS
+    spectrum_a = np.abs(harmonics(current_a)).mean(axis=0)[1:]
     frequency_hz = load.mains_hz * np.arange(1, len(spectrum_a) + 1)
     with np.errstate(divide="ignore", invalid="ignore"):
         values = _time_features(current_a.ravel()) + _frequency_features(spectrum_a, frequency_hz)

@@ -9,6 +9,7 @@ from scipy.spatial.distance import cdist
 
 from identification.methods.contract import Method
 from identification.methods.labels import encode
+from identification.waveform.cycles import harmonics
 from identification.waveform.load import POINTS, Load
 
 GRID = 28
@@ -24,8 +25,8 @@ _SAME_MAINS_RATIO = 1.4
 
 
 def binary_trajectory(load: Load) -> np.ndarray:
-    """The cells of a 28 x 28 grid that the mean steady cycle passes through. Voltage runs right and current up."""
-    voltage_v, current_a = (np.append(c.mean(axis=0), c[:, 0].mean()) for c in (load.voltage_v, load.current_a))
+    """The cells of a 28 x 28 grid that one steady cycle passes through. Voltage runs right and current up."""
+    voltage_v, current_a = (np.append(cycle, cycle[0]) for cycle in _one_cycle(load))
     known = np.arange(POINTS + 1)
     wanted = np.linspace(0, POINTS, round(RATE_HZ / load.mains_hz), endpoint=False)
     columns = _cells(np.interp(wanted, known, voltage_v))
@@ -37,9 +38,15 @@ def binary_trajectory(load: Load) -> np.ndarray:
 
 def amplitudes(load: Load) -> np.ndarray:
     """The fundamental's P (W) and Q (var), then the peak of the current's 1st, 3rd, 5th and 7th harmonics (A)."""
-    voltage, current = (np.fft.rfft(c.mean(axis=0)) * 2 / POINTS for c in (load.voltage_v, load.current_a))
+    voltage, current = map(harmonics, _one_cycle(load))
     power = voltage[1] * np.conj(current[1]) / 2
     return np.array([power.real, power.imag, *np.abs(current[[1, 3, 5, 7]])])
+
+
+def _one_cycle(load: Load) -> tuple[np.ndarray, np.ndarray]:
+    """The strongest, so that a load which skips cycles is never drawn idle."""
+    strongest = load.current_a.std(axis=1).argmax()
+    return load.voltage_v[strongest], load.current_a[strongest]
 
 
 def _cells(values: np.ndarray) -> np.ndarray:

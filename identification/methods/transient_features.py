@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from identification.waveform.load import POINTS, Load, Transient
+from identification.waveform.cycles import harmonics
+from identification.waveform.load import Load, Transient
+from identification.waveform.shapes import typical_cycle
 
 FEATURES = (
     "peak",
@@ -26,7 +28,7 @@ def transient_features(load: Load, transient: Transient) -> np.ndarray:
     current_a, voltage_v = transient.current_a[live], transient.voltage_v[live]
     rms_a, power_w = np.sqrt(np.mean(current_a**2)), np.mean(voltage_v * current_a)
     envelope_a = np.sqrt(np.mean(transient.current_a**2, axis=1))
-    voltage, current = (np.fft.rfft(c.mean(axis=0)) * 2 / POINTS for c in (load.voltage_v, load.current_a))
+    voltage, current = map(harmonics, typical_cycle(load))
     return np.array(
         [
             np.abs(current_a).max(),

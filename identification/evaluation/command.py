@@ -1,0 +1,32 @@
+"""`./run evaluate identification`."""
+
+from argparse import ArgumentParser
+from typing import Any, TextIO
+
+from households.refusal import Refusal
+from identification.methods import METHODS
+
+SETS = ("hfhad", "plaid-cycles", "aku", "pitt")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--set", dest="sets", action="append", choices=SETS, help="only this set; may be repeated")
+    parser.add_argument(
+        "--method", dest="methods", action="append", choices=list(METHODS), help="only this method; may be repeated"
+    )
+    parser.add_argument("--no-ablations", action="store_true", help="leave out the papers' ablations, the slow part")
+
+
+def run(options: dict[str, Any], out: TextIO) -> None:
+    from identification.evaluation.results import rows
+    from identification.evaluation.table import markdown
+
+    found = rows(
+        options["datasets"],
+        sets=options.get("sets") or SETS,
+        methods=options.get("methods") or list(METHODS),
+        ablations=not options.get("no_ablations"),
+    )
+    for line in markdown(found):
+        out.write(f"{line}\n")
+        out.flush()

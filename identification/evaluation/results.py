@@ -1,0 +1,27 @@
+"""Every method on every set that can feed it."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from identification.evaluation.scoring import cross_validate
+from identification.evaluation.table import Row
+from identification.evaluation.trials import TRIALS, Trial
+from identification.evaluation.variants import variants
+from identification.methods import METHODS
+
+
+def rows(root: Path, *, sets: Sequence[str], methods: Sequence[str], ablations: bool) -> Iterator[Row]:
+    for name in sets:
+        yield from _trial_rows(TRIALS[name], root, methods, ablations)
+
+
+def _trial_rows(trial: Trial, root: Path, methods: Sequence[str], ablations: bool) -> Iterator[Row]:
+    found = trial.read(root)
+    splits = trial.splits(found)
+    for method in methods:
+        if METHODS[method].needs_switching and not trial.has_switching:
+            continue
+        for name, parameters in variants(method, ablation=ablations and method in trial.ablations).items():
+            outcome = cross_validate(METHODS[method].create(**parameters), found.loads, found.labels.tolist(), splits)
+            split = f"{trial.split}; {len(outcome.truth)} tested"
+            yield Row(trial.title, name, split, outcome.accuracy, outcome.macro_f1, outcome.time_ms)

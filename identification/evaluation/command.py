@@ -3,7 +3,6 @@
 from argparse import ArgumentParser
 from typing import Any, TextIO
 
-from households.refusal import Refusal
 from identification.methods import METHODS
 
 SETS = ("hfhad", "plaid-cycles", "aku", "pitt")

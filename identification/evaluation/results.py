@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from households.refusal import Refusal
 from identification.evaluation.scoring import cross_validate
 from identification.evaluation.table import Row
 from identification.evaluation.trials import TRIALS, Trial
@@ -11,6 +12,8 @@ from identification.methods import METHODS
 
 
 def rows(root: Path, *, sets: Sequence[str], methods: Sequence[str], ablations: bool) -> Iterator[Row]:
+    if missing := sorted({name.split("-")[0] for name in sets} - {path.name for path in root.glob("*")}):
+        raise Refusal(f"{root} has no folder for {', '.join(missing)}. Choose the sets that it has with --set.")
     for name in sets:
         yield from _trial_rows(TRIALS[name], root, methods, ablations)
 

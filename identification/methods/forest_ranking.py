@@ -1,9 +1,9 @@
 """A random forest's out-of-bag permutation importance, which scikit-learn's own forest does not give."""
 
-import warnings
-
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier
+
+from identification.methods.labels import few_examples_allowed
 
 
 def importance(
@@ -22,9 +22,7 @@ def _accuracy_lost(features: np.ndarray, targets: np.ndarray, random: np.random.
     if len(truth) < 2:
         return np.zeros(width)
     tree = DecisionTreeClassifier(max_features="sqrt", random_state=int(random.integers(2**31)))
-    with warnings.catch_warnings():
-        # A library with one capture of most appliances looks to scikit-learn like a regression problem.
-        warnings.filterwarnings("ignore", "The number of unique classes")
+    with few_examples_allowed():
         tree.fit(features, targets, sample_weight=draws, check_input=False)
     copies = np.tile(unseen, (width + 1, 1, 1))
     copies[np.arange(width), :, np.arange(width)] = random.permuted(unseen, axis=0).T

@@ -1,6 +1,7 @@
 """Forest-ranked features and an extreme learning machine tuned by a genetic algorithm (An, Wang, An et al.)."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -27,7 +28,7 @@ class GaElm(Method):
     - `selected_`: the names kept;
     - `curve_`: each generation's best and mean validation error.
 
-    With one example of every label nothing can be validated, so every feature stays and the weights stay random.
+    Unless most labels have two examples, too little can be validated: every feature stays and the weights stay random.
     """
 
     def __init__(
@@ -50,11 +51,14 @@ class GaElm(Method):
 
     def fit(self, loads: Sequence[Load], labels: Sequence[str]) -> Self:
         self.classes_, targets = encode(labels)
-        raw = np.array([steady_features(load) for load in loads])
+        lone = np.bincount(targets)[targets] == 1
+        examples = [_halves(load) if alone else [load] for load, alone in zip(loads, lone, strict=True)]
+        targets = np.repeat(targets, [len(parts) for parts in examples])
+        raw = np.array([steady_features(part) for parts in examples for part in parts])
         self.compression_ = Compression.fit(raw)
         table, one_hot = self.compression_(raw), np.eye(len(self.classes_))[targets]
         random = np.random.default_rng(self.random_state)
-        can_validate = len(targets) > len(self.classes_)
+        can_validate = np.mean(np.bincount(targets) > 1) > 0.5
 
         self.columns_ = np.array([FEATURES.index(name) for name in self.features])
         self.ranking_: dict[str, float] = {}
@@ -97,6 +101,12 @@ class GaElm(Method):
         }
         self.elimination_ = [float(1 - scores[kept][0]) for kept in sorted(scores)]
         self.columns_ = ranked[: min(scores, key=lambda kept: tuple(scores[kept].round(9)))]
+
+
+def _halves(load: Load) -> list[Load]:
+    """A label's only capture as two examples, whose difference shows which features are noise."""
+    parts = np.array_split(np.arange(len(load.current_a)), min(2, len(load.current_a)))
+    return [replace(load, voltage_v=load.voltage_v[part], current_a=load.current_a[part]) for part in parts]
 
 
 def _validate(table: np.ndarray, one_hot: np.ndarray, input_weights: np.ndarray) -> tuple[float, float]:

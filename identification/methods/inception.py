@@ -25,6 +25,7 @@ def embed(image: np.ndarray) -> np.ndarray:
 def _network() -> Any:
     weights = load_weights()  # First, so that missing weights are refused before TensorFlow's slow import.
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")  # No faster on one image, and it prints a notice.
     import keras
     import tensorflow as tf
 

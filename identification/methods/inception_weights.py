@@ -12,6 +12,7 @@ import numpy as np
 from households.refusal import Refusal
 
 REPOSITORY = "timm/inception_v3.tv_in1k"
+REVISION = "393d84cc85c467d8fbc0dc81a65c04e87a32572c"
 FILE_NAME = "model.safetensors"
 FOLDER_VARIABLE = "WATTWARD_INCEPTION_DIR"
 SHA256 = "9c452c63a67fd03a38a78c401ba12d4be0e926df63c93403de3a29f6df20fefb"
@@ -31,10 +32,10 @@ def weights_path(progress: Progress | None = None) -> Path:
 
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-    if isinstance(cached := try_to_load_from_cache(REPOSITORY, FILE_NAME), str):
+    if isinstance(cached := try_to_load_from_cache(REPOSITORY, FILE_NAME, revision=REVISION), str):
         return Path(cached)
     try:
-        return Path(hf_hub_download(REPOSITORY, FILE_NAME, tqdm_class=_bar(progress)))
+        return Path(hf_hub_download(REPOSITORY, FILE_NAME, revision=REVISION, tqdm_class=_bar(progress)))
     except Exception as error:  # The client lets its HTTP library's and the disk's errors through as they are.
         raise Refusal(
             f"The image method needs Inception-v3's weights (96 MB), and they could not be downloaded "

@@ -1,6 +1,8 @@
 """Labels as the numbers that the published methods learn."""
 
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -16,3 +18,11 @@ def encode(labels: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
             "Teach it another appliance, or use the default method."
         )
     return classes, targets
+
+
+@contextmanager
+def few_examples_allowed() -> Iterator[None]:
+    """A library with one capture of most appliances looks to scikit-learn like a regression problem, and it warns."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The number of unique classes")
+        yield

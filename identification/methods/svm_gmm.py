@@ -14,7 +14,7 @@ from sklearn.svm import SVC
 from households.refusal import Refusal
 from identification.methods.compression import Compression
 from identification.methods.contract import Method
-from identification.methods.labels import encode
+from identification.methods.labels import encode, few_examples_allowed
 from identification.methods.transient_features import transient_features
 from identification.waveform.load import Load
 
@@ -134,7 +134,8 @@ def _fit_svm(table: np.ndarray, targets: np.ndarray, *, c: float, gamma: float) 
 
     Platt's fitted sigmoids need several examples of each class, which a household's library may not have.
     """
-    svm = SVC(C=c, gamma=gamma, decision_function_shape="ovo").fit(table, targets)
+    with few_examples_allowed():
+        svm = SVC(C=c, gamma=gamma, decision_function_shape="ovo").fit(table, targets)
     count = len(svm.classes_)
     first, second = np.triu_indices(count, 1)
 

@@ -1,6 +1,8 @@
 import os
 import subprocess
 import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
 import pytest
@@ -9,7 +11,7 @@ from households.refusal import Refusal
 from identification.methods import inception
 from identification.methods.gaf_image import angular_field, blue_to_red, load_field
 from identification.methods.gaf_inception import GafInception
-from identification.methods.inception_weights import FILE_NAME, FOLDER_VARIABLE, load_weights, weights_path
+from identification.methods.inception_weights import FILE_NAME, FOLDER_VARIABLE, REVISION, load_weights, weights_path
 from tests.identification.sine_loads import ANGLE, library, sine_load
 
 
@@ -80,3 +82,32 @@ def test_with_no_network_and_no_copy_the_refusal_names_the_remedy(tmp_path):
     output = python(code, HF_HUB_OFFLINE="1", HF_HUB_CACHE=str(tmp_path), **{FOLDER_VARIABLE: ""})
     assert "Refusal" in output.splitlines()[-1]
     assert FOLDER_VARIABLE in output.splitlines()[-1]
+
+
+class Hub(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        self.send_response(200)
+        for name, value in {"X-Repo-Commit": REVISION, "ETag": '"weights"', "Content-Length": "1000"}.items():
+            self.send_header(name, value)
+        self.end_headers()
+
+    def do_GET(self):
+        self.do_HEAD()
+        self.wfile.write(bytes(1000))
+
+
+def test_the_first_use_downloads_with_progress_and_the_second_needs_no_network(tmp_path):
+    code = (
+        "from identification.methods.inception_weights import weights_path; print(weights_path(print).stat().st_size)"
+    )
+    with HTTPServer(("127.0.0.1", 0), Hub) as hub:
+        threading.Thread(target=hub.serve_forever).start()
+        where = {
+            "HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}",
+            "HF_HUB_CACHE": str(tmp_path),
+            FOLDER_VARIABLE: "",
+        }
+        first = python(code, **where)
+        hub.shutdown()
+    assert first.split() == ["1.0", "1000"]
+    assert python(code, **where).split() == ["1000"]

@@ -7,7 +7,7 @@ import numpy as np
 
 @dataclass(frozen=True, eq=False)
 class Capture:
-    """`voltage_v` and `current_a` are shaped (phases, samples). `corrections` says, in sentences, what was put right."""
+    """`voltage_v` and `current_a` are shaped (phases, samples). `corrections` says in words what was put right."""
 
     voltage_v: np.ndarray
     current_a: np.ndarray

@@ -27,18 +27,19 @@ class Transient:
 class Load:
     """Consecutive steady cycles, 1 to 10 of them, in arrays shaped (cycles, POINTS).
 
-    A three-phase load is described by its busiest phase, and `other_phases_w` is what the other two draw.
+    A three-phase load is described by its busiest phase. `mean_power_w` covers every phase and the whole steady state,
+    which for a pulsing load includes its pauses.
     """
 
     voltage_v: np.ndarray
     current_a: np.ndarray
     mains_hz: float
     transient: Transient | None = None
-    other_phases_w: float = 0.0
+    mean_power_w: float | None = None
 
     @property
     def power_w(self) -> float:
-        return float(np.mean(self.voltage_v * self.current_a)) + self.other_phases_w
+        return float(np.mean(self.voltage_v * self.current_a)) if self.mean_power_w is None else self.mean_power_w
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,173 @@
+"""From a recording to a capture: which channel is which, in what units, and what the probes got wrong."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from households.refusal import Question, Refusal
+from identification.waveform.capture import Capture
+from identification.waveform.clipping import clipped_share
+from identification.waveform.cycles import NOMINAL_HZ, follow, sine_share
+from identification.waveform.recording import Channel, Recording
+from identification.waveform.sampling import MAX_RATE_HZ, MIN_RATE_HZ, evenly_sampled
+
+MAX_DURATION_S = 600
+MAINS_V = (80.0, 500.0)
+MAX_CURRENT_A = 400.0
+_MAINS_SHARE = 0.85
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What a file may be unable to say. A scale multiplies the file's numbers to give volts or amperes."""
+
+    rate_hz: float | None = None
+    voltage_scale: float | None = None
+    current_scale: float | None = None
+
+    def __post_init__(self) -> None:
+        for name, value in (("rate", self.rate_hz), ("scale", self.voltage_scale), ("scale", self.current_scale)):
+            if value is not None and not 1e-12 < abs(value) < 1e12:
+                raise Refusal(f"A {name} of {value:g} is not possible.")
+
+
+NO_HINTS = Hints()
+
+
+def clean(recording: Recording, hints: Hints = NO_HINTS, *, turn_probes: bool = True) -> Capture:
+    signals, file_rate_hz, notes = evenly_sampled(recording)
+    if any(np.abs(each.values).max() > 1e12 for each in signals):
+        raise Refusal("This capture holds numbers too large to be measurements.")
+    if not any(np.ptp(each.values) for each in signals):
+        raise Refusal("This capture is silent: neither channel changes. Check that the probes were connected.")
+    rate_hz, nominal_hz, shares = _find_mains(signals, file_rate_hz, hints.rate_hz)
+    period = rate_hz / nominal_hz
+    if file_rate_hz and hints.rate_hz and abs(file_rate_hz / hints.rate_hz - 1) > 0.01:
+        notes.append(
+            f"The file's rate, {file_rate_hz:,.0f} Hz, is not the one given; {rate_hz:,.0f} Hz fits the mains."
+        )
+    voltages, currents = _assign(signals, shares, hints, notes)
+    voltage_scale, current_scale = _scales(voltages, currents, recording, hints)
+    for quantity, channels in (("voltage", voltages), ("current", currents)):
+        share = max(clipped_share(each.values, period) for each in channels)
+        if share > 0.5:
+            raise Refusal(f"The {quantity} is clipped: its peaks are cut off. Record it again on a wider range.")
+        if share:
+            notes.append(f"The {quantity} is clipped for a moment, so its highest peak reads low.")
+    voltage_v = np.array([each.values * (voltage_scale or each.factor) for each in voltages])
+    current_a = np.array([each.values * (current_scale or each.factor) for each in currents])
+    period = follow(voltage_v[0], period).period
+    notes += _remove_offset(voltage_v, period, "voltage", "V") + _remove_offset(current_a, period, "current", "A")
+    notes += _turn_probes(voltage_v, current_a) if turn_probes else []
+    return Capture(voltage_v, current_a, rate_hz, rate_hz / period, tuple(notes))
+
+
+def _find_mains(
+    signals: list[Channel], file_rate_hz: float | None, given_rate_hz: float | None
+) -> tuple[float, float, list[float]]:
+    """The rate, the nominal frequency, and how nearly each channel is a steady sine of that frequency."""
+    samples = len(signals[0].values)
+    stated = [rate for rate in (file_rate_hz, given_rate_hz) if rate]
+    if not stated:
+        raise Question("This file does not say how many samples it has a second.", "rate")
+    rates_hz = [rate for rate in stated if MIN_RATE_HZ <= rate <= MAX_RATE_HZ]
+    if not rates_hz:
+        raise Refusal(f"This capture has {stated[-1]:,.6g} samples a second. Wattward reads 2,000 to 250,000.")
+    for rate_hz in rates_hz:
+        if samples > MAX_DURATION_S * rate_hz:
+            raise Refusal(f"This capture is longer than {MAX_DURATION_S // 60} minutes. Save a shorter part of it.")
+        fits = {hz: [sine_share(each.values, rate_hz / hz) for each in signals] for hz in NOMINAL_HZ}
+        nominal_hz = max(fits, key=lambda hz: max(fits[hz]))
+        if samples < 0.98 * rate_hz / nominal_hz - 1:
+            raise Refusal("This capture is shorter than one cycle of the mains.")
+        if max(fits[nominal_hz]) >= _MAINS_SHARE:
+            return rate_hz, nominal_hz, fits[nominal_hz]
+    raise Refusal(
+        f"This is not mains: at {rates_hz[-1]:,.0f} samples a second, no channel is a steady 50 or 60 Hz wave. "
+        "Check the rate and the voltage probe."
+    )
+
+
+def _assign(
+    signals: list[Channel], shares: list[float], hints: Hints, notes: list[str]
+) -> tuple[list[Channel], list[Channel]]:
+    share = dict(zip(signals, shares, strict=True))
+    voltages, currents = ([each for each in signals if each.role == role] for role in ("voltage", "current"))
+    unnamed = [each for each in signals if not each.role]
+    if currents and not voltages:
+        voltages = unnamed
+    elif len(voltages) == len(unnamed) and not currents:
+        currents = unnamed
+    elif not currents:  # No headings, or an oscilloscope's, which has every channel in volts.
+        live = [each for each in signals if np.ptp(each.values)]
+        signals = live if len(signals) not in (2, 6) and len(live) > 1 else signals
+        ranked = sorted(signals, key=lambda each: _voltage_rank(each, share, hints), reverse=True)
+        voltages = [each for each in signals if each in ranked[: len(signals) // 2]]
+        currents = [each for each in signals if each not in voltages]
+        places = ", ".join(str(list(share).index(each) + 1) for each in voltages)
+        notes.append(f"The voltage was found in channel{'s' * (len(voltages) > 1)} {places}.")
+    if len(voltages) == len(currents) == 4:  # An analyser's fourth pair is the neutral.
+        voltages, currents = voltages[:3], currents[:3]
+    if len(voltages) != len(currents) or len(voltages) > 3:
+        raise Refusal("The channels do not pair up. Keep one voltage and one current a phase, and head them so.")
+    pairs = [(v, i) for v, i in zip(voltages, currents, strict=True) if share[v] >= _MAINS_SHARE]
+    if not pairs:
+        raise Refusal("The voltage is silent or is not mains. Check its probe, and that its column is headed rightly.")
+    if len(pairs) < len(voltages):
+        notes.append("A phase with no mains voltage was left out.")
+    return [v for v, _ in pairs], [i for _, i in pairs]
+
+
+def _voltage_rank(candidate: Channel, share: dict[Channel, float], hints: Hints) -> tuple[bool, bool, float]:
+    """A heater's current is as clean a sine as the voltage, so size decides between sines."""
+    rms = float(candidate.values.std())
+    fits = hints.voltage_scale is not None and MAINS_V[0] <= rms * abs(hints.voltage_scale) <= MAINS_V[1]
+    return share[candidate] >= _MAINS_SHARE, fits, rms * candidate.factor
+
+
+def _scales(
+    voltages: list[Channel], currents: list[Channel], recording: Recording, hints: Hints
+) -> tuple[float | None, float | None]:
+    """The multipliers that replace the headings' units. None leaves a heading's unit in force."""
+    voltage_scale, current_scale = recording.scales or (None, None)
+    voltage_scale, current_scale = hints.voltage_scale or voltage_scale, hints.current_scale or current_scale
+    rms_v = float(voltages[0].values.std()) * abs(voltage_scale or voltages[0].factor)
+    counts = recording.full_scale
+    if counts and voltage_scale and current_scale and MAINS_V[0] <= rms_v * counts <= MAINS_V[1]:
+        voltage_scale, current_scale, rms_v = voltage_scale * counts, current_scale * counts, rms_v * counts
+    if not MAINS_V[0] <= rms_v <= MAINS_V[1]:
+        raise Question(
+            f"The voltage reads {rms_v:.4g}, which is not mains in volts. What turns the file's numbers into volts "
+            "(and, with --current-scale, into amperes)?",
+            "voltage-scale",
+        )
+    rms_a = max(float(each.values.std()) * abs(current_scale or each.factor) for each in currents)
+    first = currents[0]
+    raw = first.unit == "voltage" or voltage_scale not in (None, 1) or not (first.values[:2000] % 1).any()
+    if rms_a > MAX_CURRENT_A or (rms_a and raw and current_scale is None and first.unit != "current"):
+        raise Question("The current is not in amperes. What turns the file's numbers into amperes?", "current-scale")
+    return voltage_scale, current_scale
+
+
+def _remove_offset(phases: np.ndarray, period: float, quantity: str, unit: str) -> list[str]:
+    """The median over cycles is taken, because an inrush has a mean of its own."""
+    edges = np.round(np.arange(0, phases.shape[1] + 0.02 * period, period)).astype(int)
+    edges = np.minimum(edges, phases.shape[1]) if len(edges) > 1 else np.array([0, phases.shape[1]])
+    offsets = np.median(np.add.reduceat(phases[:, : edges[-1]], edges[:-1], axis=1) / np.diff(edges), axis=1)
+    phases -= offsets[:, None]
+    largest = offsets[np.abs(offsets).argmax()]
+    return [f"An offset of {largest:.3g} {unit} was taken off the {quantity}."] * bool(
+        abs(largest) > 0.01 * phases.std()
+    )
+
+
+def _turn_probes(voltage_v: np.ndarray, current_a: np.ndarray) -> list[str]:
+    power_w = np.einsum("ps,ps->p", voltage_v, current_a) / voltage_v.shape[1]
+    apparent_va = voltage_v.std(axis=1) * current_a.std(axis=1)
+    # A capacitor between two lines sends power back on one of them, at a power factor of up to a half.
+    backwards = (power_w < -0.6 * apparent_va) & (apparent_va > 0.05 * apparent_va.max())
+    if np.where(backwards, -power_w, power_w).sum() < -0.01 * apparent_va.sum():
+        backwards[:] = True
+    current_a[backwards] *= -1
+    which = "" if backwards.all() else f" of phase {' and '.join('ABC'[at] for at in np.flatnonzero(backwards))}"
+    return [f"The current probe{which} was on backwards, so its sign was turned."] * bool(backwards.any())

@@ -62,7 +62,7 @@ def test_the_fast_rules_match_a_plain_loop_however_the_trace_is_split(rows, need
         labels += outline.second_labels(start, end).tolist()
         state = states[-1]
 
-    assert labels == second_by_second(powers, empties, LIMITS, needs_presence)
+    assert labels == second_by_second(powers.tolist(), empties, LIMITS, needs_presence)
 
 
 def hourly(*means_w):

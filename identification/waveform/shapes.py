@@ -1,8 +1,7 @@
-"""What a load's cycles look like: its typical cycle, Fryze's split of it, and its spectrum."""
+"""What a load's cycles look like: its typical cycle, and Fryze's split of it."""
 
 import numpy as np
 
-from identification.waveform.cycles import harmonics
 from identification.waveform.load import Load
 
 
@@ -18,19 +17,3 @@ def fryze(voltage_v: np.ndarray, current_a: np.ndarray) -> tuple[np.ndarray, np.
     conductance = (voltage_v * current_a).mean(axis=-1, keepdims=True) / (voltage_v**2).mean(axis=-1, keepdims=True)
     active_a = conductance * voltage_v
     return active_a, current_a - active_a
-
-
-def plots(load: Load, orders: int = 15) -> dict[str, list[float]]:
-    """The series behind a load's figures: one cycle over time, its V-I trajectory, Fryze's split and the harmonics."""
-    voltage_v, current_a = typical_cycle(load)
-    active_a, non_active_a = fryze(voltage_v, current_a)
-    series = {
-        "time_ms": np.arange(len(voltage_v)) / len(voltage_v) / load.mains_hz * 1000,
-        "voltage_v": voltage_v,
-        "current_a": current_a,
-        "active_a": active_a,
-        "non_active_a": non_active_a,
-        "harmonic_order": np.arange(1, orders + 1),
-        "harmonic_a": np.abs(harmonics(current_a)[1 : orders + 1]),
-    }
-    return {name: values.round(5).tolist() for name, values in series.items()}

@@ -1,0 +1,91 @@
+"""Knowing a home's own appliances again from a few captures of each.
+
+Three captures cannot show how much an appliance varies, so that comes from physics. A heating element repeats to within
+a few percent once the voltage is allowed for. The further a current is from a resistor's, the more it depends on what
+the motor or the electronics are doing, and the more leeway it gets.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from identification.waveform.cycles import harmonics
+from identification.waveform.load import Load
+from identification.waveform.shapes import fryze, typical_cycle
+
+_ORDERS = [2, 3, 5, 7, 9, 11, 13]
+_FLOOR_VA = 0.5
+_SAME_WITHIN = 9.0
+_REVERSED_COST = 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class Fingerprints:
+    """A row a load. `shape` is the non-active current's harmonics, and `noise` their error, over the whole current."""
+
+    log_va: np.ndarray
+    log_v: np.ndarray
+    angle: np.ndarray
+    shape: np.ndarray
+    non_active: np.ndarray
+    noise: np.ndarray
+
+    @classmethod
+    def of(cls, loads: Sequence[Load]) -> "Fingerprints":
+        return cls(*map(np.array, zip(*map(_fingerprint, loads), strict=True)))
+
+
+def _fingerprint(load: Load) -> tuple[float, float, float, np.ndarray, float, float]:
+    voltage_v, current_a = typical_cycle(load)
+    peak_v = abs(harmonics(voltage_v)[1])
+    whole_va, non_active_va = (harmonics(each) * peak_v / 2 for each in (current_a, fryze(voltage_v, current_a)[1]))
+    size_va = float(np.linalg.norm(whole_va[[1, *_ORDERS]])) + _FLOOR_VA
+    # Appliances draw next to nothing at the higher even orders, so what is there is noise.
+    noise_va = float(np.median(np.abs(non_active_va[6:16:2]))) + _FLOOR_VA / 2
+    non_active = float(np.linalg.norm(non_active_va[[1, *_ORDERS]])) / size_va
+    shape = non_active_va[_ORDERS] / size_va
+    return np.log(size_va), np.log(peak_v), np.angle(whole_va[1]), shape, non_active, noise_va / size_va
+
+
+def unlikeness(taught: Fingerprints, load: Load) -> np.ndarray:
+    """How far a load is from each taught one: about 1 for a repeat, and growing slowly for a stranger."""
+    log_va, log_v, angle, shape, non_active, noise = _fingerprint(load)
+    leeway = np.minimum(non_active, taught.non_active)
+    noise = np.hypot(noise, taught.noise)
+    # A resistor's power goes with the square of the voltage, and a power supply's does not change.
+    size_gap = log_va - taught.log_va - 2 * (1 - leeway) * (log_v - taught.log_v)
+    size_cost = _cost(size_gap**2, 0.025 + 0.3 * leeway, noise)
+
+    def shape_cost(sign: int) -> np.ndarray:
+        turn = np.angle(sign * np.exp(1j * (angle - taught.angle)))
+        apart = (np.abs(sign * shape - taught.shape) ** 2).sum(axis=1)
+        return _cost(turn**2, 0.015 + 0.15 * leeway, noise) + _cost(apart, 0.012 + 0.22 * leeway, 3 * noise)
+
+    # A load that draws almost no real power does not show which way round its probe was.
+    return size_cost + np.minimum(shape_cost(1), shape_cost(-1) + _REVERSED_COST)
+
+
+def _cost(square: np.ndarray, leeway: np.ndarray, noise: np.ndarray) -> np.ndarray:
+    """Student's t, so that one trait far out does not drown the others."""
+    return 8 * np.log1p(square / (leeway**2 + noise**2) / 8)
+
+
+@dataclass(frozen=True, eq=False)
+class Taught:
+    labels: np.ndarray
+    targets: np.ndarray
+    fingerprints: Fingerprints
+
+    @classmethod
+    def of(cls, loads: Sequence[Load], labels: Sequence[str]) -> "Taught":
+        names, targets = np.unique(np.asarray(labels, dtype=str), return_inverse=True)
+        return cls(names, targets, Fingerprints.of(loads))
+
+    def match(self, load: Load) -> tuple[np.ndarray, float]:
+        """Which label the load has if it has any, as shares of 1, and the chance that it has one."""
+        nearest = np.full(len(self.labels), np.inf)
+        np.minimum.at(nearest, self.targets, unlikeness(self.fingerprints, load))
+        # Ratios decide, so that a heater with a lamp is told from the heater alone when the captures are that good.
+        odds = (nearest + 0.03) ** -4
+        return odds / odds.sum(), float(1 / (1 + (nearest.min() / _SAME_WITHIN) ** 6))

@@ -1,0 +1,115 @@
+"""What the built-in model looks at, and how those traits change from one home, probe and grid to another.
+
+PLAID was recorded in one country with one instrument. The model would learn that instrument's faults as if they were
+the appliances', so it is fitted on variations of PLAID's records instead of on the records themselves.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+HIGH_MAINS_V = 150.0
+
+
+@dataclass(frozen=True, eq=False)
+class Traits:
+    """A row a load. `distortion` holds the 3rd, 5th and 7th harmonics and then all the rest, over the fundamental."""
+
+    apparent_va: np.ndarray
+    high_mains: np.ndarray
+    lag_deg: np.ndarray
+    distortion: np.ndarray
+
+    @classmethod
+    def of(cls, signatures: np.ndarray) -> "Traits":
+        p_w, q_var, rms_a, first_a, *odd_a, total, _ = signatures.T
+        odd = np.transpose(odd_a / first_a)
+        rest = np.sqrt(np.maximum(total**2 - (odd**2).sum(axis=1), 0))
+        apparent_va = np.maximum(np.hypot(p_w, q_var), 1e-3)
+        return cls(
+            apparent_va, apparent_va / rms_a > HIGH_MAINS_V, np.degrees(np.arctan2(q_var, p_w)), np.c_[odd, rest]
+        )
+
+    @property
+    def fundamental_va(self) -> np.ndarray:
+        return self.apparent_va / np.sqrt(1 + (self.distortion**2).sum(axis=1))
+
+    @property
+    def probe_lead_deg(self) -> np.ndarray:
+        """How far PLAID's current clamp runs ahead, as its heaters and bulbs show. Small currents suffer most."""
+        return np.minimum(3.6 + 3.9 * (self.fundamental_va / np.where(self.high_mains, 230, 120)) ** -0.55, 25)
+
+    def inputs(self) -> np.ndarray:
+        """The angle is given finely around both a true resistor and a resistor seen through such a clamp."""
+        logs = np.log(np.c_[self.distortion, np.linalg.norm(self.distortion, axis=1)].clip(max=10) + 0.01)
+        return np.c_[
+            np.log(self.apparent_va),
+            np.log(self.fundamental_va),
+            self.lag_deg / 25,
+            np.arcsinh(self.lag_deg / 3),
+            np.arcsinh((self.lag_deg + self.probe_lead_deg) / 2),
+            logs,
+            np.diff(logs[:, :3]),
+            self.distortion[:, :2].clip(max=1.2),
+            self.high_mains,
+        ]
+
+
+def another_unit(traits: Traits, random: np.random.Generator) -> Traits:
+    """The same kind of appliance, of another make."""
+    count = len(traits.lag_deg)
+    return Traits(
+        traits.apparent_va * random.lognormal(0, 0.24, count),
+        traits.high_mains,
+        random.normal(traits.lag_deg, 0.32 + 0.13 * np.abs(traits.lag_deg + traits.probe_lead_deg)),
+        traits.distortion * random.lognormal(0, 0.24 / (1 + 4 * traits.distortion)),
+    )
+
+
+def another_instrument(traits: Traits, random: np.random.Generator) -> Traits:
+    """A probe with part of PLAID's phase error or none, its own noise, and mains with other harmonics in it."""
+    count = len(traits.lag_deg)
+    error_kept = random.random(count) ** 2 * (random.random(count) < 0.6)
+    odd, rest = traits.distortion[:, :3], traits.distortion[:, 3]
+    own = np.sqrt(np.maximum(odd**2 - np.square([0.02, 0.016, 0.006]), 0.05 * odd**2))
+    grid = [0.012, 0.015, 0.01] * random.lognormal(0, 0.7, odd.shape) * np.exp(2j * np.pi * random.random(odd.shape))
+    noise = 0.012 * random.lognormal(0, 0.7, count) * (1 + np.sqrt(100 / traits.apparent_va))
+    return Traits(
+        traits.apparent_va,
+        traits.high_mains,
+        random.normal(traits.lag_deg + traits.probe_lead_deg * (1 - error_kept), 1),
+        np.c_[np.abs(own + grid), np.sqrt(np.maximum(rest**2 - 0.012**2, 0) + noise**2)],
+    )
+
+
+def at_230_v(traits: Traits, random: np.random.Generator) -> Traits:
+    """Sockets allow more power there, and a rectifier's pulses are narrower and nearer to the voltage's peak."""
+    count = len(traits.lag_deg)
+    narrowing = np.where(traits.distortion[:, 0] > 0.6, random.uniform(0.5, 1.05, count), 1)
+    distortion = np.c_[traits.distortion[:, :3] ** narrowing[:, None], traits.distortion[:, 3] / narrowing**0.8]
+    return Traits(
+        traits.apparent_va * random.lognormal(0.3 * (traits.apparent_va > 300), 0.3),
+        np.ones(count, bool),
+        traits.lag_deg * narrowing,
+        distortion * random.lognormal(0, 0.1 / (1 + 2 * distortion)),
+    )
+
+
+def anything(count: int, random: np.random.Generator) -> Traits:
+    """Loads of every size and shape, spread thinly. Where they outnumber the real ones, the model knows nothing."""
+    level = np.exp(random.uniform(np.log(0.01), np.log(3), (count, 1)))
+    return Traits(
+        np.exp(random.uniform(np.log(0.05), np.log(50_000), count)),
+        random.random(count) < 0.5,
+        np.where(random.random(count) < 0.8, random.normal(0, 50, count), random.uniform(-180, 180, count)),
+        level * random.lognormal(-0.7, 0.8, (count, 4)),
+    )
+
+
+def plain_loads(count: int, random: np.random.Generator) -> Traits:
+    """What homes have and PLAID lacks: kettles, irons and toasters, and electronics that draw a clean, leading sine."""
+    electronic = random.random(count) < 0.5
+    apparent_va = np.exp(random.uniform(np.log(np.where(electronic, 60, 150)), np.log(3000)))
+    distortion = [0.02, 0.016, 0.006, 0.012] * random.lognormal(0, 0.3 + 0.5 * electronic[:, None], (count, 4))
+    true = Traits(apparent_va, np.zeros(count, bool), -random.uniform(2, 15, count) * electronic, distortion)
+    return Traits(apparent_va, true.high_mains, true.lag_deg - true.probe_lead_deg, distortion)

@@ -1,0 +1,173 @@
+"""The rules' conditions become episodes: one for each thing that a resident should hear about."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from energy.detection.habits import (
+    LONGEST_DROPOUT_S,
+    LONGEST_HABIT_S,
+    PAUSE_S,
+    SHORTEST_COOLING_S,
+    THERMOSTAT_BURSTS,
+    Habits,
+    across_dropouts,
+    between,
+    covered_s,
+    thermostat_runs,
+)
+from energy.detection.outline import Flag, Outline
+from energy.detection.profiles import PROFILES, Profile
+from energy.detection.thresholds import Thresholds
+from energy.series.spans import Spans
+from households.kinds import Kind
+
+OVERLOAD_S = 30
+VACANCY_S = 600
+CONTEXT_S = LONGEST_HABIT_S + 2 * LONGEST_DROPOUT_S
+
+
+class Cause(StrEnum):
+    """Why an episode fired. These are stored, so their values never change."""
+
+    HIGH_POWER = "high_power"
+    LONG_RUN = "long_run"
+    LONG_CYCLING = "long_cycling"  # a thermostat kept it going
+    LONG_COOLING = "long_cooling"  # a compressor did not rest
+    LEFT_ON = "left_on"
+    LEFT_CYCLING = "left_cycling"
+    NO_COOLING = "no_cooling"
+
+
+@dataclass(frozen=True)
+class Episode:
+    kind: str  # overload, overrun, vacancy or stopped
+    cause: str  # the value of a `Cause`
+    start: int
+    end: int
+    due: int  # when it had lasted long enough to be an alert
+    duration_s: int  # this, the peak and the energy leave out its pauses
+    peak_w: float
+    energy_wh: float
+    limit: float | None  # watts for an overload, minutes for an overrun or a stop
+    urgent: bool
+    pause_s: int  # readings for this long without the condition end it
+
+
+def find_episodes(outline: Outline, kind: Kind, limits: Thresholds, habits: Habits) -> list[Episode]:
+    """In order of start. Each depends only on the outline within `CONTEXT_S` of it."""
+    if not len(outline.stretches):
+        return []
+    finder = _Finder(outline, PROFILES[kind], limits, habits)
+    vacancies = list(finder.vacancies())
+    # An overrun that began before the absence was already announced, so it stays.
+    overruns = [run for run in finder.overruns() if not any(v.start < run.due and run.start < v.end for v in vacancies)]
+    return sorted([*finder.overloads(), *overruns, *vacancies, *finder.stops()], key=lambda episode: episode.start)
+
+
+class _Finder:
+    def __init__(self, outline: Outline, profile: Profile, limits: Thresholds, habits: Habits) -> None:
+        self.outline, self.profile, self.limits, self.habits = outline, profile, limits, habits
+        self.edges = outline.edges
+        self.known, self.on = outline.where(Flag.KNOWN), outline.where(Flag.ON)
+        self.cycling = Spans.of()
+        if profile.thermostat_rest_s:
+            bursts = 2 if habits.cycling else THERMOSTAT_BURSTS
+            self.cycling = thermostat_runs(self.on, self.known, profile.thermostat_rest_s, bursts)
+
+    def overloads(self) -> Iterator[Episode]:
+        high = self.outline.where(Flag.HIGH)
+        high = high[~(np.isin(high.start, self.on.start) & (high.lengths_s <= self.habits.surge_s))]
+        for held in self._lasting(high, OVERLOAD_S):
+            yield from self._episode(held, OVERLOAD_S, "overload", Cause.HIGH_POWER, self.limits.overload_w)
+
+    def vacancies(self) -> Iterator[Episode]:
+        vacant = self.outline.where(Flag.VACANT)
+        if len(self.cycling):
+            rests = between(vacant)
+            unattended = (self.cycling - self.on) & self.outline.where(Flag.EMPTY)
+            vacant |= rests[covered_s(rests, unattended) == rests.lengths_s] & self.known
+        for held in self._lasting(vacant, VACANCY_S):
+            cause = Cause.LEFT_CYCLING if self._cycles(held) else Cause.LEFT_ON
+            yield from self._episode(held, VACANCY_S, "vacancy", cause, None, urgent=self.profile.hot)
+
+    def overruns(self) -> Iterator[Episode]:
+        minutes = self.limits.max_run_minutes
+        if minutes is None:
+            return
+        fine = self.known - self.outline.where(Flag.COARSE)
+        uses = (across_dropouts(self.on, self.known, 1) | self.cycling) - (self.known - fine)
+        late = self.outline.where(Flag.LONG)
+        if minutes * 60 <= LONGEST_HABIT_S:
+            # An admin's limit is on a run seen without a break. A learned one was measured across dropouts.
+            timed = uses if minutes == self.habits.max_run_minutes else self.cycling & uses
+            timed = timed[timed.lengths_s > round(minutes * 60)]
+            late |= Spans(timed.start + round(minutes * 60), timed.end)
+        # A dropout restarts the rules' clock, but a run that was already too long still is.
+        late |= Spans.of(zip(late.start, uses.end[np.searchsorted(uses.start, late.start, "right") - 1], strict=True))
+        for held in self._lasting(late & fine, OVERLOAD_S):
+            plain = Cause.LONG_COOLING if self.profile.cools else Cause.LONG_RUN
+            cause = Cause.LONG_CYCLING if self._cycles(held) else plain
+            yield from self._episode(held, OVERLOAD_S, "overrun", cause, minutes, urgent=self.profile.hot)
+
+    def stops(self) -> Iterator[Episode]:
+        minutes = self.habits.max_rest_minutes
+        if not self.profile.cools or minutes is None:
+            return
+        cooling = self.on[self.on.lengths_s >= SHORTEST_COOLING_S]
+        resting, need_s = self.known - cooling, round(minutes * 60)
+        for held in self._lasting(resting, need_s, pause_s=1):
+            # A longer dropout could hide a whole run, so it cannot count towards the limit.
+            seen = held.bridged(PAUSE_S)
+            proven = seen.start[covered_s(seen, held) >= need_s]
+            if len(proven):
+                since = held[held.start >= proven[0]]
+                yield from self._episode(since, need_s, "stopped", Cause.NO_COOLING, minutes, urgent=True)
+
+    def _cycles(self, held: Spans) -> bool:
+        return bool(len(held & self.cycling))
+
+    def _lasting(self, condition: Spans, need_s: int, pause_s: int = PAUSE_S) -> Iterator[Spans]:
+        """The seconds of a condition, for each episode of it that has enough."""
+        groups = across_dropouts(condition, self.known, pause_s)
+        for start, end in groups[covered_s(groups, condition) >= need_s]:
+            yield condition[(condition.start >= start) & (condition.start < end)]
+
+    def _episode(
+        self, held: Spans, need_s: int, kind: str, cause: Cause, limit: float | None, *, urgent: bool = False
+    ) -> Iterator[Episode]:
+        """The episode, unless it rests on filled seconds: half of those that it needs must have been measured."""
+        start, end = int(held.start[0]), int(held.end[-1])
+        first, last = np.searchsorted(self.edges, start, "right") - 1, np.searchsorted(self.edges, end)
+        edges = np.unique(np.concatenate((self.edges[first : last + 1].clip(start, end), held.start, held.end)))
+        inside = held.contain(edges[:-1])
+        at, lengths_s = edges[:-1][inside], np.diff(edges)[inside]
+        stretches = self.outline.stretches[np.searchsorted(self.edges, at, "right") - 1]
+        shares = lengths_s / stretches["length_s"]
+
+        def reached(counted_s: np.ndarray, goal_s: float) -> int | None:
+            total = np.cumsum(counted_s)
+            piece = np.searchsorted(total, goal_s)
+            return None if piece == len(total) else int(at[piece] + goal_s - total[piece] + counted_s[piece])
+
+        lasted, measured = reached(lengths_s, need_s), reached(lengths_s - shares * stretches["filled_s"], need_s / 2)
+        if lasted is None or measured is None:
+            return
+        pause_s = SHORTEST_COOLING_S if cause is Cause.NO_COOLING else PAUSE_S
+        if cause in (Cause.LEFT_CYCLING, Cause.LONG_CYCLING) or (self.habits.cycling and kind != "overload"):
+            pause_s = max(pause_s, self.profile.thermostat_rest_s)
+        yield Episode(
+            kind=kind,
+            cause=cause.value,
+            start=start,
+            end=end,
+            due=max(lasted, measured),
+            duration_s=int(lengths_s.sum()),
+            peak_w=float(np.fmax.reduce(stretches["peak_w"])),
+            energy_wh=float(shares @ stretches["energy_wh"]),
+            limit=limit,
+            urgent=urgent,
+            pause_s=pause_s,
+        )

@@ -1,0 +1,59 @@
+"""How an appliance usually runs, and what counts as one run of it. Learning and episodes share these terms."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from energy.series.spans import DAY_S, Spans
+
+PAUSE_S = 300
+LONGEST_DROPOUT_S = 2 * 3600
+LONGEST_HABIT_S = 3 * DAY_S // 2
+SHORTEST_COOLING_S = 60  # less is a compressor that fails to start
+THERMOSTAT_BURSTS = 4  # fewer could be separate uses
+
+
+@dataclass(frozen=True)
+class Habits:
+    cycling: bool = False  # a thermostat has been seen switching it
+    always_on: bool = False
+    usual_w: float | None = None
+    usual_run_minutes: float | None = None
+    usual_rest_minutes: float | None = None
+    max_run_minutes: float | None = None  # as learned, which tells it from an admin's
+    max_rest_minutes: float | None = None  # a fridge or freezer that rests for longer has stopped
+    surge_s: int = 0  # how long a slow meter makes a compressor's inrush seem to last
+
+
+def between(spans: Spans) -> Spans:
+    return Spans(spans.end[:-1], spans.start[1:])
+
+
+def joined(spans: Spans, across: NDArray[np.bool_]) -> Spans:
+    """Joined across the chosen pauses, of which there is one fewer than spans."""
+    if not len(spans):
+        return spans
+    return Spans(spans.start[np.append(True, ~across)], spans.end[np.append(~across, True)])
+
+
+def covered_s(periods: Spans, by: Spans) -> NDArray[np.int64]:
+    """How many seconds of each period lie within `by`."""
+    if not len(by):
+        return np.zeros(len(periods), np.int64)
+    total = np.cumsum(by.lengths_s)
+    edges, running = np.column_stack((by.start, by.end)), np.column_stack((total - by.lengths_s, total))
+    before, until = np.interp([periods.start, periods.end], edges.ravel(), running.ravel())
+    return np.asarray(np.rint(until - before), np.int64)
+
+
+def across_dropouts(spans: Spans, known: Spans, pause_s: int) -> Spans:
+    """Joined where less than `pause_s` was seen to lie between: a dropout is no evidence that something ended."""
+    pauses = between(spans)
+    return joined(spans, (covered_s(pauses, known) < pause_s) & (pauses.lengths_s <= LONGEST_DROPOUT_S))
+
+
+def thermostat_runs(on: Spans, known: Spans, rest_s: int, bursts: int) -> Spans:
+    """The runs of at least this many bursts, with their rests."""
+    chains = across_dropouts(on, known, rest_s)
+    return chains[np.searchsorted(on.start, chains.end) - np.searchsorted(on.start, chains.start) >= bursts]

@@ -1,0 +1,46 @@
+"""What can be said of a kind of appliance before any of its readings are seen."""
+
+from dataclasses import dataclass
+
+from households.kinds import Kind
+
+
+@dataclass(frozen=True)
+class Profile:
+    standby_w: float  # the most that one plausibly draws while doing nothing
+    patience_minutes: float  # no learned longest run is shorter, whatever the habit
+    max_run_minutes: float | None = None  # stands in until there is a habit
+    active_share: float = 0.15  # of its working power; below that it is a display, a lamp or a pump
+    headroom: float = 1.2  # a heating element draws a fifth more on a supply that is a tenth high
+    has_settings: bool = True  # so a level that it seldom reaches can still be normal
+    thermostat_rest_s: int = 0  # the longest rest that leaves a thermostat's run unbroken
+    hot: bool = False  # a fire risk when forgotten
+    cools: bool = False
+
+
+_PROGRAMME = Profile(8, 180, 360, active_share=0)
+_COOLING = Profile(20, 90, active_share=0.4, has_settings=False, cools=True)
+
+PROFILES = {
+    # A television's supply is regulated, so its power does not follow the mains voltage.
+    Kind.TV: Profile(25, 300, headroom=1.08, has_settings=False),
+    Kind.LAPTOP: Profile(5, 720),
+    Kind.DESKTOP: Profile(10, 720),
+    Kind.LAMP: Profile(2.5, 360),
+    Kind.FAN: Profile(4, 240),
+    Kind.AIR_CONDITIONER: Profile(40, 480, thermostat_rest_s=1200),
+    Kind.HEATER: Profile(25, 240, 720, thermostat_rest_s=1800, hot=True),
+    Kind.IRON: Profile(8, 60, 120, thermostat_rest_s=600, hot=True),
+    Kind.OVEN: Profile(30, 180, 360, thermostat_rest_s=900, hot=True),
+    Kind.KETTLE: Profile(25, 10, 20, has_settings=False, hot=True),
+    Kind.MICROWAVE: Profile(30, 30, 90, has_settings=False, hot=True),
+    Kind.COFFEE_MAKER: Profile(10, 60, 240, thermostat_rest_s=600),
+    Kind.DISHWASHER: _PROGRAMME,
+    Kind.WASHING_MACHINE: _PROGRAMME,
+    Kind.DRYER: _PROGRAMME,
+    Kind.FRIDGE: _COOLING,
+    Kind.FREEZER: _COOLING,
+    Kind.WATER_HEATER: Profile(30, 180),
+    Kind.MAINS: Profile(5, 0, active_share=0),
+    Kind.OTHER: Profile(5, 240, active_share=0.05),
+}

@@ -3,7 +3,7 @@
 import csv
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 import numpy as np
@@ -61,7 +61,7 @@ class Labelled:
     label: str
     group: str
     hints: Hints = NO_HINTS
-    truth: dict[str, str] | None = None
+    truth: dict[str, str] = field(default_factory=dict)
 
     def survey(self) -> Survey:
         return survey(clean(read_recording(self.member.read(), self.member.name), self.hints))

@@ -25,7 +25,6 @@ from identification.waveform.load import Load
 from identification.waveform.signature import signature
 from identification.waveform.survey import Survey, survey
 
-SURE_OF_KIND = 0.8
 SURE_OF_TAUGHT = 0.5
 CANDIDATES = 5
 
@@ -110,4 +109,4 @@ class Identifier:
         best, confidence = ranked[0]
         is_taught = taught.get(best, 0) > SURE_OF_TAUGHT
         shown = max(3, sum(share >= 0.0005 for _, share in ranked[:CANDIDATES]))
-        return Verdict(best if is_taught or confidence >= SURE_OF_KIND else None, tuple(ranked[:shown]), is_taught)
+        return Verdict(best if is_taught or confidence >= model.sure_from else None, tuple(ranked[:shown]), is_taught)

@@ -7,6 +7,7 @@
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -15,23 +16,30 @@ from identification.methods.traits import Traits, another_instrument, another_un
 
 SHIPPED = Path(__file__).with_name("builtin.npz")
 FORMAT = 1
+SURE_PRECISION = 0.95
 _VARIATIONS = 100_000
+_CALIBRATION_FOLDS = 6
 
 
 @dataclass(frozen=True, eq=False)
 class KindModel:
+    """`sharpness` calibrates the confidences, and an answer is sure from a confidence of `sure_from` up."""
+
     kinds: np.ndarray
     networks: Networks
+    sharpness: float
+    sure_from: float
 
     def confidences(self, signatures: np.ndarray) -> np.ndarray:
         """A column a kind. What a row lacks of 1 is the chance that the load is of no kind that the model knows."""
-        return self.networks.probabilities(Traits.of(signatures).inputs())[:, :-1]
+        return _calibrated(self.networks.probabilities(Traits.of(signatures).inputs()), self.sharpness)
 
     def save(self, path: Path) -> None:
+        numbers: dict[str, Any] = {"format": FORMAT, "sharpness": self.sharpness, "sure_from": self.sure_from}
         networks = self.networks
         with path.open("wb") as file:
             np.savez_compressed(
-                file, *networks.layers, format=FORMAT, kinds=self.kinds, centre=networks.centre, scale=networks.scale
+                file, *networks.layers, kinds=self.kinds, centre=networks.centre, scale=networks.scale, **numbers
             )
 
 
@@ -39,31 +47,64 @@ class KindModel:
 def load_model(path: Path = SHIPPED) -> KindModel:
     with np.load(path, allow_pickle=False) as stored:
         layers = [stored[name] for name in sorted(stored) if name.startswith("arr_")]
-        return KindModel(stored["kinds"], Networks(stored["centre"], stored["scale"], layers))
+        networks = Networks(stored["centre"], stored["scale"], layers)
+        return KindModel(stored["kinds"], networks, float(stored["sharpness"]), float(stored["sure_from"]))
 
 
-def fit_model(
-    signatures: np.ndarray, labels: np.ndarray, houses: np.ndarray, *, networks: int = 8, steps: int = 3000
-) -> KindModel:
-    """Every kind counts equally, and within a kind every house, however many records it gave."""
-    random = np.random.default_rng(0)
+def fit_model(signatures: np.ndarray, labels: np.ndarray, houses: np.ndarray, *, steps: int = 3000) -> KindModel:
+    """Confidence is calibrated, and "sure" is set, on houses that smaller committees were fitted without."""
     kinds, targets = np.unique(labels, return_inverse=True)
-    _, unit, records = np.unique(np.c_[labels, houses], axis=0, return_inverse=True, return_counts=True)
-    weight = 1 / records[unit]
-    weight /= np.bincount(targets, weight)[targets] * len(kinds)
+    house = np.unique(houses, return_inverse=True)[1]
+    held_out = np.empty((len(labels), len(kinds) + 1))
+    for fold in range(_CALIBRATION_FOLDS):
+        out = house % _CALIBRATION_FOLDS == fold
+        networks = _fit(signatures[~out], targets[~out], house[~out], len(kinds), count=3, steps=steps // 2)
+        held_out[out] = networks.probabilities(Traits.of(signatures[out]).inputs())
+    # A house that recorded one fan thirty times counts as one fan.
+    weight = _once_a_unit(targets, house)
+    truth = np.arange(len(labels)), targets
+    sharpness = max(
+        np.linspace(0.4, 1.2, 33), key=lambda each: weight @ np.log(_calibrated(held_out, each)[truth] + 1e-6)
+    )
+    confidences = _calibrated(held_out, sharpness)
+    surest = np.argsort(-confidences.max(axis=1))
+    right = (confidences.argmax(axis=1) == targets)[surest]
+    precision = np.cumsum(right * weight[surest]) / np.cumsum(weight[surest])
+    last = surest[np.flatnonzero(precision >= SURE_PRECISION).max(initial=0)]
+    networks = _fit(signatures, targets, house, len(kinds), count=8, steps=steps)
+    return KindModel(kinds, networks, float(sharpness), max(0.5, float(confidences[last].max())))
+
+
+def _calibrated(probabilities: np.ndarray, sharpness: float) -> np.ndarray:
+    odds = probabilities**sharpness
+    return odds[:, :-1] / odds.sum(axis=1, keepdims=True)
+
+
+def _once_a_unit(targets: np.ndarray, house: np.ndarray) -> np.ndarray:
+    _, unit, records = np.unique(np.c_[targets, house], axis=0, return_inverse=True, return_counts=True)
+    return 1 / records[unit]
+
+
+def _fit(
+    signatures: np.ndarray, targets: np.ndarray, house: np.ndarray, unknown: int, *, count: int, steps: int
+) -> Networks:
+    """Every kind counts equally, and within a kind every house. `unknown` is the target of what is of no kind."""
+    random = np.random.default_rng(0)
+    weight = _once_a_unit(targets, house)
+    weight /= np.bincount(targets, weight)[targets]
 
     def drawn(share: float) -> tuple[Traits, np.ndarray]:
-        rows = random.choice(len(labels), round(share * _VARIATIONS), p=weight)
+        rows = random.choice(len(targets), round(share * _VARIATIONS), p=weight / weight.sum())
         return another_unit(Traits.of(signatures[rows]), random), targets[rows]
 
     (home, home_kinds), (probed, probed_kinds), (abroad, abroad_kinds) = drawn(0.6), drawn(0.1), drawn(0.24)
     known = [home, another_instrument(probed, random), at_230_v(another_instrument(abroad, random), random)]
-    unknown = [
+    strangers = [
         anything(round(0.04 * _VARIATIONS), random),
         another_instrument(plain_loads(round(0.005 * _VARIATIONS), random), random),
         at_230_v(another_instrument(plain_loads(round(0.015 * _VARIATIONS), random), random), random),
     ]
-    inputs = np.concatenate([traits.inputs() for traits in known + unknown])
+    inputs = np.concatenate([traits.inputs() for traits in known + strangers])
     wanted = np.r_[home_kinds, probed_kinds, abroad_kinds]
-    wanted = np.r_[wanted, np.full(len(inputs) - len(wanted), len(kinds))]
-    return KindModel(kinds, fit_networks(inputs, wanted, random, count=networks, steps=steps))
+    wanted = np.r_[wanted, np.full(len(inputs) - len(wanted), unknown)]
+    return fit_networks(inputs, wanted, random, count=count, steps=steps)

@@ -16,7 +16,7 @@ from identification.waveform.shapes import fryze, typical_cycle
 
 _ORDERS = [2, 3, 5, 7, 9, 11, 13]
 _FLOOR_VA = 0.5
-_SAME_WITHIN = 9.0
+_SAME_WITHIN = 6.5
 _REVERSED_COST = 2.0
 
 

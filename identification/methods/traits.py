@@ -73,12 +73,14 @@ def another_instrument(traits: Traits, random: np.random.Generator) -> Traits:
     odd, rest = traits.distortion[:, :3], traits.distortion[:, 3]
     own = np.sqrt(np.maximum(odd**2 - np.square([0.02, 0.016, 0.006]), 0.05 * odd**2))
     grid = [0.012, 0.015, 0.01] * random.lognormal(0, 0.7, odd.shape) * np.exp(2j * np.pi * random.random(odd.shape))
-    noise = 0.012 * random.lognormal(0, 0.7, count) * (1 + np.sqrt(100 / traits.apparent_va))
+    # Averaging cycles takes away much of what a slightly distorted current had besides its odd harmonics.
+    own_rest = np.sqrt(np.maximum(rest**2 - 0.012**2, 0)) * np.where(rest < 0.2, random.random(count) ** 0.5, 1)
+    noise = 0.009 * random.lognormal(0, 0.9, count) * (1 + np.sqrt(100 / traits.apparent_va))
     return Traits(
         traits.apparent_va,
         traits.high_mains,
         random.normal(traits.lag_deg + traits.probe_lead_deg * (1 - error_kept), 1),
-        np.c_[np.abs(own + grid), np.sqrt(np.maximum(rest**2 - 0.012**2, 0) + noise**2)],
+        np.c_[np.abs(own + grid), np.hypot(own_rest, noise)],
     )
 
 

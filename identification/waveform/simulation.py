@@ -7,10 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 
-def _harmonic(lag_deg: float, third: float = 0.0, fifth: float = 0.0) -> Callable[[np.ndarray], np.ndarray]:
+def _harmonic(
+    lag_deg: float, third: float = 0.0, fifth: float = 0.0, second: float = 0.0
+) -> Callable[[np.ndarray], np.ndarray]:
     def shape(angle: np.ndarray) -> np.ndarray:
         lagged = angle - np.radians(lag_deg)
-        return np.sin(lagged) - third * np.sin(3 * lagged) + fifth * np.sin(5 * lagged)
+        return np.sin(lagged) - third * np.sin(3 * lagged) + fifth * np.sin(5 * lagged) + second * np.cos(2 * lagged)
 
     return shape
 
@@ -45,7 +47,7 @@ APPLIANCES = {
     "vacuum": Appliance(800, _harmonic(7, 0.17, 0.02), 3, 0.08),
     "fridge": Appliance(130, _harmonic(33, 0.07, 0.02), 5, 0.1),
     "fan": Appliance(40, _harmonic(-15, 0.06, 0.02), 1.3, 0.15),
-    "microwave": Appliance(1250, _harmonic(4, 0.33, 0.11), 2, 0.03),
+    "microwave": Appliance(1250, _harmonic(4, 0.33, 0.11, 0.08), 2, 0.03),
 }
 
 

@@ -43,7 +43,7 @@ class _Cycles:
 
 def survey(capture: Capture) -> Survey:
     clock = follow(capture.voltage_v[0], capture.rate_hz / capture.mains_hz)
-    # Twice the points that the 5th harmonic needs here, unless the rate is too low for them to be averages.
+    # Few enough points that each is an average of samples, which is quick and steadies a noisy current.
     points = min(_COARSE_POINTS, int(clock.period / 1.5))
     voltage_v, current_a = (
         np.stack([cut(signal, clock, 0, clock.count, points=points) for signal in signals], axis=1)
@@ -113,7 +113,7 @@ def _event(cycles: _Cycles, switch: Switch) -> Event:
     power_w = whole.power_w - float(background.of(cycles.power_w).sum(axis=1).mean())
     transient = Transient(voltage_v, current_a - background_a, switch.direction)
     load = Load(whole.voltage_v, whole.current_a - background_a, capture.mains_hz, transient, power_w)
-    return Event(float(cycles.clock.sample_at(at)) / capture.rate_hz, switch.direction, load)
+    return Event(float(cycles.clock.sample_at(at) / capture.rate_hz), switch.direction, load)
 
 
 def _instant(cycles: _Cycles, switch: Switch, phase: int, background_a: np.ndarray) -> float:
@@ -122,4 +122,4 @@ def _instant(cycles: _Cycles, switch: Switch, phase: int, background_a: np.ndarr
     aligned_a = np.roll(background_a, -round(cycles.voltage_angle[phase] / (2 * np.pi) * POINTS))
     own_a = np.abs(cut(cycles.capture.current_a[phase], cycles.clock, first, 3) - aligned_a).ravel()
     moved = np.flatnonzero(own_a >= 0.25 * own_a.max())
-    return first + moved[0 if switch.direction == "on" else -1] / POINTS
+    return first + int(moved[0 if switch.direction == "on" else -1]) / POINTS

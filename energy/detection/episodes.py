@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
+from numpy.typing import NDArray
 
 from energy.detection.habits import (
     LONGEST_DROPOUT_S,
@@ -16,6 +17,7 @@ from energy.detection.habits import (
     across_dropouts,
     between,
     covered_s,
+    long_dropouts,
     thermostat_runs,
 )
 from energy.detection.outline import Flag, Outline
@@ -79,7 +81,8 @@ class _Finder:
 
     def overloads(self) -> Iterator[Episode]:
         high = self.outline.where(Flag.HIGH)
-        high = high[~(np.isin(high.start, self.on.start) & (high.lengths_s <= self.habits.surge_s))]
+        if self.limits.active_max_w == self.habits.active_max_w:
+            high = high[high.lengths_s > self.habits.surge_s]
         for held in self._lasting(high, OVERLOAD_S):
             yield from self._episode(held, OVERLOAD_S, "overload", Cause.HIGH_POWER, self.limits.overload_w)
 
@@ -101,8 +104,8 @@ class _Finder:
         uses = (across_dropouts(self.on, self.known, 1) | self.cycling) - (self.known - fine)
         late = self.outline.where(Flag.LONG)
         if minutes * 60 <= LONGEST_HABIT_S:
-            # An admin's limit is on a run seen without a break. A learned one was measured across dropouts.
-            timed = uses if minutes == self.habits.max_run_minutes else self.cycling & uses
+            # An admin's limit is on a run seen without a break. A learned one was measured across brief dropouts.
+            timed = (uses if minutes == self.habits.max_run_minutes else self.cycling & uses) - long_dropouts(fine)
             timed = timed[timed.lengths_s > round(minutes * 60)]
             late |= Spans(timed.start + round(minutes * 60), timed.end)
         # A dropout restarts the rules' clock, but a run that was already too long still is.
@@ -147,7 +150,7 @@ class _Finder:
         stretches = self.outline.stretches[np.searchsorted(self.edges, at, "right") - 1]
         shares = lengths_s / stretches["length_s"]
 
-        def reached(counted_s: np.ndarray, goal_s: float) -> int | None:
+        def reached(counted_s: NDArray[np.number], goal_s: float) -> int | None:
             total = np.cumsum(counted_s)
             piece = np.searchsorted(total, goal_s)
             return None if piece == len(total) else int(at[piece] + goal_s - total[piece] + counted_s[piece])

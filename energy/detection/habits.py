@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from energy.series.spans import DAY_S, Spans
 
 PAUSE_S = 300
-LONGEST_DROPOUT_S = 2 * 3600
+LONGEST_DROPOUT_S = 2 * 3600  # an episode outlives this much silence
+BRIEF_DROPOUT_S = 600  # a run's clock keeps going through this much
 LONGEST_HABIT_S = 3 * DAY_S // 2
 SHORTEST_COOLING_S = 60  # less is a compressor that fails to start
 THERMOSTAT_BURSTS = 4  # fewer could be separate uses
@@ -21,9 +22,11 @@ class Habits:
     usual_w: float | None = None
     usual_run_minutes: float | None = None
     usual_rest_minutes: float | None = None
-    max_run_minutes: float | None = None  # as learned, which tells it from an admin's
+    # These two repeat the learned limits, which tells them from an admin's: those are applied to the letter.
+    active_max_w: float | None = None
+    max_run_minutes: float | None = None
     max_rest_minutes: float | None = None  # a fridge or freezer that rests for longer has stopped
-    surge_s: int = 0  # how long a slow meter makes a compressor's inrush seem to last
+    surge_s: int = 0  # how long a slow meter makes a second's inrush seem to last
 
 
 def between(spans: Spans) -> Spans:
@@ -51,6 +54,12 @@ def across_dropouts(spans: Spans, known: Spans, pause_s: int) -> Spans:
     """Joined where less than `pause_s` was seen to lie between: a dropout is no evidence that something ended."""
     pauses = between(spans)
     return joined(spans, (covered_s(pauses, known) < pause_s) & (pauses.lengths_s <= LONGEST_DROPOUT_S))
+
+
+def long_dropouts(known: Spans) -> Spans:
+    """The gaps in which a run could have ended and another begun."""
+    gaps = between(known)
+    return gaps[gaps.lengths_s > BRIEF_DROPOUT_S]
 
 
 def thermostat_runs(on: Spans, known: Spans, rest_s: int, bursts: int) -> Spans:

@@ -17,6 +17,7 @@ from energy.detection.habits import (
     Habits,
     across_dropouts,
     covered_s,
+    long_dropouts,
     thermostat_runs,
 )
 from energy.detection.profiles import PROFILES, Profile
@@ -31,14 +32,18 @@ __all__ = ["Habits", "Learned", "learn"]
 
 GRID_S = 10
 BLOCK_S = 600
+SETTING_S = 150
 METER_NOISE_W = 2.5
 IDLE_SHARE = 0.35  # a floor above this share of the top is the appliance at work
 FAULTY_SHARE = 0.1  # of days; this many may hold a fault without moving a limit
 ENOUGH_DAYS = 3
+SETTLED_DAYS = 5  # with fewer, margins are wider
 ENOUGH_RUNS = 5
-RUN_MARGIN = 2
-REST_MARGIN = 2.5
+RUN_MARGINS = (1.6, 3)
+REST_MARGINS = (2.5, 3)
 SHORTEST_STOP_MINUTES = 120
+ROUND_STEPS = (10, 12, 15, 18, 20, 24, 30, 36, 42, 50, 60, 72, 90, 100)
+FINE_STEPS = (*range(10, 30), *range(30, 60, 2), *range(60, 101, 5))
 
 Watts = NDArray[np.float32]
 
@@ -60,13 +65,11 @@ def learn(days: Sequence[Trace], kind: Kind) -> Learned:
     if usual_w is None or kind is Kind.MAINS:
         return Learned(limits, Habits())
 
+    surge_s = _surge_s(power, sampled)
+    measured = np.where(sampled & (power.quality != np.uint8(Quality.FILLED)), power.values, np.float32(0))
+    most_w = _active_max_w(measured, limits.active_min_w, surge_s, profile)
     habits = _habits(power, limits, profile)
-    habits = replace(habits, usual_w=_rounded(usual_w), surge_s=_surge_s(power, sampled, profile))
-    watts = np.where(sampled & (power.quality != np.uint8(Quality.FILLED)), power.values, np.float32(0))
-    if habits.surge_s:
-        starts = runs(power, limits).start
-        watts[Spans.of(zip(starts, starts + habits.surge_s, strict=True)).contain(power.edges[:-1])] = 0
-    most_w = _active_max_w(watts, limits.active_min_w, profile)
+    habits = replace(habits, usual_w=_rounded(usual_w, FINE_STEPS), active_max_w=most_w, surge_s=surge_s)
     return Learned(replace(limits, active_max_w=most_w, max_run_minutes=habits.max_run_minutes), habits)
 
 
@@ -79,10 +82,11 @@ def _on_grid(days: Sequence[Trace]) -> Trace:
 def _on_and_off(levels: Watts, profile: Profile) -> tuple[Thresholds, float | None]:
     """The standby ceiling, the least active power and the usual power, from sorted readings."""
     idle_w = profile.standby_w
+    least_w = min(idle_w, 2 * METER_NOISE_W)
     if len(levels):
         floor_w, top_w = max(_at(levels, 0.05), 0), _at(levels, 0.998)
         if top_w > 0.6 * idle_w and floor_w <= IDLE_SHARE * top_w:
-            idle_w = max(min(idle_w, IDLE_SHARE * top_w), 1.5 * floor_w, METER_NOISE_W)
+            idle_w = max(min(idle_w, IDLE_SHARE * top_w), 1.5 * floor_w, least_w)
     idle, working = np.split(levels, [np.searchsorted(levels, idle_w, "right")])
     if len(working) * GRID_S < 60:
         return Thresholds(_rounded(idle_w), _rounded(1.5 * idle_w)), None
@@ -90,19 +94,21 @@ def _on_and_off(levels: Watts, profile: Profile) -> tuple[Thresholds, float | No
     usual_w = _at(working, 0.5)
     # A defrost heater, not the compressor, is the top of a fridge's range.
     share_w = profile.active_share * (usual_w if profile.cools else _at(working, 0.9))
-    standby_w = _rounded(max(1.2 * _at(idle, 0.97) if len(idle) else 0, 0.75 * share_w, METER_NOISE_W))
+    standby_w = _rounded(max(1.2 * _at(idle, 0.97) if len(idle) else 0, 0.75 * share_w, least_w))
     active_w = _rounded(1.2 * standby_w)
     return Thresholds(standby_w, active_w), usual_w
 
 
-def _active_max_w(watts: Watts, active_w: float, profile: Profile) -> float | None:
+def _active_max_w(watts: Watts, active_w: float, surge_s: int, profile: Profile) -> float | None:
     """Above every level that the appliance holds on several days, by more the less alike those days are."""
     blocks = np.sort(watts.reshape(-1, BLOCK_S // GRID_S))
-    held = blocks[:, -2]  # an inrush fills one reading at most
+    held = blocks[:, -2 - surge_s // GRID_S]  # an inrush fills one reading at most
     peaks = _highest(held, DAY_S, active_w)
     headroom = profile.headroom
     if len(peaks) >= ENOUGH_DAYS:
         rank = _trusted_rank(len(peaks))
+        if profile.varies and len(peaks) < SETTLED_DAYS:
+            headroom = 2
     else:
         # A fault can lie across two hours, and a few hours are weak evidence.
         peaks, rank, headroom = _highest(held, 3600, active_w), 2, max(headroom, 1.25)
@@ -112,12 +118,16 @@ def _active_max_w(watts: Watts, active_w: float, profile: Profile) -> float | No
     top_w = float(peaks[rank])
     scatter = top_w / float(peaks[min(2 * rank + 1, len(peaks) - 1)])
     # A step down to a lower setting says nothing about how far the top one varies.
-    limit_w = top_w * max(headroom, min(scatter**2, 1.6) if scatter < 1.5 or profile.has_settings else 1)
-    settings = _highest(blocks[:, -15], DAY_S, active_w)
+    limit_w = top_w * max(headroom, min(scatter**2, 1.5) if scatter < 1.5 or profile.has_settings else 1)
+    # A setting is held for minutes, and may be chosen only twice in a month.
+    settings = _highest(blocks[:, -SETTING_S // GRID_S], DAY_S, active_w)
     if profile.has_settings and len(settings) > 1:
         limit_w = max(limit_w, headroom * float(settings[1 + len(settings) // 60]))
-    limit_w = max(limit_w, headroom * float(np.quantile(watts[watts >= active_w], 0.75)), top_w + 2 * METER_NOISE_W)
-    return _rounded(limit_w / OVERLOAD_SHARE, steps=(*range(10, 30), *range(30, 60, 2), *range(60, 101, 5)))
+    # Nor is it a fault if it makes up a quarter of all use, and half an hour at least.
+    working = np.sort(watts[watts >= active_w])[::-1]
+    common_w = float(working[max(len(working) // 4, 1800 // GRID_S) :].max(initial=0))
+    limit_w = max(limit_w, headroom * common_w, top_w + METER_NOISE_W)
+    return _rounded(limit_w / OVERLOAD_SHARE, FINE_STEPS)
 
 
 def _highest(blocks: Watts, period_s: int, active_w: float) -> Watts:
@@ -137,6 +147,7 @@ def _habits(power: Trace, limits: Thresholds, profile: Profile) -> Habits:
     uses = across_dropouts(on, known, 1)
     if profile.thermostat_rest_s and len(thermostat_runs(on, known, profile.thermostat_rest_s, THERMOSTAT_BURSTS)):
         uses, habits = across_dropouts(on, known, profile.thermostat_rest_s), replace(habits, cycling=True)
+    uses -= long_dropouts(known)
     if not len(uses):
         return habits
 
@@ -144,10 +155,10 @@ def _habits(power: Trace, limits: Thresholds, profile: Profile) -> Habits:
     if covered_s(uses, known).sum() >= 0.9 * known_s:
         proven = known_s >= ENOUGH_DAYS * DAY_S or profile.max_run_minutes is None
         return replace(habits, always_on=True, max_run_minutes=None) if proven else habits
-    long_s = _usual_longest_s(uses)
+    long_s = _too_long_s(uses, RUN_MARGINS)
     if long_s is None:
         return habits
-    most = _rounded(max(RUN_MARGIN * long_s / 60, profile.patience_minutes))
+    most = max(_rounded(long_s / 60), float(profile.patience_minutes))
     return replace(
         habits,
         usual_run_minutes=_rounded(float(np.median(uses.lengths_s)) / 60),
@@ -157,7 +168,7 @@ def _habits(power: Trace, limits: Thresholds, profile: Profile) -> Habits:
 
 def _with_rests(habits: Habits, cooling: Spans, known: Spans, power: Trace) -> Habits:
     rests = known - cooling
-    long_s = _usual_longest_s(rests)
+    long_s = _too_long_s(rests, REST_MARGINS)
     if long_s is None:
         if cooling.lengths_s.sum() < DAY_S / 2:
             return habits
@@ -165,26 +176,29 @@ def _with_rests(habits: Habits, cooling: Spans, known: Spans, power: Trace) -> H
     else:
         habits = replace(habits, usual_rest_minutes=_rounded(float(np.median(rests.lengths_s)) / 60))
     # One mean can hide a short run.
-    long_s += 2 * int(power.step_s[power.quality == np.uint8(Quality.AVERAGED)].max(initial=0))
-    most = _rounded(max(REST_MARGIN * long_s / 60, SHORTEST_STOP_MINUTES))
+    long_s += 4 * int(power.step_s[power.quality == np.uint8(Quality.AVERAGED)].max(initial=0))
+    most = _rounded(max(long_s / 60, SHORTEST_STOP_MINUTES))
     return replace(habits, max_rest_minutes=most if most * 60 <= LONGEST_HABIT_S else None)
 
 
-def _usual_longest_s(spans: Spans) -> float | None:
-    """How long the longest of these is on a busy day, or None if there are too few to say."""
+def _too_long_s(spans: Spans, margins: tuple[float, float]) -> float | None:
+    """As far beyond a busy day's longest as that is beyond an ordinary day's. None if there are too few to say."""
     if len(spans) < ENOUGH_RUNS:
         return None
     longest = np.maximum.reduceat(spans.lengths_s, np.unique(spans.start // DAY_S, return_index=True)[1])
     if len(longest) < ENOUGH_DAYS:
-        return float(np.sort(spans.lengths_s)[-2])
-    return float(np.sort(longest)[::-1][_trusted_rank(len(longest))])
+        return margins[1] * float(np.sort(spans.lengths_s)[-2])
+    busy_s = np.sort(longest)[::-1][_trusted_rank(len(longest))]
+    margin = np.clip(busy_s / np.median(longest), *margins) if len(longest) >= SETTLED_DAYS else margins[1]
+    return float(busy_s * margin)
 
 
-def _surge_s(power: Trace, sampled: NDArray[np.bool_], profile: Profile) -> int:
-    if not profile.cools or not sampled.any():
+def _surge_s(power: Trace, sampled: NDArray[np.bool_]) -> int:
+    if not sampled.any():
         return 0
     step_s = int(np.median(power.step_s[sampled][:: BLOCK_S // GRID_S]))
-    return step_s if GRID_S < step_s <= COARSEST_SAMPLE_S else 0
+    # A little over one step, for a meter that does not keep time.
+    return step_s * 5 // 4 if GRID_S < step_s <= COARSEST_SAMPLE_S else 0
 
 
 def _trusted_rank(days: int) -> int:
@@ -196,7 +210,7 @@ def _at(ordered: Watts, share: float) -> float:
     return float(ordered[int(share * (len(ordered) - 1))])
 
 
-def _rounded(value: float, steps: Sequence[int] = (10, 12, 15, 18, 20, 25, 30, 36, 40, 48, 60, 72, 90, 100)) -> float:
+def _rounded(value: float, steps: Sequence[int] = ROUND_STEPS) -> float:
     """Up to a round number, so that a limit seldom moves as readings arrive: each move relabels history."""
     unit = 10.0 ** (math.floor(math.log10(value)) - 1)
     return round(unit * next(step for step in steps if step * unit >= value * (1 - 1e-6)), 3)

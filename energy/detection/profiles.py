@@ -13,22 +13,23 @@ class Profile:
     active_share: float = 0.15  # of its working power; below that it is a display, a lamp or a pump
     headroom: float = 1.2  # a heating element draws a fifth more on a supply that is a tenth high
     has_settings: bool = True  # so a level that it seldom reaches can still be normal
+    varies: bool = False  # its power follows a dial or a workload, so a few days do not show its range
     thermostat_rest_s: int = 0  # the longest rest that leaves a thermostat's run unbroken
     hot: bool = False  # a fire risk when forgotten
     cools: bool = False
 
 
 _PROGRAMME = Profile(8, 180, 360, active_share=0)
-_COOLING = Profile(20, 90, active_share=0.4, has_settings=False, cools=True)
+_COOLING = Profile(20, 105, active_share=0.4, has_settings=False, cools=True)
 
 PROFILES = {
     # A television's supply is regulated, so its power does not follow the mains voltage.
-    Kind.TV: Profile(25, 300, headroom=1.08, has_settings=False),
-    Kind.LAPTOP: Profile(5, 720),
-    Kind.DESKTOP: Profile(10, 720),
-    Kind.LAMP: Profile(2.5, 360),
-    Kind.FAN: Profile(4, 240),
-    Kind.AIR_CONDITIONER: Profile(40, 480, thermostat_rest_s=1200),
+    Kind.TV: Profile(25, 240, headroom=1.08, has_settings=False),
+    Kind.LAPTOP: Profile(5, 600, varies=True),
+    Kind.DESKTOP: Profile(10, 600, varies=True),
+    Kind.LAMP: Profile(2.5, 300, varies=True),
+    Kind.FAN: Profile(4, 180, varies=True),
+    Kind.AIR_CONDITIONER: Profile(40, 480, varies=True, thermostat_rest_s=1200),
     Kind.HEATER: Profile(25, 240, 720, thermostat_rest_s=1800, hot=True),
     Kind.IRON: Profile(8, 60, 120, thermostat_rest_s=600, hot=True),
     Kind.OVEN: Profile(30, 180, 360, thermostat_rest_s=900, hot=True),
@@ -42,5 +43,5 @@ PROFILES = {
     Kind.FREEZER: _COOLING,
     Kind.WATER_HEATER: Profile(30, 180),
     Kind.MAINS: Profile(5, 0, active_share=0),
-    Kind.OTHER: Profile(5, 240, active_share=0.05),
+    Kind.OTHER: Profile(5, 180, active_share=0.05, varies=True),
 }

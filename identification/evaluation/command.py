@@ -5,7 +5,7 @@ from typing import Any, TextIO
 
 from identification.methods import METHODS
 
-SETS = ("hfhad", "plaid-cycles", "aku", "pitt")
+SETS = ("plaid", "whited", "hfhad", "plaid-cycles", "aku", "pitt")
 
 
 def add_arguments(parser: ArgumentParser) -> None:

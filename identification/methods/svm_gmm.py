@@ -75,7 +75,7 @@ class SvmGmm(Method):
             if direction not in self.models_:
                 raise Refusal(f"This method needs to be taught at least two appliances being switched {direction}.")
             model = self.models_[direction]
-            probabilities[np.ix_(rows, model.columns)] = model.probabilities(features)
+            probabilities[np.array(rows)[:, None], model.columns] = model.probabilities(features)
         return probabilities
 
     def _fit_direction(self, features: np.ndarray, targets: np.ndarray) -> Fusion:

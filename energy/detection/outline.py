@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from energy.series.spans import Seconds, Spans
 
 UNLABELLED = -1
+_LONGEST_STRETCH_S = 2**31 - 1
 
 STRETCH = np.dtype(
     [("length_s", "<i4"), ("flags", "<u2"), ("filled_s", "<i4"), ("energy_wh", "<f4"), ("peak_w", "<f4")]
@@ -54,8 +55,8 @@ class Outline:
         """Parts of the period in order; what lies between them is unknown."""
         pieces, at = [], start
         for part in [*parts, cls(end, np.empty(0, STRETCH))]:
-            if part.start > at:
-                pieces.append(np.array([(part.start - at, 0, 0, 0, np.nan)], STRETCH))
+            for gap in range(at, part.start, _LONGEST_STRETCH_S):
+                pieces.append(np.array([(min(part.start - gap, _LONGEST_STRETCH_S), 0, 0, 0, np.nan)], STRETCH))
             pieces.append(part.stretches)
             at = part.end
         # Joining bytes skips numpy's slow promotion of record types.

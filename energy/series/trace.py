@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from energy.series.spans import Seconds, Spans
 
 CELL = np.dtype([("min_w", "<f4"), ("max_w", "<f4"), ("energy_wh", "<f4"), ("export_wh", "<f4"), ("known_s", "<f4")])
+# How each field of neighbouring cells becomes that of one.
+COMBINE: dict[str, np.ufunc] = dict(zip(CELL.names or (), (np.fmin, np.fmax, np.add, np.add, np.add), strict=True))
 
 
 class Quality(IntEnum):

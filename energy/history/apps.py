@@ -1,0 +1,10 @@
+from django.apps import AppConfig
+
+
+class HistoryConfig(AppConfig):
+    name = "energy.history"
+    jobs = {"refresh": ("energy.history.jobs.refresh_job", "imports")}
+    periodic = {"energy.history.jobs.sweep": 10}
+
+    def ready(self) -> None:
+        from energy.history import signals  # noqa: F401

@@ -1,0 +1,104 @@
+"""Minimum, maximum, energy and coverage between any instants, from the coarsest rollup that is exact for them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from energy.history.days import QUARTER_S, THREE_HOURS_S
+from energy.history.models import Day
+from energy.series import store
+from energy.series.codec import zstd
+from energy.series.spans import DAY_S, Seconds, Spans
+from energy.series.trace import CELL, COMBINE
+
+_ROLLUPS = {THREE_HOURS_S: "three_hourly", QUARTER_S: "quarter_hourly"}
+
+
+@dataclass(frozen=True, eq=False)
+class Buckets:
+    """One appliance's values between consecutive edges. Where nothing is known, the extremes are NaN."""
+
+    min_w: NDArray[np.float64]
+    max_w: NDArray[np.float64]
+    energy_wh: NDArray[np.float64]
+    export_wh: NDArray[np.float64]
+    known_s: NDArray[np.float64]
+
+    @property
+    def mean_w(self) -> NDArray[np.float64]:
+        """Over the known seconds."""
+        with np.errstate(invalid="ignore"):
+            return ((self.energy_wh - self.export_wh) * 3600 / self.known_s).clip(self.min_w, self.max_w)
+
+    def take_in(self, places: NDArray[np.intp], cells: NDArray[np.void]) -> None:
+        """Add cells, in order, to the bucket that each lies in."""
+        if len(cells):
+            firsts = np.flatnonzero(np.append(True, places[1:] != places[:-1]))
+            for name, combine in COMBINE.items():
+                values = getattr(self, name)
+                values[places[firsts]] = combine(
+                    values[places[firsts]], combine.reduceat(cells[name], firsts, dtype=float)
+                )
+
+
+def even_edges(start: int, end: int, points: int) -> Seconds:
+    """About `points` buckets, on the grid of a rollup if one is fine enough. The outer two may be shorter."""
+    width = -(-(end - start) // points)
+    grid = next(
+        (step for step in _ROLLUPS if width >= 0.7 * step and abs(round(width / step) * step / width - 1) < 0.43), 1
+    )
+    width = round(width / grid) * grid
+    return np.concatenate(([start], np.arange(start // grid * grid + width, end, width), [end]))
+
+
+def buckets(appliance_ids: Sequence[int], edges: Seconds) -> dict[int, Buckets]:
+    size = len(edges) - 1
+    found = {pk: Buckets(*np.full((2, size), np.nan), *np.zeros((3, size))) for pk in appliance_ids}
+    steps = [step for step in _ROLLUPS if not (edges[1:-1] % step).any()]
+    _gather(found, edges, int(edges[0]), int(edges[-1]), steps)
+    return found
+
+
+def _gather(found: dict[int, Buckets], edges: Seconds, start: int, end: int, steps: list[int]) -> None:
+    """The middle of a period comes from a rollup, and its ragged ends from the next finer."""
+    if start >= end:
+        return
+    if not steps:
+        _from_readings(found, edges, start, end)
+        return
+    step, *finer = steps
+    first, last = -(-start // step) * step, end // step * step
+    if first < last:
+        _from_rollup(found, edges, first, last, step)
+    for ragged in [(start, first), (last, end)] if first < last else [(start, end)]:
+        _gather(found, edges, *ragged, finer)
+
+
+def _from_rollup(found: dict[int, Buckets], edges: Seconds, start: int, end: int, step: int) -> None:
+    rows = Day.objects.filter(appliance_id__in=found, day__gte=start // DAY_S, day__lte=(end - 1) // DAY_S)
+    stored: dict[int, dict[int, bytes]] = defaultdict(dict)
+    for pk, day, data in rows.order_by("appliance_id", "day").values_list("appliance_id", "day", _ROLLUPS[step]):
+        stored[pk][day] = data
+    for pk, days in stored.items():
+        cells = np.frombuffer(
+            b"".join(map(zstd.decompress, days.values()) if step == QUARTER_S else days.values()), CELL
+        )
+        starts = np.add.outer(np.array(list(days)) * DAY_S, np.arange(0, DAY_S, step)).ravel()
+        inside = slice(*np.searchsorted(starts, [start, end]))
+        found[pk].take_in(np.searchsorted(edges, starts[inside], "right") - 1, cells[inside])
+
+
+def _from_readings(found: dict[int, Buckets], edges: Seconds, start: int, end: int) -> None:
+    if end - start <= DAY_S:
+        reads = [(list(found), start, end)]
+    else:
+        days = store.days_in(store.extent(store.affecting(found, start, end)) & Spans.of([(start, end)]))
+        reads = [([pk], max(first, start), min(last, end)) for first, last in store.windows(days) for pk in found]
+    for ids, first, last in reads:
+        cuts = np.concatenate(([first], edges[(edges > first) & (edges < last)], [last]))
+        places = np.searchsorted(edges, cuts[:-1], "right") - 1
+        for pk, power in store.traces(ids, first, last).items():
+            found[pk].take_in(places, power.cells(cuts))

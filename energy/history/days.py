@@ -1,0 +1,76 @@
+"""`Day` rows made from a labelled trace, and outlines read back from them."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+from django.db.models import QuerySet
+
+from energy.detection.outline import STRETCH, Outline
+from energy.detection.rules import UNSEEN, State
+from energy.history.models import Day
+from energy.series.codec import zstd
+from energy.series.spans import DAY_S
+from energy.series.trace import CELL, COMBINE, Trace
+
+QUARTER_S = 900
+THREE_HOURS_S = 10_800
+
+
+def days_of(appliance_id: int, power: Trace, outline: Outline, states: list[State]) -> Iterator[tuple[int, Day | None]]:
+    """Each whole day of a trace, with its unsaved row or None if nothing is known of it."""
+    quarters = power.cells(np.arange(power.start, power.end + 1, QUARTER_S))
+    longer = _coarser(quarters, THREE_HOURS_S // QUARTER_S).reshape(len(states), -1)
+    quarters = quarters.reshape(len(states), -1)
+    midnights = np.arange(power.start, power.end + 1, DAY_S)
+    cuts = np.searchsorted(outline.edges, midnights)
+    for index, (start, state) in enumerate(zip(midnights[:-1].tolist(), states, strict=True)):
+        today = power.between(start, start + DAY_S)
+        known = today.where(today.known)
+        if not len(known):
+            yield start // DAY_S, None
+            continue
+        row = Day(
+            appliance_id=appliance_id,
+            day=start // DAY_S,
+            first_s=int(known.start[0]),
+            end_s=int(known.end[-1]),
+            known_s=int(known.lengths_s.sum()),
+            step_s=int(today.step_s[today.known].min()),
+            seen=state.seen,
+            on_since=state.on_since,
+            three_hourly=longer[index].tobytes(),
+            quarter_hourly=zstd.compress(quarters[index].tobytes()),
+            outline=zstd.compress(outline.stretches[cuts[index] : cuts[index + 1]].tobytes()),
+        )
+        yield row.day, row
+
+
+def stored_days(appliance_id: int, start: int, end: int) -> QuerySet[Day]:
+    return Day.objects.filter(appliance_id=appliance_id, day__gte=start // DAY_S, day__lte=(end - 1) // DAY_S)
+
+
+def state_at(appliance_id: int, midnight: int) -> State:
+    """The rules' stored state in the second before a UTC midnight."""
+    rows = stored_days(appliance_id, midnight - 1, midnight).values_list("seen", "on_since")
+    return next((State(*row) for row in rows), UNSEEN)
+
+
+def outline(appliance_id: int, start: int, end: int, unsaved: Mapping[int, Day | None] | None = None) -> Outline:
+    """The rules' outline of the whole UTC days that a period touches."""
+    first, after = start // DAY_S, -(-end // DAY_S)
+    packed: dict[int, bytes | None] = dict(stored_days(appliance_id, start, end).values_list("day", "outline"))
+    packed |= {day: row and bytes(row.outline) for day, row in (unsaved or {}).items() if first <= day < after}
+    parts = [
+        Outline(day * DAY_S, np.frombuffer(zstd.decompress(data), STRETCH))
+        for day, data in sorted(packed.items())
+        if data is not None
+    ]
+    return Outline.joined(parts, first * DAY_S, after * DAY_S)
+
+
+def _coarser(cells: np.ndarray, factor: int) -> np.ndarray:
+    groups = cells.reshape(-1, factor)
+    merged = np.zeros(len(groups), CELL)
+    for name, combine in COMBINE.items():
+        merged[name] = combine.reduce(groups[name], axis=1)
+    return merged

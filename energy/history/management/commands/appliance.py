@@ -1,0 +1,62 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from energy.history import profiles
+from energy.history.configure import save_appliance
+from energy.history.refresh import refresh
+from energy.readers.readings import Origin
+from energy.series.channels import channel_for
+from households.commands import Command as Base
+from households.kinds import Kind
+from households.models import THRESHOLD_FIELDS, Appliance, Room
+from households.refusal import Refusal
+
+_AUTO = "auto"
+
+
+def number_or_auto(text: str) -> float | str:
+    return text if text == _AUTO else float(text)
+
+
+class Command(Base):
+    help = "Set an appliance's kind, room or thresholds, relabel its history, and print what is in force."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name")
+        parser.add_argument("--household", required=True)
+        parser.add_argument("--kind", type=str.lower, choices=[kind.value for kind in Kind])
+        parser.add_argument("--room", help="an empty name takes it out of its room")
+        parser.add_argument("--needs-presence", choices=["yes", "no", _AUTO])
+        parser.add_argument("--alert-source", choices=Appliance.AlertSource.values)
+        for field in THRESHOLD_FIELDS:
+            parser.add_argument(
+                f"--{field.replace('_', '-')}", type=number_or_auto, metavar="X", help="or auto, to learn it"
+            )
+
+    def handle(self, **options: Any) -> None:
+        changes = {f: None if options[f] == _AUTO else options[f] for f in THRESHOLD_FIELDS if options[f] is not None}
+        changes |= {field: options[field] for field in ("kind", "alert_source") if options[field]}
+        if options["needs_presence"]:
+            changes["needs_presence"] = {"yes": True, "no": False}.get(options["needs_presence"])
+        with transaction.atomic():
+            household = self.household(options["household"], create=True)
+            appliance, created = channel_for(household, Origin(options["name"]))
+            assert isinstance(appliance, Appliance)
+            if options["room"] is not None:
+                changes["room"] = Room.named(household, options["room"]) if options["room"] else None
+            try:
+                save_appliance(appliance, changes, by="the command line")
+            except ValidationError as error:
+                raise Refusal(" ".join(error.messages)) from error
+        if created:
+            self.note(f"Created the appliance {appliance}.")
+        with self.progress_bar() as progress:
+            refresh([appliance.pk], progress)
+        limits = profiles.thresholds(appliance)
+        self.stdout.write(f"{appliance}: {appliance.kind}{' (guessed)' if appliance.kind_guessed else ''}")
+        for field in THRESHOLD_FIELDS:
+            value, origin = getattr(limits, field), "set" if field in appliance.chosen_thresholds else "learned"
+            self.stdout.write(f"  {field:<16} {'none' if value is None else f'{value:g} ({origin})'}")

@@ -1,0 +1,151 @@
+"""Bringing labels, rollups and alerts up to date with readings and settings.
+
+An appliance's work is computed outside any transaction, then written in one, on condition that no other refresh wrote
+first. So there is no lock to lose in a crash, and a page never sees half a relabelling.
+"""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from functools import partial
+
+from django.db import transaction
+from django.utils import timezone
+
+from energy.alerts.reconcile import detected, reconcile
+from energy.cnn.labels import alert_outline
+from energy.detection import episodes
+from energy.detection.episodes import Episode
+from energy.detection.learning import Learned
+from energy.detection.outline import Outline
+from energy.detection.rules import apply_rules
+from energy.history import days, profiles
+from energy.history.models import Day, Profile
+from energy.history.occupancy import Occupancy
+from energy.series import store
+from energy.series.models import Stale
+from energy.series.spans import DAY_S, Spans
+from energy.series.trace import Trace
+from households.jobs import Progress, no_progress
+from households.kinds import Kind
+from households.models import Appliance, Household
+
+
+def refresh_household(household: Household, progress: Progress = no_progress) -> None:
+    refresh(list(Appliance.objects.filter(household=household).values_list("pk", flat=True)), progress)
+
+
+def catch_up(household: Household) -> None:
+    """Before a read: take in the latest live readings. An import under way is left to its own job."""
+    kinds = set(Stale.objects.filter(appliance__household=household).values_list("appliance_id", "live").distinct())
+    refresh([appliance_id for appliance_id, live in kinds if live and (appliance_id, False) not in kinds])
+
+
+def refresh(appliance_ids: Sequence[int], progress: Progress = no_progress) -> None:
+    """Returns once everything that was stale for these appliances at the call is current."""
+    waiting = list(Stale.objects.filter(appliance_id__in=appliance_ids))
+    while waiting:
+        # Stale rows are read before anything else, so that a change made from here on leaves a row of its own.
+        stale: dict[int, list[Stale]] = defaultdict(list)
+        for row in waiting:
+            stale[row.appliance_id].append(row)
+        occupancy: dict[int, Occupancy] = {}
+        beaten = set()
+        for done, appliance_id in enumerate(stale):
+            profile = Profile.objects.filter(pk=appliance_id).first()
+            appliance = Appliance.objects.select_related("household").filter(pk=appliance_id).first()
+            if appliance is None:
+                continue
+            progress(done / len(stale), f"Labelling {appliance}")
+            if appliance.household_id not in occupancy:
+                occupancy[appliance.household_id] = Occupancy(appliance.household)
+            profile = profile or Profile.objects.get_or_create(pk=appliance_id)[0]
+            if not _attempt(appliance, profile, stale[appliance_id], occupancy[appliance.household_id]):
+                beaten.add(appliance_id)
+        first_seen = {row.pk for row in waiting}
+        waiting = list(Stale.objects.filter(appliance_id__in=beaten))
+        unfinished = {row.appliance_id for row in waiting if row.pk in first_seen}
+        waiting = [row for row in waiting if row.appliance_id in unfinished]
+
+
+def _attempt(appliance: Appliance, profile: Profile, stale: list[Stale], occupancy: Occupancy) -> bool:
+    kind = Kind(appliance.kind)
+    learned, changes = profiles.learned_in(profile, kind), {}
+    period = Spans.of((row.start_s, row.end_s) for row in stale)
+    read: dict[tuple[int, int], Trace] = {}
+    if not profile.thresholds or any(row.relearn for row in stale):
+        sample = profiles.sample_days(profiles.days_with_readings(appliance))
+        read = {window: store.trace(appliance.pk, *window) for window in store.windows(sample)}
+        before, learned = learned, profiles.learn_from(list(read.values()), kind)
+        changes = {"learned_at": timezone.now(), **asdict(learned)}
+        if learned != before:
+            period = Spans.of([store.ALL_TIME])
+
+    rows = _relabel(appliance, learned, period, occupancy, read)
+    if rows:
+        zone, found = _episodes(appliance, learned, rows)
+        live = store.extent(store.affecting([appliance.pk], *zone).filter(source__live=True))
+
+    with transaction.atomic():
+        unchanged = Profile.objects.filter(pk=profile.pk, revision=profile.revision)
+        if not unchanged.update(revision=profile.revision + 1, **changes):
+            return False
+        if Stale.objects.filter(pk__in=[row.pk for row in stale]).delete()[0] < len(stale):
+            # Another refresh did this work after the occupancy here was read, so it may have known better.
+            transaction.set_rollback(True)
+            return False
+        if rows:
+            Day.objects.filter(appliance=appliance, day__in=rows).delete()
+            for row in filter(None, rows.values()):
+                row.revision = profile.revision + 1
+            Day.objects.bulk_create(filter(None, rows.values()), batch_size=500)
+            reconcile(appliance, detected(appliance).during(*zone), found, live)
+    return True
+
+
+def _relabel(
+    appliance: Appliance, learned: Learned, period: Spans, occupancy: Occupancy, read: dict[tuple[int, int], Trace]
+) -> dict[int, Day | None]:
+    """New rows for the stale days, and for later ones as far as a changed state at midnight carries."""
+    limits = learned.thresholds.overridden(appliance.chosen_thresholds)
+    bounds = int(period.start[0]), int(period.end[-1])
+    stored = Spans.of(days.stored_days(appliance.pk, *bounds).values_list("first_s", "end_s"))
+    todo = deque(
+        store.windows(store.days_in(period & (store.extent(store.affecting([appliance.pk], *bounds)) | stored)))
+    )
+    rows: dict[int, Day | None] = {}
+    done_until = None
+    while todo:
+        start, end = todo.popleft()
+        if start != done_until:
+            state = days.state_at(appliance.pk, start)
+        power = read.pop((start, end), None) or store.trace(appliance.pk, start, end)
+        empty = occupancy.empty(appliance, start, end)
+        outline, states = apply_rules(power, empty, limits, needs_presence=appliance.attended, before=state)
+        rows.update(days.days_of(appliance.pk, power, outline, states))
+        state, done_until = states[-1], end
+        if not (todo and todo[0][0] == end) and state != days.state_at(appliance.pk, end):
+            todo.appendleft((end, end + DAY_S))
+    return rows
+
+
+def _episodes(
+    appliance: Appliance, learned: Learned, rows: dict[int, Day | None]
+) -> tuple[tuple[int, int], list[Episode]]:
+    """A period that holds every episode and stored alert which the new rows can affect, and its episodes."""
+    limits = learned.thresholds.overridden(appliance.chosen_thresholds)
+    outline_of: Callable[[int, int], Outline] = partial(days.outline, appliance.pk, unsaved=rows)
+    start, end = min(rows) * DAY_S - episodes.CONTEXT_S, (max(rows) + 1) * DAY_S + episodes.CONTEXT_S
+    while True:
+        outline = outline_of(start - episodes.CONTEXT_S, end + episodes.CONTEXT_S)
+        if appliance.alert_source == Appliance.AlertSource.CNN:
+            outline = alert_outline(appliance, outline)
+        found = episodes.find_episodes(outline, Kind(appliance.kind), limits, learned.habits)
+        found = [episode for episode in found if episode.start < end and episode.end > start]
+        bounds = [(start, end), *((e.start, e.end) for e in found)]
+        bounds += detected(appliance).during(start, end).values_list("start_s", "end_s")
+        wider = min(first for first, _ in bounds), max(last for _, last in bounds)
+        if wider == (start, end):
+            return wider, found
+        # Overshooting keeps the rounds few for an episode of months.
+        start, end = 2 * wider[0] - start, 2 * wider[1] - end

@@ -1,0 +1,6 @@
+from django.apps import AppConfig
+
+
+class ImportsConfig(AppConfig):
+    name = "energy.imports"
+    jobs = {"import": ("energy.imports.uploads.import_job", "imports")}

@@ -1,0 +1,73 @@
+from argparse import ArgumentParser
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from django.db import transaction
+
+from energy.alerts.wording import duration
+from energy.imports import importing
+from energy.readers.options import UNITS, Options
+from households.commands import Command as Base
+from households.models import Household
+from households.refusal import Refusal
+
+
+class Command(Base):
+    help = "Import meter exports and occupancy files, label them, and print what was read."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
+        parser.add_argument("--household", required=True)
+        parser.add_argument("--timezone", metavar="ZONE", help="of times with no offset, such as Europe/Berlin")
+        parser.add_argument("--appliance", metavar="NAME", help="for a file of one appliance")
+        parser.add_argument("--unit", metavar="|".join(UNITS), help="of columns that state none")
+        parser.add_argument("--counter", action="store_true", help="the values are a running total")
+        parser.add_argument("--room", metavar="NAME", help="that the file's occupancy is for")
+        parser.add_argument("--day-order", choices=["dmy", "mdy"])
+        parser.add_argument("--decimal", choices=["point", "comma"])
+        parser.add_argument("--stamp", choices=["start", "end"], help="which end of its interval a time marks")
+
+    def handle(self, *, files: list[Path], household: str, **given: Any) -> None:
+        known = Household.objects.filter(slug=Household.slug_for(household)).first()
+        options = importing.settled(Options.from_dict(given), known)
+        with ExitStack() as stack:
+            try:
+                opened = [(stack.enter_context(path.open("rb")), path.name) for path in files]
+            except OSError as error:
+                raise Refusal(f"Cannot open {error.filename}: {error.strerror}.") from error
+            progress = stack.enter_context(self.progress_bar())
+            spools = stack.enter_context(importing.reading(opened, options, progress))
+            with transaction.atomic():
+                home = self.household(household, create=True)
+                kept = importing.keep(home, spools, options)
+            summaries = importing.finish(home, kept, progress)
+        for path, summary in zip(files, summaries, strict=True):
+            self.show(path, summary)
+
+    def show(self, path: Path, summary: dict[str, Any]) -> None:
+        if summary["repeated"]:
+            self.stdout.write(f"{path.name}: already imported as {summary['name']}; nothing changed.")
+            return
+        self.stdout.write(f"{path.name}: {summary['format']}, {summary['rows']:,} rows")
+        for channel in summary["channels"]:
+            if channel["created"]:
+                what = (
+                    f"appliance {channel['name']} ({channel['kind']})"
+                    if channel["kind"]
+                    else f"sensor {channel['name']}"
+                )
+                self.note(f"Created the {what}.")
+            filled = f", {duration(channel['filled_s'])} filled" if channel["filled_s"] else ""
+            self.stdout.write(
+                f"  {channel['name']}: {channel['readings']:,} readings, {channel['first']} to {channel['last']}{filled}"
+            )
+        self.stdout.write(f"  Alerts in this period: {summary['alerts']:,}")
+        for column in summary["columns"]:
+            if column.get("skipped"):
+                self.note(f"Left out the column {column['column']}: {column['skipped']}")
+        for aside in summary["set_aside"]:
+            rows = ", ".join(map(str, aside["rows"])) + (" and more" if aside["count"] > len(aside["rows"]) else "")
+            self.note(f"Set aside {aside['count']:,}: {aside['reason']} (row {rows})")
+        for note in summary["notes"]:
+            self.note(note)

@@ -1,0 +1,38 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from energy.alerts.wording import energy
+from energy.history.periods import period
+from energy.history.refresh import refresh_household
+from energy.reports.report import report
+from households.commands import Command as Base
+from households.commands import add_period
+from households.renderers import to_json
+
+
+class Command(Base):
+    help = "Print each appliance's energy, and the alerts, for a period or for all data."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--household", required=True)
+        add_period(parser)
+        parser.add_argument("--json", action="store_true")
+
+    def handle(self, **options: Any) -> None:
+        household = self.household(options["household"])
+        refresh_household(household)
+        body = report(household, period(household, options["from"], options["to"]))
+        self.stdout.write(to_json(body).decode() if options["json"] else "\n".join(_lines(body)))
+
+
+def _lines(body: dict[str, Any]) -> list[str]:
+    if body["from"] is None:
+        return [f"{body['household']} has no readings in this period."]
+    width = max((len(appliance["name"]) for appliance in body["appliances"]), default=0)
+    lines = [f"{body['household']}, {body['from']} to {body['to']}", ""]
+    for appliance in body["appliances"]:
+        used = "no readings" if appliance["energy_wh"] is None else energy(appliance["energy_wh"])
+        exported = f", exported {energy(appliance['export_wh'])}" if appliance["export_wh"] else ""
+        lines.append(f"{appliance['name']:<{width}}  {used:>11}  {appliance['coverage']:.1%} covered{exported}")
+    lines += ["", f"Alerts: {len(body['alerts']):,}"]
+    return lines + [f"{a['start']}  {a['appliance']}, {a['kind']}: {a['reason']}" for a in body["alerts"]]

@@ -1,0 +1,78 @@
+"""The report that the command, the API and the pages share."""
+
+from collections.abc import Iterator
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from energy.alerts import wording
+from energy.alerts.models import Alert
+from energy.detection.outline import Label
+from energy.history import days
+from energy.history.buckets import buckets
+from energy.history.periods import recorded
+from households.models import Appliance, Household
+from households.times import instant
+
+
+def report(household: Household, period: tuple[int, int] | None) -> dict[str, Any]:
+    """`period` is None where there are no readings to give one."""
+    start, end = period or (0, 0)
+    appliances = list(Appliance.objects.filter(household=household))
+    first, last = recorded(household) or (0, 0)
+    known = max(start, first), min(end, last)
+    alerts = Alert.objects.filter(household=household).during(start, end).select_related("channel")
+    totals = buckets([appliance.pk for appliance in appliances], np.array(known))
+    rows = []
+    for appliance in appliances:
+        total = totals[appliance.pk]
+        known_s = total.known_s[0]
+        seconds = days.outline(appliance.pk, *known).label_seconds(*known) if known_s else [0] * len(Label)
+        rows.append(
+            {
+                "id": appliance.pk,
+                "name": appliance.name,
+                "kind": appliance.kind,
+                "energy_wh": round(float(total.energy_wh[0]), 3) if known_s else None,
+                "export_wh": round(float(total.export_wh[0]), 3) if known_s else None,
+                "peak_w": round(float(total.max_w[0]), 2) if known_s else None,
+                "coverage": round(float(known_s) / (end - start), 6) if known_s else 0.0,
+                "seconds": {label.key: seconds[label] for label in Label},
+            }
+        )
+    return {
+        "household": household.name,
+        "from": instant(start, household.zone).isoformat() if period else None,
+        "to": instant(end, household.zone).isoformat() if period else None,
+        "appliances": rows,
+        "alerts": [alert_entry(alert, household.zone) for alert in alerts.order_by("start_s", "channel__name", "kind")],
+    }
+
+
+def alert_entry(alert: Alert, zone: ZoneInfo) -> dict[str, Any]:
+    return {
+        "id": alert.pk,
+        "appliance": alert.channel.name,
+        "kind": alert.kind,
+        "start": instant(alert.start_s, zone).isoformat(),
+        "end": None if alert.ongoing else instant(alert.end_s, zone).isoformat(),
+        "duration_s": alert.duration_s,
+        "peak_w": alert.peak_w,
+        "energy_wh": alert.energy_wh,
+        "limit": alert.limit,
+        "urgent": alert.urgent,
+        "acknowledged": alert.acknowledged_at is not None,
+        "reason": wording.reason(alert),
+    }
+
+
+def table(entries: list[dict[str, Any]]) -> Iterator[list[Any]]:
+    """A report's appliances or alerts as rows under a header, with each nested value in a column of its own."""
+    for index, entry in enumerate(entries):
+        flat = {}
+        for name, value in entry.items():
+            flat |= {f"{key}_{name}": each for key, each in value.items()} if isinstance(value, dict) else {name: value}
+        if not index:
+            yield list(flat)
+        yield list(flat.values())

@@ -1,0 +1,96 @@
+"""Writing segments, and reading them back as traces."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from django.db.models import QuerySet
+
+from energy.series.codec import Packed, unpack
+from energy.series.models import Segment
+from energy.series.spans import DAY_S, Spans
+from energy.series.trace import Trace
+from energy.series.tracing import LONGEST_FILL_S, Points, trace_of
+
+ALL_TIME = -(2**40), 2**40
+# Long enough to spread numpy's cost per call over coarse data, short enough to keep 1 Hz data in a few megabytes.
+WINDOW_DAYS = 8
+
+
+def segment(channel_id: int, source_id: int, packed: Packed) -> Segment:
+    """An unsaved row. Whoever saves it marks its period stale in the same transaction."""
+    from_s, until_s = packed.influence
+    return Segment(channel_id=channel_id, source_id=source_id, from_s=from_s, until_s=until_s, **packed._asdict())
+
+
+def affecting(channel_ids: Iterable[int], start: int, end: int) -> QuerySet[Segment]:
+    return Segment.objects.filter(channel_id__in=channel_ids, until_s__gt=start, from_s__lt=end)
+
+
+def traces(channel_ids: Sequence[int], start: int, end: int) -> dict[int, Trace]:
+    """Each channel's trace over exactly this period."""
+    while (rows := _needed(channel_ids, start, end)) is None:
+        pass
+    now_ms = int(time.time() + 1) * 1000
+    sources: dict[int, dict[int, list[Points]]] = {channel_id: defaultdict(list) for channel_id in channel_ids}
+    live = set()
+    for channel_id, source_id, is_live, *packed in rows:
+        sources[channel_id][source_id].append(unpack(Packed(*packed)))
+        if is_live:
+            live.add((channel_id, source_id))
+    for channel_id, source_id in live:
+        _stop_at(sources[channel_id][source_id], now_ms)
+    return {channel_id: trace_of(list(parts.values()), start, end) for channel_id, parts in sources.items()}
+
+
+def trace(channel_id: int, start: int, end: int) -> Trace:
+    return traces([channel_id], start, end)[channel_id]
+
+
+def extent(segments: QuerySet[Segment]) -> Spans:
+    """Time that these segments may give a value for. It spares a reader the years between far-apart stamps."""
+    rows = segments.values_list("first_ms", "until_s")
+    return Spans.of((first_ms // 1000 - LONGEST_FILL_S, until_s) for first_ms, until_s in rows)
+
+
+def days_in(spans: Spans) -> list[int]:
+    """The UTC days that they touch, counted from 1970."""
+    return sorted({day for start, end in spans for day in range(start // DAY_S, (end - 1) // DAY_S + 1)})
+
+
+def windows(days: Sequence[int]) -> Iterator[tuple[int, int]]:
+    """Periods that cover these days and no others, each short enough to read at once."""
+    for first, after in Spans.of((day, day + 1) for day in days):
+        for day in range(first, after, WINDOW_DAYS):
+            yield day * DAY_S, min(day + WINDOW_DAYS, after) * DAY_S
+
+
+def _needed(channel_ids: Sequence[int], start: int, end: int) -> list[tuple[Any, ...]] | None:
+    """The segments in the period and each source's nearest on either side; None if one was compacted meanwhile."""
+    start_ms, end_ms = (start - LONGEST_FILL_S - 1) * 1000, (end + LONGEST_FILL_S + 1) * 1000
+    rows = list(affecting(channel_ids, start, end).values_list("pk", "channel_id", "source_id", "first_ms", "last_ms"))
+    earliest: dict[tuple[int, int], int] = {}
+    latest: dict[tuple[int, int], int] = {}
+    for _, channel_id, source_id, first_ms, last_ms in rows:
+        if last_ms < start_ms:
+            earliest[channel_id, source_id] = max(earliest.get((channel_id, source_id), last_ms), last_ms)
+        elif first_ms >= end_ms:
+            latest[channel_id, source_id] = min(latest.get((channel_id, source_id), first_ms), first_ms)
+    ids = [
+        pk
+        for pk, channel_id, source_id, first_ms, last_ms in rows
+        if last_ms >= earliest.get((channel_id, source_id), last_ms)
+        and first_ms <= latest.get((channel_id, source_id), first_ms)
+    ]
+    chosen = Segment.objects.filter(pk__in=ids).order_by("source_id", "pk")
+    found = list(chosen.values_list("channel_id", "source_id", "source__live", *Packed._fields))
+    return found if len(found) == len(ids) else None
+
+
+def _stop_at(parts: list[Points], now_ms: int) -> None:
+    """A live reading says nothing of the future."""
+    last = max(parts, key=lambda part: part.at_ms[-1])
+    if last.at_ms[-1] < now_ms < last.at_ms[-1] + last.timing.tail_s * 1000:
+        parts.append(Points(last.timing, np.array([now_ms]), np.array([np.nan], np.float32)))

@@ -1,0 +1,3 @@
+from energy.site.entry import main
+
+main()

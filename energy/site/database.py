@@ -1,0 +1,43 @@
+"""Upkeep of the database and of the queue's own file."""
+
+import sqlite3
+from contextlib import closing
+
+from django.conf import settings
+from django.core.management import call_command
+from django.db import connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+
+_MIGRATION_LOCK = 0x57415454
+
+
+def migrate() -> None:
+    """Safe when several processes start at once."""
+    executor = MigrationExecutor(connection)
+    if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        return
+    from filelock import FileLock
+
+    with FileLock(settings.DATA_DIR / "migrate.lock"):
+        if connection.vendor == "postgresql":
+            connection.cursor().execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
+        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        connection.close()
+
+
+def checkpoint() -> None:
+    """Move SQLite's write-ahead log into the database while holding the write lock.
+
+    Before 3.51.3, a checkpoint that overlaps another connection's commit can lose pages (the "WAL-reset bug"), so
+    automatic checkpoints are off and this is the only one, apart from that of the last connection to close.
+    """
+    if connection.vendor == "sqlite":
+        with transaction.atomic(), closing(sqlite3.connect(connection.settings_dict["NAME"])) as other:
+            other.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
+
+def prune_queue() -> None:
+    """Kombu's SQLAlchemy transport only hides the messages that it has delivered."""
+    if not settings.REDIS_URL:
+        with closing(sqlite3.connect(settings.QUEUE_FILE, timeout=30)) as queue, queue:
+            queue.execute("DELETE FROM kombu_message WHERE NOT visible")

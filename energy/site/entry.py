@@ -1,0 +1,55 @@
+"""The `wattward` command."""
+
+import os
+import signal
+import sys
+
+from energy.site.folders import data_dir
+from households.refusal import Refusal
+
+# These either never touch the database, or must see it as it is.
+_UNMIGRATED = {"help", "--help", "-h", "version", "--version", "test", "evaluate", "check", "restore"}
+_UNMIGRATED |= {"makemigrations", "migrate", "showmigrations", "spectacular"}
+
+
+def main() -> None:
+    os.umask(0o077)
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "energy.site.settings")
+    command = sys.argv[1] if len(sys.argv) > 1 else "help"
+    if command == "demo":
+        _isolate_demo()
+    try:
+        _run(command)
+    except Refusal as refusal:
+        sys.exit(f"wattward: {refusal}")
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(128 + signal.SIGPIPE)
+
+
+def _isolate_demo() -> None:
+    """The demo has its own folder, and sees no database, queue, broker or mail server of the real site."""
+    folder = data_dir() / "demo"
+    for name in [name for name in os.environ if name.startswith("WATTWARD_") or name in ("DATABASE_URL", "REDIS_URL")]:
+        del os.environ[name]
+    os.environ["WATTWARD_DATA_DIR"] = str(folder)
+
+
+def _run(command: str) -> None:
+    import django
+    from django.core.management import execute_from_command_line
+    from django.db import OperationalError, connections
+
+    django.setup()
+    try:
+        if command not in _UNMIGRATED:
+            from energy.site.database import migrate
+
+            migrate()
+        execute_from_command_line(["wattward", *sys.argv[1:]])
+    except OperationalError as error:
+        raise Refusal(f"The database cannot be used: {error}") from error
+    finally:
+        connections.close_all()

@@ -1,0 +1,46 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.handlers.wsgi import WSGIHandler
+from django.db import connections
+from django.urls import get_resolver
+from gunicorn.app.base import BaseApplication
+
+from energy.site.supervisor import follow_supervisor
+from households.commands import Command as Base
+
+
+class Server(BaseApplication):
+    def __init__(self, **config: Any) -> None:
+        self.config = config
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in self.config.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> WSGIHandler:
+        get_resolver().check()  # imports every view once, before the processes fork
+        connections.close_all()
+        return WSGIHandler()
+
+
+class Command(Base):
+    help = "Run the web server alone."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--bind", default="127.0.0.1:8000")
+        parser.add_argument("--processes", type=int, default=2)
+
+    def handle(self, *, bind: str, processes: int, **options: Any) -> None:
+        follow_supervisor()
+        Server(
+            bind=bind,
+            workers=processes,
+            worker_class="gthread",
+            threads=4,
+            preload_app=True,
+            graceful_timeout=3,
+            loglevel="warning",
+            control_socket_disable=True,
+        ).run()

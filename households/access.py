@@ -1,0 +1,78 @@
+"""The one access rule. Every household page and REST route passes through `enter`."""
+
+from collections.abc import Callable
+from enum import IntEnum
+from functools import wraps
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.views.decorators.cache import never_cache
+
+from households.models import Household, Membership, Token
+from households.refusal import Refusal
+
+View = Callable[..., HttpResponseBase]
+
+
+class Level(IntEnum):
+    READ = 1
+    RESIDENT = 2
+    ADMIN = 3
+
+
+def households_of(user: Any) -> QuerySet[Household]:
+    """A site admin sees them all, those made on the command line among them."""
+    return Household.objects.all() if user.is_superuser else Household.objects.filter(memberships__user=user)
+
+
+def enter(visitor: Any, slug: str, needed: Level) -> tuple[Household, Level]:
+    """The household and the level in it of a user or a token. A stranger cannot tell that it exists."""
+    if isinstance(visitor, Token):
+        household = visitor.household if visitor.household.slug == slug else None
+        level = Level.ADMIN if visitor.scope == Token.Scope.WRITE else Level.READ
+    else:
+        household = households_of(visitor).filter(slug=slug).first() if slug.isprintable() else None
+        admins = Membership.objects.filter(household=household, user=visitor, role=Membership.Role.ADMIN)
+        level = Level.ADMIN if visitor.is_superuser or admins.exists() else Level.RESIDENT
+    if household is None:
+        raise Http404
+    if level < needed:
+        raise PermissionDenied("A read token cannot write." if level == Level.READ else "Only an admin can do this.")
+    return household, level
+
+
+def household_page(needed: Level = Level.RESIDENT) -> Callable[[View], View]:
+    """The view gets the household in place of the slug, and runs in its zone.
+
+    Templates find `request.household` and `request.is_admin`. A `Refusal` becomes a message on the page before.
+    """
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def guarded(request: HttpRequest, slug: str, **kwargs: Any) -> HttpResponseBase:
+            household, level = enter(request.user, slug, needed)
+            vars(request).update(household=household, is_admin=level == Level.ADMIN)
+            with timezone.override(household.zone):
+                try:
+                    return view(request, household, **kwargs)
+                except Refusal as refusal:
+                    return _refused(request, refusal)
+
+        return never_cache(login_required(guarded))
+
+    return decorate
+
+
+def _refused(request: HttpRequest, refusal: Refusal) -> HttpResponseBase:
+    came_from = request.headers.get("Referer", "")
+    if request.method == "POST" and came_from.startswith(request.build_absolute_uri("/")):
+        messages.error(request, str(refusal))
+        return redirect(came_from)
+    return render(request, "400.html", {"refusal": refusal}, status=400)

@@ -1,0 +1,16 @@
+from households.models.channels import THRESHOLD_FIELDS, Appliance, Channel, Room, Sensor
+from households.models.jobs import Job, Upload
+from households.models.people import Household, Membership, Token
+
+__all__ = [
+    "THRESHOLD_FIELDS",
+    "Appliance",
+    "Channel",
+    "Household",
+    "Job",
+    "Membership",
+    "Room",
+    "Sensor",
+    "Token",
+    "Upload",
+]

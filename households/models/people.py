@@ -1,0 +1,97 @@
+"""Households, and who may see them."""
+
+import hashlib
+import secrets
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils.text import slugify
+
+from households.names import LONGEST_NAME, tidy
+from households.refusal import Refusal
+
+
+class Household(models.Model):
+    name = models.CharField(max_length=LONGEST_NAME)
+    slug = models.SlugField(max_length=LONGEST_NAME, unique=True, allow_unicode=True, editable=False)
+    timezone = models.CharField("time zone", max_length=64, blank=True)
+    simulated = models.BooleanField(default=False, editable=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.name = tidy(self.name)
+        self.slug = self.slug or self.slug_for(self.name)
+        super().save(*args, **kwargs)
+
+    def get_absolute_url(self) -> str:
+        return reverse("overview", args=[self.slug])
+
+    @staticmethod
+    def slug_for(name: str) -> str:
+        slug = slugify(name) or slugify(name, allow_unicode=True)
+        if not slug:
+            raise Refusal("A household's name needs a letter or a digit.")
+        return slug[:LONGEST_NAME]
+
+    @property
+    def zone(self) -> ZoneInfo:
+        """For showing times and counting days. Stamps in a file are never read in UTC for want of a zone."""
+        return ZoneInfo(self.timezone or "UTC")
+
+
+class Membership(models.Model):
+    class Role(models.TextChoices):
+        RESIDENT = "resident"
+        ADMIN = "admin"
+
+    household = models.ForeignKey(Household, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=10, choices=Role, default=Role.RESIDENT)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["household", "user"], name="one_membership")]
+
+    def __str__(self) -> str:
+        return f"{self.user} in {self.household}"
+
+
+class Token(models.Model):
+    """Only a digest is kept. The secret has 256 random bits, so a fast hash is enough."""
+
+    class Scope(models.TextChoices):
+        READ = "read"
+        WRITE = "write"
+
+    household = models.ForeignKey(Household, models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=LONGEST_NAME, blank=True)
+    scope = models.CharField(max_length=5, choices=Scope)
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    hint = models.CharField(max_length=4, editable=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+    revoked_at = models.DateTimeField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return self.name or f"…{self.hint}"
+
+    @classmethod
+    def issue(cls, household: Household, scope: str, name: str = "") -> tuple["Token", str]:
+        secret = f"ww_{secrets.token_hex(32)}"
+        token = cls.objects.create(household=household, scope=scope, name=name, digest=digest(secret), hint=secret[-4:])
+        return token, secret
+
+    @classmethod
+    def find(cls, secret: str) -> "Token | None":
+        return next(iter(cls.objects.select_related("household").filter(digest=digest(secret), revoked_at=None)), None)
+
+
+def digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()

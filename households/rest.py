@@ -1,0 +1,83 @@
+"""What every REST route shares: tokens, the access rule and the shape of errors."""
+
+import base64
+from typing import Any
+
+from django.contrib.auth.models import AnonymousUser
+from django.core.exceptions import ValidationError as ModelValidationError
+from django.utils import timezone
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from rest_framework import authentication, exceptions, permissions, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from households.access import Level, enter
+from households.models import Household, Token
+from households.refusal import Question, Refusal
+
+
+def secret_in(authorization: str) -> str:
+    """The token of a Bearer or Token header, or the password of a Basic one."""
+    scheme, _, value = authorization.partition(" ")
+    if scheme.lower() == "basic":
+        try:
+            return base64.b64decode(value).decode().partition(":")[2]
+        except ValueError:
+            return ""
+    return value.strip() if scheme.lower() in ("bearer", "token") else ""
+
+
+class TokenAuthentication(authentication.BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[AnonymousUser, Token] | None:
+        secret = secret_in(request.headers.get("Authorization", ""))
+        if not secret.startswith("ww_"):
+            return None
+        if token := Token.find(secret):
+            return AnonymousUser(), token
+        raise exceptions.AuthenticationFailed("This token is unknown or revoked.")
+
+    def authenticate_header(self, request: Request) -> str:
+        return "Bearer"
+
+
+class TokenScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+    target_class = TokenAuthentication
+    name = "token"
+
+    def get_security_definition(self, auto_schema: Any) -> dict[str, str]:
+        return {"type": "http", "scheme": "bearer"}
+
+
+class InHousehold(permissions.BasePermission):
+    def has_permission(self, request: Request, view: Any) -> bool:
+        if request.auth is None and not request.user.is_authenticated:
+            return False
+        needed = Level.READ if request.method in permissions.SAFE_METHODS else view.write_level
+        view.household, _ = enter(request.auth or request.user, view.kwargs["slug"], needed)
+        timezone.activate(view.household.zone)
+        return True
+
+
+class HouseholdRoute:
+    """Mix in before a DRF view class. The view then has `household`, and gives times in its zone."""
+
+    permission_classes: Any = [InHousehold]
+    write_level = Level.RESIDENT
+    household: Household
+
+    def finalize_response(self, request: Request, response: Response, *args: Any, **kwargs: Any) -> Response:
+        timezone.deactivate()
+        response["Cache-Control"] = "no-store"
+        return super().finalize_response(request, response, *args, **kwargs)  # type: ignore[misc]
+
+
+def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
+    from rest_framework.views import exception_handler  # it imports the classes above
+
+    if isinstance(error, Question):
+        return Response({"detail": error.text, "option": error.option, "choices": error.choices}, 400)
+    if isinstance(error, Refusal):
+        error = exceptions.ParseError(str(error))
+    elif isinstance(error, ModelValidationError):
+        error = exceptions.ValidationError(serializers.as_serializer_error(error))
+    return exception_handler(error, context)

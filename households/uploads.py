@@ -1,0 +1,30 @@
+"""Taking files from a request into storage."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.core.files.uploadedfile import UploadedFile
+from django.utils import timezone
+
+from households.models import Household, Job, Upload
+from households.refusal import Refusal
+
+KEPT_FOR = timedelta(days=2)
+
+
+def receive(household: Household, files: Sequence["UploadedFile[Any]"]) -> list[Upload]:
+    if not files:
+        raise Refusal("Choose at least one file.")
+    if sum(file.size or 0 for file in files) > settings.LARGEST_UPLOAD_BYTES:
+        raise Refusal(f"An upload can be at most {settings.LARGEST_UPLOAD_BYTES // 2**20:,} MB. Compress or split it.")
+    return [
+        Upload.objects.create(household=household, name=(file.name or "upload")[-255:], file=file) for file in files
+    ]
+
+
+def discard_abandoned() -> None:
+    """Files that were previewed but never imported, or whose job failed for good."""
+    busy = Job.objects.filter(finished_at=None).values("household")
+    Upload.objects.filter(created_at__lt=timezone.now() - KEPT_FOR).exclude(household__in=busy).delete()

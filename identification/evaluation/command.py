@@ -13,7 +13,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--method", dest="methods", action="append", choices=list(METHODS), help="only this method; may be repeated"
     )
-    parser.add_argument("--no-ablations", action="store_true", help="leave out the papers' ablations, the slow part")
+    parser.add_argument(
+        "--ablations", choices=("none", "quick", "all"), default="quick", help="quick omits gaf on 5 and 10 cycles"
+    )
 
 
 def run(options: dict[str, Any], out: TextIO) -> None:
@@ -24,7 +26,7 @@ def run(options: dict[str, Any], out: TextIO) -> None:
         options["datasets"],
         sets=options.get("sets") or SETS,
         methods=options.get("methods") or list(METHODS),
-        ablations=not options.get("no_ablations"),
+        ablations=options.get("ablations") or "quick",
     )
     for line in markdown(found):
         out.write(f"{line}\n")

@@ -12,7 +12,7 @@ from identification.evaluation.variants import variants
 from identification.methods import DEFAULT, METHODS
 
 
-def rows(root: Path, *, sets: Sequence[str], methods: Sequence[str], ablations: bool) -> Iterator[Row]:
+def rows(root: Path, *, sets: Sequence[str], methods: Sequence[str], ablations: str) -> Iterator[Row]:
     if missing := sorted({name.split("-")[0] for name in sets} - {path.name for path in root.glob("*")}):
         raise Refusal(f"{root} has no folder for {', '.join(missing)}. Choose the sets that it has with --set.")
     for name in sets:
@@ -22,13 +22,13 @@ def rows(root: Path, *, sets: Sequence[str], methods: Sequence[str], ablations: 
             yield from own.ROWS[name](root)
 
 
-def _trial_rows(trial: Trial, root: Path, methods: Sequence[str], ablations: bool) -> Iterator[Row]:
+def _trial_rows(trial: Trial, root: Path, methods: Sequence[str], ablations: str) -> Iterator[Row]:
     found = trial.read(root)
     splits = trial.splits(found)
     for method in methods:
         if METHODS[method].needs_switching and not trial.has_switching:
             continue
-        for name, parameters in variants(method, ablation=ablations and method in trial.ablations).items():
+        for name, parameters in variants(method, ablations if method in trial.ablations else "none").items():
             outcome = cross_validate(METHODS[method].create(**parameters), found.loads, found.labels.tolist(), splits)
             split = f"{trial.split}; {len(outcome.truth)} tested"
             yield Row(trial.title, name, split, outcome.accuracy, outcome.macro_f1, outcome.time_ms)

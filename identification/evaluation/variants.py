@@ -20,7 +20,8 @@ ABLATIONS: dict[str, Variants] = {
     "knn": {name: parameters for name, parameters in VARIANTS.items() if not all(parameters.values())},
     "gaf": {
         "image alone, GASF": {"use_power": False, "field": "gasf"},
-        **{f"as published, single cycles: {count}": {"use_power": False, "cycles": count} for count in (1, 2, 5, 10)},
+        "as published, 1 cycle": {"use_power": False, "cycles": 1},
+        "as published, 2 cycles": {"use_power": False, "cycles": 2},
     },
     "elm": {
         "without the GA": {"evolve": False},
@@ -31,9 +32,13 @@ ABLATIONS: dict[str, Variants] = {
         "with neither, 15 random features": _PLAIN_ELM | {"features": _RANDOM_FEATURES},
     },
 }
+SLOW_ABLATIONS: dict[str, Variants] = {
+    "gaf": {f"as published, {count} cycles": {"use_power": False, "cycles": count} for count in (5, 10)},
+}
+DEPTHS = {"none": [], "quick": [ABLATIONS], "all": [ABLATIONS, SLOW_ABLATIONS]}
 
 
-def variants(method: str, *, ablation: bool) -> Variants:
+def variants(method: str, ablations: str) -> Variants:
     """Parameters by the table's name for them, the method as it ships first."""
-    others = EVERYWHERE.get(method, {}) | (ABLATIONS.get(method, {}) if ablation else {})
-    return {f"**{method}**": {}} | {f"{method}, {name}": parameters for name, parameters in others.items()}
+    others = [variant for table in (EVERYWHERE, *DEPTHS[ablations]) for variant in table.get(method, {}).items()]
+    return {f"**{method}**": {}} | {f"{method}, {name}": parameters for name, parameters in others}

@@ -19,7 +19,7 @@ def table(root, arguments):
 
 
 def test_the_trajectory_and_the_elm_reach_the_published_accuracy_on_hfhad(datasets):
-    rows = table(datasets, "--set hfhad --method knn --method elm --method svm-gmm --no-ablations")
+    rows = table(datasets, "--set hfhad --method knn --method elm --method svm-gmm --ablations none")
     assert [row["Method"] for row in rows] == ["knn", "elm"]
     assert all(float(row["Accuracy"].rstrip("%")) >= 98.9 for row in rows)
 

@@ -74,10 +74,9 @@ class _Finder:
         self.outline, self.profile, self.limits, self.habits = outline, profile, limits, habits
         self.edges = outline.edges
         self.known, self.on = outline.where(Flag.KNOWN), outline.where(Flag.ON)
-        self.cycling = Spans.of()
+        self.cycling, self.bursts = Spans.of(), 2 if habits.cycling else THERMOSTAT_BURSTS
         if profile.thermostat_rest_s:
-            bursts = 2 if habits.cycling else THERMOSTAT_BURSTS
-            self.cycling = thermostat_runs(self.on, self.known, profile.thermostat_rest_s, bursts)
+            self.cycling = thermostat_runs(self.on, self.known, profile.thermostat_rest_s, self.bursts)
 
     def overloads(self) -> Iterator[Episode]:
         high = self.outline.where(Flag.HIGH)
@@ -132,6 +131,16 @@ class _Finder:
     def _cycles(self, held: Spans) -> bool:
         return bool(len(held & self.cycling))
 
+    def _evident_at(self, held: Spans, due: int) -> int:
+        """A rest proves to be a thermostat's only once enough bursts have followed."""
+        rests = ((held & self.cycling) - self.on).start
+        if not len(rests) or rests[0] >= due:
+            return due
+        run_start = self.cycling.start[np.searchsorted(self.cycling.start, rests[0], "right") - 1]
+        enough = np.searchsorted(self.on.start, run_start) + self.bursts - 1
+        burst = min(max(int(enough), int(np.searchsorted(self.on.end, due))), len(self.on) - 1)
+        return max(due, int(self.on.start[burst]) + 1)
+
     def _lasting(self, condition: Spans, need_s: int, pause_s: int = PAUSE_S) -> Iterator[Spans]:
         """The seconds of a condition, for each episode of it that has enough."""
         groups = across_dropouts(condition, self.known, pause_s)
@@ -166,7 +175,7 @@ class _Finder:
             cause=cause.value,
             start=start,
             end=end,
-            due=max(lasted, measured),
+            due=self._evident_at(held, max(lasted, measured)),
             duration_s=int(lengths_s.sum()),
             peak_w=float(np.fmax.reduce(stretches["peak_w"])),
             energy_wh=float(shares @ stretches["energy_wh"]),

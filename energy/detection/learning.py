@@ -85,7 +85,9 @@ def _on_and_off(levels: Watts, profile: Profile) -> tuple[Thresholds, float | No
     least_w = min(idle_w, 2 * METER_NOISE_W)
     if len(levels):
         floor_w, top_w = max(_at(levels, 0.05), 0), _at(levels, 0.998)
-        if top_w > 0.6 * idle_w and floor_w <= IDLE_SHARE * top_w:
+        # Several boxes on one plug idle higher than their kind. A compressor that never rests is not idling.
+        highest_floor_w = idle_w if profile.cools else max(3 * idle_w, 0.1 * top_w)
+        if top_w > 0.6 * idle_w and floor_w <= min(IDLE_SHARE * top_w, highest_floor_w):
             idle_w = max(min(idle_w, IDLE_SHARE * top_w), 1.5 * floor_w, least_w)
     idle, working = np.split(levels, [np.searchsorted(levels, idle_w, "right")])
     if len(working) * GRID_S < 60:

@@ -1,0 +1,1 @@
+"""The convolutional detector. Only `network`, `training` and `labelling` import TensorFlow."""

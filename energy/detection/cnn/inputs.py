@@ -1,0 +1,192 @@
+"""The picture that the network sees of each second: a row for each input, a column for each second around it.
+
+A picture is first a short key. Most seconds share their key with many others, and each is judged once.
+"""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from energy.detection.cnn.glitches import FLAKY_MEMORY_S, LONGEST_DIP_S, STEADY_SHARE, flaky, steady_dips
+from energy.detection.cnn.signal import Signal, mask_of, spans_of
+from energy.detection.thresholds import Thresholds
+from energy.series.spans import DAY_S, Spans
+
+BEHIND_S = 6
+AHEAD_S = 5
+COLUMNS = BEHIND_S + 1 + AHEAD_S
+LEVELS = 16
+# The distant past is summed up over look-backs from a second to a day, which fill a few rows column by column.
+HORIZON_ROWS = 3
+HORIZONS_S = np.append([1, 2, 3, 4], np.geomspace(6, DAY_S, HORIZON_ROWS * COLUMNS - 4).round()).astype(int)
+
+Keys = NDArray[np.uint16]
+
+
+class Zone(IntEnum):
+    """Where a reading lies among the thresholds."""
+
+    UNKNOWN = 0
+    ZERO = 1
+    STANDBY = 2
+    BETWEEN = 3
+    ACTIVE = 4
+    HIGH = 5
+
+
+@dataclass(frozen=True)
+class Scale:
+    """The terms of normalised power, (P - mean) / (max - min), which is kept to `LEVELS` steps."""
+
+    min_w: float
+    mean_w: float
+    max_w: float
+
+    @classmethod
+    def of(cls, power_w: NDArray[np.float32], limits: Thresholds) -> "Scale":
+        known = power_w[~np.isnan(power_w)]
+        # One spike must not squeeze every other reading into a single step.
+        least, most = float(known.min()), float(np.quantile(known, 0.9999))
+        return cls(least, float(known.mean()), max(most, 2 * limits.active_min_w, least + 1))
+
+    def levels(self, power_w: NDArray[np.float32]) -> NDArray[np.uint8]:
+        steps = (power_w - np.float32(self.min_w)) * np.float32(LEVELS / (self.max_w - self.min_w))
+        return np.fmin(np.fmax(steps, 0), LEVELS - 1).astype(np.uint8)
+
+    def normalised(self, levels: NDArray[np.integer]) -> NDArray[np.floating]:
+        return (levels + np.float32(0.5)) / LEVELS - (self.mean_w - self.min_w) / (self.max_w - self.min_w)
+
+
+@dataclass(frozen=True, eq=False)
+class Windows:
+    """Distinct `keys`, and for each second the index of its own."""
+
+    keys: Keys
+    index: NDArray[np.intp]
+
+
+def memory_s(limits: Thresholds) -> int:
+    """No reading older than this changes a second's picture."""
+    return FLAKY_MEMORY_S + max(int(HORIZONS_S[-1]), round((limits.max_run_minutes or 0) * 60)) + COLUMNS
+
+
+def windows(signal: Signal, limits: Thresholds, scale: Scale, unreliable: NDArray[np.bool_] | None = None) -> Windows:
+    power_w = signal.power_w
+    zones = _zones(power_w, limits)
+    if unreliable is None:
+        unreliable = flaky(power_w, limits)
+    codes = _quantised(power_w, zones) << 8 | scale.levels(power_w) << 4 | zones << 1 | signal.empty
+    codes = np.pad(codes, (BEHIND_S, AHEAD_S))
+
+    since_standby_s = _time_since(_standby(zones, steady_dips(power_w, limits), unreliable), at_start=0)
+    since_peak_s = _time_since(zones >= Zone.ACTIVE, at_start=int(HORIZONS_S[-1]) + 1)
+    longest_s = np.inf if limits.max_run_minutes is None else int(round(limits.max_run_minutes * 60, 6))
+    past = [_horizon(since_standby_s), _horizon(since_peak_s), since_standby_s >= longest_s + 1, unreliable]
+
+    # A key is built only where it can differ from that of the second before.
+    turns = np.diff(codes).astype(bool)
+    fresh = np.zeros(len(signal), bool)
+    for column in range(COLUMNS):
+        fresh[1:] |= turns[column : column + len(signal) - 1]
+    for row in past:
+        fresh[1:] |= row[1:] != row[:-1]
+    fresh[0] = True
+    at = np.flatnonzero(fresh)
+    keys, index = distinct(np.column_stack([sliding_window_view(codes, COLUMNS)[at], *(row[at] for row in past)]))
+    return Windows(keys, np.repeat(index, np.diff(at, append=len(signal))))
+
+
+def distinct(keys: Keys) -> tuple[Keys, NDArray[np.intp]]:
+    """The distinct rows, and the index of each row among them."""
+    # Sorting rows as a few 64-bit words is several times faster than numpy's unique over an axis.
+    words = np.pad(keys, ((0, 0), (0, -keys.shape[1] % 4))).view(np.uint64)
+    order = np.lexsort(words.T)
+    first = np.append(True, np.diff(words[order], axis=0).any(axis=1))
+    index = np.empty(len(keys), np.intp)
+    index[order] = np.cumsum(first) - 1
+    return keys[order[first]], index
+
+
+def aged(keys: Keys, rng: np.random.Generator) -> Keys:
+    """With what lies before each window moved further back at random, in the same order: hours, from minutes."""
+    keys = keys.copy()
+    horizons = keys[:, COLUMNS : COLUMNS + 2]
+    old = horizons > np.searchsorted(HORIZONS_S, 2 * BEHIND_S)
+    oldest = horizons > horizons[:, ::-1]
+    for moved in (old, old & oldest):
+        room = len(HORIZONS_S) - horizons.max(1, keepdims=True)
+        horizons += (moved * rng.integers(room + 1) * rng.integers(2, size=room.shape)).astype(np.uint16)
+    return keys
+
+
+def pictures(keys: Keys, scale: Scale) -> NDArray[np.float32]:
+    """An array of (key, column, row)."""
+    codes = keys[:, :COLUMNS]
+    levels, zones = codes >> 4 & 15, codes >> 1 & 7
+    standby_horizon, peak_horizon, too_long, unreliable = keys[:, COLUMNS:].T[:, :, None]
+    horizons = np.arange(len(HORIZONS_S)).reshape(HORIZON_ROWS, COLUMNS)
+    rows = [
+        scale.normalised(levels),
+        np.array([0, 1, -1], np.float32)[codes >> 8],  # quantised power
+        zones == Zone.UNKNOWN,
+        zones == Zone.ZERO,
+        zones >= Zone.BETWEEN,
+        zones >= Zone.ACTIVE,
+        zones >= Zone.HIGH,
+        codes & 1,  # nobody is there
+        *(horizon >= peak_horizon for horizon in horizons),  # the peak over that look-back was an active power
+        *(horizon >= standby_horizon for horizon in horizons),  # the time since standby is within it
+        too_long,
+        unreliable,
+        np.arange(COLUMNS) == BEHIND_S,  # pooling would otherwise blur which second is being judged
+    ]
+    picture = np.empty((len(keys), COLUMNS, len(rows)), np.float32)
+    for number, row in enumerate(rows):
+        picture[:, :, number] = row
+    return picture
+
+
+def _zones(power_w: NDArray[np.float32], limits: Thresholds) -> NDArray[np.uint8]:
+    zones = np.full(len(power_w), Zone.STANDBY, np.uint8)
+    zones[power_w == 0] = Zone.ZERO
+    zones[power_w > np.float32(limits.standby_max_w)] = Zone.BETWEEN
+    zones[power_w >= np.float32(limits.active_min_w)] = Zone.ACTIVE
+    if limits.overload_w is not None:
+        zones[power_w >= np.float32(limits.overload_w)] = Zone.HIGH
+    zones[np.isnan(power_w)] = Zone.UNKNOWN
+    return zones
+
+
+def _quantised(power_w: NDArray[np.float32], zones: NDArray[np.uint8]) -> NDArray[np.uint16]:
+    """The sign of the change: 1 for a rise, 2 for a fall, and 0 for noise, which would make every picture distinct."""
+    before, after = power_w[:-1], power_w[1:]
+    above_standby = np.maximum(zones[:-1], zones[1:]) > Zone.STANDBY
+    signs = np.zeros(len(power_w), np.uint16)
+    signs[1:][above_standby & (before < (1 - STEADY_SHARE) * after)] = 1
+    signs[1:][above_standby & (after < (1 - STEADY_SHARE) * before)] = 2
+    return signs
+
+
+def _standby(zones: NDArray[np.uint8], dropouts: Spans, unreliable: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Readings of standby, and gaps. From a flaky meter, a zero counts only once it has lasted."""
+    zeros = spans_of(zones == Zone.ZERO)
+    doubted = Spans(zeros.start, np.minimum(zeros.end, zeros.start + LONGEST_DIP_S))[unreliable[zeros.start]]
+    return (zones <= Zone.STANDBY) & ~mask_of(doubted | dropouts, 0, len(zones))
+
+
+def _time_since(happened: NDArray[np.bool_], *, at_start: int) -> NDArray[np.int32]:
+    """For each second, how long ago it last happened, leaving that second itself out."""
+    second = np.arange(len(happened), dtype=np.int32)
+    before = np.int32(-1 - at_start)
+    return second - np.maximum.accumulate(np.append(before, np.where(happened[:-1], second[:-1], before)))
+
+
+_HORIZON_OF = np.searchsorted(HORIZONS_S, np.arange(HORIZONS_S[-1] + 2)).astype(np.uint8)
+
+
+def _horizon(since_s: NDArray[np.int32]) -> NDArray[np.uint8]:
+    """The shortest of `HORIZONS_S` that reaches so far back."""
+    return _HORIZON_OF.take(since_s, mode="clip")

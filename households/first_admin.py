@@ -13,4 +13,4 @@ def setup_key() -> str | None:
 
 def setup_path() -> str | None:
     key = setup_key()
-    return key and f"/setup/{key}/"
+    return key and f"/setup/{key}/"  # `reverse` would import every view

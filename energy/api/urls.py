@@ -1,3 +1,17 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from energy.api import alerts, appliances, readings, uploads
+
+urlpatterns = [
+    path("report/", readings.Report.as_view(), name="api-report"),
+    path("series/", readings.Series.as_view(), name="api-series"),
+    path("appliances/", appliances.Appliances.as_view(), name="api-appliances"),
+    path("appliances/<int:pk>/", appliances.OneAppliance.as_view(), name="api-appliance"),
+    path("appliances/<int:pk>/export/", readings.Export.as_view(), name="api-export"),
+    path("alerts/", alerts.Alerts.as_view(), name="api-alerts"),
+    path("alerts/<int:pk>/", alerts.OneAlert.as_view(), name="api-alert"),
+    path("uploads/", uploads.Uploads.as_view(), name="api-uploads"),
+    path("uploads/<int:pk>/", uploads.OneUpload.as_view(), name="api-upload"),
+    path("jobs/", uploads.Jobs.as_view(), name="api-jobs"),
+    path("jobs/<int:pk>/", uploads.OneJob.as_view(), name="api-job"),
+]

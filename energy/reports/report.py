@@ -1,6 +1,6 @@
 """The report that the command, the API and the pages share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -46,11 +46,15 @@ def report(household: Household, period: tuple[int, int] | None) -> dict[str, An
         "from": instant(start, household.zone).isoformat() if period else None,
         "to": instant(end, household.zone).isoformat() if period else None,
         "appliances": rows,
-        "alerts": [alert_entry(alert, household.zone) for alert in alerts.order_by("start_s", "channel__name", "kind")],
+        "alerts": alert_entries(household, list(alerts.order_by("start_s", "channel__name", "kind"))),
     }
 
 
-def alert_entry(alert: Alert, zone: ZoneInfo) -> dict[str, Any]:
+def alert_entries(household: Household, alerts: Sequence[Alert]) -> list[dict[str, Any]]:
+    return [_alert_entry(alert, household.zone) for alert in alerts]
+
+
+def _alert_entry(alert: Alert, zone: ZoneInfo) -> dict[str, Any]:
     return {
         "id": alert.pk,
         "appliance": alert.channel.name,

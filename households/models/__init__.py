@@ -1,12 +1,13 @@
 from households.models.channels import THRESHOLD_FIELDS, Appliance, Channel, Room, Sensor
 from households.models.jobs import Job, Upload
-from households.models.people import Household, Membership, Token
+from households.models.people import Household, Invitation, Membership, Token
 
 __all__ = [
     "THRESHOLD_FIELDS",
     "Appliance",
     "Channel",
     "Household",
+    "Invitation",
     "Job",
     "Membership",
     "Room",

@@ -2,12 +2,14 @@
 
 import hashlib
 import secrets
+from datetime import timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.text import slugify
 
 from households.names import LONGEST_NAME, tidy
@@ -62,6 +64,32 @@ class Membership(models.Model):
 
     def __str__(self) -> str:
         return f"{self.user} in {self.household}"
+
+
+class Invitation(models.Model):
+    """A link that makes one person a member. Like a token, it is kept only as a digest."""
+
+    VALID_FOR = timedelta(days=7)
+
+    household = models.ForeignKey(Household, models.CASCADE, related_name="invitations")
+    role = models.CharField(max_length=10, choices=Membership.Role, default=Membership.Role.RESIDENT)
+    email = models.EmailField(blank=True)
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    expires_at = models.DateTimeField(editable=False)
+
+    def __str__(self) -> str:
+        return self.email or "Invitation link"
+
+    def issue(self) -> str:
+        """Save it, and give its link's path."""
+        secret = secrets.token_urlsafe(32)
+        self.digest, self.expires_at = digest(secret), timezone.now() + self.VALID_FOR
+        self.save()
+        return reverse("join", args=[secret])
+
+    @classmethod
+    def unexpired(cls) -> models.QuerySet["Invitation"]:
+        return cls.objects.filter(expires_at__gt=timezone.now())
 
 
 class Token(models.Model):

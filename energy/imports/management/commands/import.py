@@ -52,12 +52,8 @@ class Command(Base):
         self.stdout.write(f"{path.name}: {summary['format']}, {summary['rows']:,} rows")
         for channel in summary["channels"]:
             if channel["created"]:
-                what = (
-                    f"appliance {channel['name']} ({channel['kind']})"
-                    if channel["kind"]
-                    else f"sensor {channel['name']}"
-                )
-                self.note(f"Created the {what}.")
+                what = "appliance {name} ({kind})" if channel["kind"] else "presence sensor {name}"
+                self.note(f"Created the {what.format_map(channel)}.")
             filled = f", {duration(channel['filled_s'])} filled" if channel["filled_s"] else ""
             self.stdout.write(
                 f"  {channel['name']}: {channel['readings']:,} readings, {channel['first']} to {channel['last']}{filled}"

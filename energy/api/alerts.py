@@ -1,0 +1,80 @@
+"""Listing alerts, and acting on one."""
+
+from typing import Any
+
+from django_filters.rest_framework import DjangoFilterBackend
+from drf_spectacular.utils import extend_schema
+from rest_framework import generics, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from energy.alerts import feedback
+from energy.alerts.filters import AlertFilter
+from energy.alerts.models import Alert, AlertQuerySet
+from energy.history.refresh import catch_up
+from energy.reports.report import alert_entries
+from households.rest import HouseholdRoute
+
+
+class AlertSerializer(serializers.Serializer[Alert]):
+    """An alert, as in the report."""
+
+    id = serializers.IntegerField()
+    appliance = serializers.CharField()
+    kind = serializers.ChoiceField(Alert.Kind.values)
+    start = serializers.DateTimeField()
+    end = serializers.DateTimeField(allow_null=True, help_text="Null while it goes on.")
+    duration_s = serializers.IntegerField()
+    peak_w = serializers.FloatField(allow_null=True)
+    energy_wh = serializers.FloatField(allow_null=True)
+    limit = serializers.FloatField(allow_null=True, help_text="Watts for an overload, else minutes.")
+    urgent = serializers.BooleanField()
+    acknowledged = serializers.BooleanField()
+    reason = serializers.CharField()
+
+
+class FeedbackSerializer(serializers.Serializer[Alert]):
+    acknowledged = serializers.BooleanField(required=False, help_text="False opens it again.")
+    normal = serializers.BooleanField(required=False)
+    snoozed_until = serializers.DateTimeField(required=False)
+
+
+class _AlertRoute(HouseholdRoute, generics.GenericAPIView[Alert]):
+    serializer_class = AlertSerializer
+    queryset = Alert.objects.none()
+
+    def get_queryset(self) -> AlertQuerySet:
+        return Alert.objects.filter(household=self.household).select_related("channel")
+
+
+class Alerts(_AlertRoute):
+    filter_backends = [DjangoFilterBackend]
+    filterset_class = AlertFilter
+
+    @extend_schema(operation_id="alerts_list", responses=AlertSerializer(many=True))
+    def get(self, request: Request, slug: str) -> Response:
+        """Newest first."""
+        catch_up(self.household)
+        page = self.paginate_queryset(self.filter_queryset(self.get_queryset()))
+        return self.get_paginated_response(alert_entries(self.household, page or []))
+
+
+class OneAlert(_AlertRoute):
+    def get(self, request: Request, **kwargs: Any) -> Response:
+        return Response(alert_entries(self.household, [self.get_object()])[0])
+
+    @extend_schema(request=FeedbackSerializer)
+    def patch(self, request: Request, **kwargs: Any) -> Response:
+        alert = self.get_queryset().filter(pk=self.get_object().pk)
+        given = FeedbackSerializer(data=request.data, partial=True)
+        given.is_valid(raise_exception=True)
+        if "acknowledged" in given.validated_data:
+            if given.validated_data["acknowledged"]:
+                feedback.acknowledge(alert, request.user)
+            else:
+                feedback.reopen(alert)
+        if given.validated_data.get("normal"):
+            feedback.mark_normal(alert, request.user)
+        if "snoozed_until" in given.validated_data:
+            feedback.snooze(alert, given.validated_data["snoozed_until"])
+        return self.get(request)

@@ -1,0 +1,58 @@
+"""Appliances and their thresholds."""
+
+from dataclasses import asdict
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from rest_framework import generics, serializers
+
+from energy.history import profiles
+from energy.history.configure import save_appliance
+from energy.history.refresh import refresh
+from households.access import Level
+from households.models import THRESHOLD_FIELDS, Appliance, Room
+from households.names import LONGEST_NAME
+from households.rest import HouseholdRoute
+
+
+class ApplianceSerializer(serializers.ModelSerializer[Appliance]):
+    """The four threshold fields are an admin's; null leaves one to be learned. `thresholds` are those in force."""
+
+    room = serializers.CharField(max_length=LONGEST_NAME, allow_null=True, required=False)
+    thresholds = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Appliance
+        fields = ["id", "name", "kind", "kind_guessed", "room", "needs_presence", "alert_source"]
+        fields += [*THRESHOLD_FIELDS, "thresholds"]
+
+    def get_thresholds(self, appliance: Appliance) -> dict[str, float | None]:
+        return asdict(profiles.thresholds(appliance))
+
+
+class _ApplianceRoute(HouseholdRoute):
+    serializer_class: Any = ApplianceSerializer
+    queryset: Any = Appliance.objects.none()
+    write_level = Level.ADMIN
+
+    def get_queryset(self) -> QuerySet[Appliance]:
+        return Appliance.objects.filter(household=self.household).select_related("room")
+
+
+class Appliances(_ApplianceRoute, generics.ListAPIView[Appliance]):
+    pagination_class = None
+
+
+class OneAppliance(_ApplianceRoute, generics.RetrieveUpdateAPIView[Appliance]):
+    """A change returns once the appliance's history is relabelled."""
+
+    def perform_update(self, serializer: serializers.BaseSerializer[Appliance]) -> None:
+        appliance, changes = serializer.instance, dict(serializer.validated_data)
+        assert appliance is not None
+        by = f"the token {self.request.auth}" if self.request.auth else self.request.user.get_username()
+        with transaction.atomic():
+            if changes.get("room"):
+                changes["room"] = Room.named(self.household, changes["room"])
+            save_appliance(appliance, changes, by=by)
+        refresh([appliance.pk])

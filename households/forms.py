@@ -1,0 +1,99 @@
+"""Forms for accounts, households and their members."""
+
+from typing import Any
+from urllib.parse import urlsplit
+from zoneinfo import available_timezones
+
+from django import forms
+from django.conf import settings
+from django.contrib.auth import forms as auth
+from django.contrib.auth.models import User
+
+from households.models import Household, Invitation, Token
+from households.refusal import Refusal
+
+
+def _zones() -> list[tuple[str, str]]:
+    names = sorted(name for name in available_timezones() if "/" in name and not name.startswith("Etc/"))
+    return [("", "Choose a zone"), *((name, name.replace("_", " ")) for name in ["UTC", *names])]
+
+
+class SignUpForm(auth.UserCreationForm):  # type: ignore[type-arg]
+    class Meta:
+        model = User
+        fields = ["username", "email"]
+        help_texts = {"username": "", "email": "Optional. For alerts, and for resetting your password."}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["password1"].help_text = "At least 8 characters, and not a common password."
+        self.fields["password2"].help_text = ""
+
+
+class AccountForm(forms.ModelForm):  # type: ignore[type-arg]
+    """Whoever can change the address can reset the password, so changing it takes the password."""
+
+    current_password = forms.CharField(widget=forms.PasswordInput({"autocomplete": "current-password"}), strip=False)
+
+    class Meta:
+        model = User
+        fields = ["email"]
+
+    def clean_current_password(self) -> None:
+        if not self.instance.check_password(self.cleaned_data["current_password"]):
+            raise forms.ValidationError("That is not your password.")
+
+
+class ResetForm(auth.PasswordResetForm):
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        site = urlsplit(settings.SITE_URL)
+        super().save(*args, **kwargs | {"domain_override": site.netloc, "use_https": site.scheme == "https"})
+
+
+class HouseholdForm(forms.ModelForm):  # type: ignore[type-arg]
+    timezone = forms.ChoiceField(
+        label="Time zone",
+        choices=_zones,
+        help_text="Days, tariffs and nights follow it, and so do a file's times if they carry no zone.",
+        widget=forms.Select({"data-browser-zone": ""}),
+    )
+
+    class Meta:
+        model = Household
+        fields = ["name", "timezone"]
+        labels = {"name": "Household name"}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if (zone := self.instance.timezone) and zone not in dict(choices := _zones()):
+            self.fields["timezone"].choices = [*choices, (zone, zone)]  # type: ignore[attr-defined]
+
+    def clean_name(self) -> str:
+        name: str = self.cleaned_data["name"]
+        try:
+            slug = Household.slug_for(name)
+        except Refusal as refusal:
+            raise forms.ValidationError(str(refusal)) from refusal
+        if Household.objects.filter(slug=slug).exclude(pk=self.instance.pk).exists():
+            raise forms.ValidationError("That name is taken on this site. Choose another.")
+        return name
+
+
+class InvitationForm(forms.ModelForm):  # type: ignore[type-arg]
+    class Meta:
+        model = Invitation
+        fields = ["email", "role"]
+        help_texts = {
+            "email": "Optional. You also get the link to pass on yourself.",
+            "role": "Residents see everything, upload, and handle alerts. Admins also manage settings and people.",
+        }
+
+
+class TokenForm(forms.ModelForm):  # type: ignore[type-arg]
+    class Meta:
+        model = Token
+        fields = ["name", "scope"]
+        help_texts = {
+            "name": "What will use it, such as Home Assistant.",
+            "scope": "A read token pulls reports. A write token can also send readings, upload and set thresholds.",
+        }

@@ -1,0 +1,41 @@
+"""Quantities and instants in a resident's words. A missing value is a dash, never a zero."""
+
+from collections.abc import Callable
+from datetime import datetime
+
+from django import template
+from django.utils import dateformat, timezone
+
+from energy.alerts import wording
+from households.times import instant
+
+register = template.Library()
+
+UNKNOWN = "–"
+
+
+def _or_unknown(words: Callable[[float], str]) -> Callable[[float | None], str]:
+    return lambda value: UNKNOWN if value is None or value == "" or value != value else words(value)
+
+
+def _percent(share: float) -> str:
+    """Rounding never turns nearly all into all, or a little into none."""
+    return "<1%" if 0 < share < 0.005 else "99%" if 0.99 < share < 0.9995 else f"{share:.0%}"
+
+
+def _local(second: float) -> datetime:
+    return instant(second, timezone.get_current_timezone())
+
+
+register.filter("energy", _or_unknown(wording.energy))
+register.filter("power", _or_unknown(wording.power))
+register.filter("duration", _or_unknown(wording.duration))
+register.filter("percent", _or_unknown(_percent))
+register.filter("headline", wording.headline)
+register.filter("reason", wording.reason)
+
+
+@register.filter
+def when(second: float | None, pattern: str = "j M Y, H:i") -> str:
+    """Seconds since 1970 on the household's clock. The pattern is that of Django's `date` filter."""
+    return UNKNOWN if second is None or second == "" else dateformat.format(_local(second), pattern)

@@ -1,0 +1,31 @@
+"""What base.html needs to know about the visitor and the page."""
+
+from typing import Any
+
+from django import template
+from django.db.models import QuerySet
+from django.urls import NoReverseMatch, reverse
+from django.utils.html import format_html
+
+from households.access import households_of
+from households.models import Household
+
+register = template.Library()
+
+
+@register.simple_tag
+def households(user: Any) -> QuerySet[Household]:
+    return households_of(user)
+
+
+@register.simple_tag(takes_context=True)
+def nav_link(context: template.Context, name: str, text: str) -> str:
+    """A link to one of the household's pages, marked as current on that page and those below it."""
+    request = context["request"]
+    try:
+        url = reverse(name, args=[request.household.slug])
+    except NoReverseMatch:
+        return ""
+    here = reverse(request.resolver_match.view_name, kwargs=request.resolver_match.kwargs)
+    current = here == url or (name != "overview" and here.startswith(url))
+    return format_html('<a href="{}" aria-current="{}">{}</a>', url, "page" if current else "false", text)

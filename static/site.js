@@ -1,0 +1,55 @@
+// Behaviour that any page asks for with a data attribute. site.css lists them.
+
+/** Call `step` every few seconds while the tab is in view. A failed call is simply tried again. */
+export function poll(seconds, step) {
+  setTimeout(async () => {
+    if (!document.hidden) await step().catch(() => {});
+    poll(seconds, step);
+  }, 1000 * seconds);
+}
+
+export async function getJson(url, signal) {
+  const response = await fetch(url, { signal, headers: { Accept: "application/json" } });
+  if (!response.ok) throw new Error(`The server answered ${response.status}.`);
+  return response.json();
+}
+
+for (const element of document.querySelectorAll("[data-job]")) {
+  poll(0.6, async () => {
+    const job = await getJson(element.dataset.job);
+    if (job.state === "done" || job.state === "failed") {
+      location.reload();
+      await new Promise(() => {}); // Polling again would restart a slow reload.
+    }
+    if (job.progress) element.querySelector("progress").value = job.progress;
+    if (job.stage) element.querySelector("[role=status]").textContent = job.stage;
+  });
+}
+
+if (document.querySelector("[data-live]")) {
+  poll(5, async () => {
+    const response = await fetch(location.href);
+    const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+    for (const region of document.querySelectorAll("[data-live]")) {
+      const next = fresh.getElementById(region.id);
+      const inUse = region.querySelector(":focus-visible, details[open]");
+      if (next && !inUse && next.textContent !== region.textContent) region.replaceWith(next);
+    }
+  });
+}
+
+document.addEventListener("submit", (event) => {
+  const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
+document.addEventListener("click", async ({ target }) => {
+  if (target.closest("[data-print]")) print();
+  const button = target.closest("[data-copy]");
+  if (!button) return;
+  const source = document.getElementById(button.dataset.copy);
+  getSelection().selectAllChildren(source);
+  // Browsers give no clipboard to a site on plain HTTP, where the selection has to do.
+  await navigator.clipboard?.writeText(source.value ?? source.textContent);
+  button.textContent = navigator.clipboard ? "Copied" : "Selected: now copy it";
+});

@@ -19,6 +19,7 @@ BEHIND_S = 6
 AHEAD_S = 5
 COLUMNS = BEHIND_S + 1 + AHEAD_S
 LEVELS = 16
+LONGEST_TIMED_RUN_S = 31 * DAY_S
 # The distant past is summed up over look-backs from a second to a day, which fill a few rows column by column.
 HORIZON_ROWS = 3
 HORIZONS_S = np.append([1, 2, 3, 4], np.geomspace(6, DAY_S, HORIZON_ROWS * COLUMNS - 4).round()).astype(int)
@@ -69,8 +70,9 @@ class Windows:
 
 
 def memory_s(limits: Thresholds) -> int:
-    """No reading older than this changes a second's picture."""
-    return FLAKY_MEMORY_S + max(int(HORIZONS_S[-1]), round((limits.max_run_minutes or 0) * 60)) + COLUMNS
+    """How much of the past a second's picture is made from."""
+    run_s = round((limits.max_run_minutes or 0) * 60)
+    return FLAKY_MEMORY_S + min(max(int(HORIZONS_S[-1]), run_s), LONGEST_TIMED_RUN_S) + COLUMNS
 
 
 def windows(signal: Signal, limits: Thresholds, scale: Scale, unreliable: NDArray[np.bool_] | None = None) -> Windows:

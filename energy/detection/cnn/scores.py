@@ -44,3 +44,23 @@ class Confusion:
     @property
     def macro_f1(self) -> float:
         return float(np.mean([f1 for f1 in self.f1 if f1 is not None]))
+
+
+@dataclass(frozen=True)
+class Validation:
+    """Against the clean labels. `stressed` is the same days with absences, overloads and faults added."""
+
+    recorded: Confusion
+    stressed: Confusion
+    rules_stressed: Confusion
+
+    @classmethod
+    def from_counts(cls, counts: dict[str, list[list[int]]]) -> "Validation":
+        return cls(**{name: Confusion(np.array(matrix)) for name, matrix in counts.items()})
+
+    def to_counts(self) -> dict[str, list[list[int]]]:
+        return {name: confusion.counts.tolist() for name, confusion in vars(self).items()}
+
+    @property
+    def score(self) -> float:
+        return (self.recorded.macro_f1 + self.stressed.macro_f1) / 2

@@ -31,6 +31,10 @@ class Signal:
         absences = empty if needs_presence else Spans.of()
         return cls(power_w, mask_of(absences, power.start, power.end))
 
+    @classmethod
+    def joined(cls, parts: "list[Signal]") -> "Signal":
+        return cls(np.concatenate([part.power_w for part in parts]), np.concatenate([part.empty for part in parts]))
+
     def __len__(self) -> int:
         return len(self.power_w)
 

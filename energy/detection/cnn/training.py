@@ -1,7 +1,6 @@
 """From a recording to a model, and how that model does on later days."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from energy.detection.cnn.examples import examples, versions
 from energy.detection.cnn.inputs import Scale
 from energy.detection.cnn.labelling import label
 from energy.detection.cnn.network import Epoch, network_for
-from energy.detection.cnn.scores import Confusion
+from energy.detection.cnn.scores import Confusion, Validation
 from energy.detection.cnn.signal import Signal
 from energy.detection.outline import Label
 from energy.detection.thresholds import Thresholds
@@ -18,19 +17,6 @@ from energy.detection.thresholds import Thresholds
 EPOCHS = 16
 STEPS = 700
 SWITCH_HANDICAP = 1.5  # in log-odds
-
-
-@dataclass(frozen=True)
-class Validation:
-    """Against the clean labels. `stressed` is the same days with absences, overloads and faults added."""
-
-    recorded: Confusion
-    stressed: Confusion
-    rules_stressed: Confusion
-
-    @property
-    def score(self) -> float:
-        return (self.recorded.macro_f1 + self.stressed.macro_f1) / 2
 
 
 def train(

@@ -1,0 +1,84 @@
+"""An appliance's stored readings as the CNN needs them, and whether there are enough to train on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from django.db.models import QuerySet, Sum
+
+from energy.detection.cnn.signal import COARSEST_STEP_S, Signal
+from energy.history.models import Day
+from energy.history.occupancy import Occupancy
+from energy.series import store
+from energy.series.spans import DAY_S
+from households.models import Appliance
+from households.refusal import Refusal
+
+LEAST_HISTORY_S = 12 * 3600
+MOST_DAYS = 40
+TESTED_SHARE = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    """The latest days, end to end. The first `trained_s` seconds of the signal train a model, and the rest test it."""
+
+    signal: Signal
+    trained_s: int
+    trained_from_s: int
+    tested_from_s: int
+    tested_until_s: int
+
+
+def fine_days(appliance: Appliance) -> QuerySet[Day]:
+    return Day.objects.filter(appliance=appliance, step_s__lte=COARSEST_STEP_S)
+
+
+def shortfall(appliance: Appliance) -> str | None:
+    """Why no model can be trained yet, as far as the days' totals tell."""
+    return _shortfall(appliance, fine_days(appliance).aggregate(total=Sum("known_s"))["total"] or 0)
+
+
+def signal_of(appliance: Appliance, start: int, end: int) -> Signal:
+    occupancy = Occupancy(appliance.household)
+    step_s = store.WINDOW_DAYS * DAY_S
+    periods = [(at, min(at + step_s, end)) for at in range(start, end, step_s)]
+    return Signal.joined(
+        [
+            Signal.of(
+                store.trace(appliance.pk, *period),
+                occupancy.empty(appliance, *period),
+                needs_presence=appliance.attended,
+            )
+            for period in periods
+        ]
+    )
+
+
+def course(appliance: Appliance, until: int | None = None) -> Course:
+    """Refuses if there is too little before `until`."""
+    end = store.ALL_TIME[1] if until is None else until
+    latest = fine_days(appliance).filter(first_s__lt=end).order_by("-day").values_list("day", flat=True)[:MOST_DAYS]
+    days = sorted(latest)
+    parts = [signal_of(appliance, first, min(last, end)) for first, last in store.windows(days)]
+    known = np.flatnonzero(np.concatenate([part.known for part in parts] or [[]]))
+    if reason := _shortfall(appliance, len(known), "" if until is None else " before that time"):
+        raise Refusal(reason)
+    split = int(known[round(len(known) * (1 - TESTED_SHARE))])
+    if len(known) >= DAY_S / TESTED_SHARE:
+        split -= split % DAY_S
+
+    def second(index: int) -> int:
+        return int(days[index // DAY_S] * DAY_S + index % DAY_S)
+
+    return Course(Signal.joined(parts), split, second(known[0]), second(split), second(known[-1]) + 1)
+
+
+def _shortfall(appliance: Appliance, fine_s: int, when: str = "") -> str | None:
+    if fine_s >= LEAST_HISTORY_S:
+        return None
+    need = f"The CNN needs {LEAST_HISTORY_S // 3600} hours of power readings at most {COARSEST_STEP_S} s apart"
+    if fine_s:
+        return f"{need}, and {appliance} has {fine_s // 360 / 10:g}{when}. The rules carry on meanwhile."
+    if appliance.days.exists() and not when:
+        return f"{need}, and those of {appliance} are too coarse. The rules carry on without it."
+    return f"{need}, and {appliance} has none{when}."

@@ -1,0 +1,62 @@
+"""Each appliance's versions of the CNN, and the labels that the one in use has given."""
+
+from django.db import models
+
+from energy.detection.cnn.detector import FORMAT
+from households.models import Appliance
+
+RUNS_FORMAT = 1
+
+
+class VersionQuerySet(models.QuerySet["Version"]):
+    def runnable(self) -> "VersionQuerySet":
+        return self.filter(format=FORMAT)
+
+    def in_use(self) -> "Version | None":
+        return self.runnable().filter(adopted=True).first()
+
+
+class Version(models.Model):
+    """One training of one appliance's model. The newest that was adopted is in use."""
+
+    appliance = models.ForeignKey(Appliance, models.CASCADE, related_name="cnn_versions", db_index=False)
+    number = models.PositiveIntegerField()
+    format = models.SmallIntegerField(default=FORMAT)
+    weights = models.BinaryField(help_text="Arrays in the safetensors format.")
+    adopted = models.BooleanField(help_text="It validated at least as well as the version then in use.")
+    thresholds = models.JSONField()
+    trained_from_s = models.BigIntegerField()
+    tested_from_s = models.BigIntegerField(help_text="Where the days of training end.")
+    tested_until_s = models.BigIntegerField()
+    curve = models.JSONField()
+    confusions = models.JSONField(help_text="The counts of each matrix of a Validation.")
+    rival_score = models.FloatField(null=True, blank=True, help_text="Of the version then in use, on the same days.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = VersionQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-number"]
+        constraints = [models.UniqueConstraint(fields=["appliance", "number"], name="one_cnn_version_a_number")]
+
+    def __str__(self) -> str:
+        return f"Version {self.number} for {self.appliance}"
+
+
+class LabelledDay(models.Model):
+    """The CNN's labels for one appliance's UTC day."""
+
+    appliance = models.ForeignKey(Appliance, models.CASCADE, related_name="cnn_days", db_index=False)
+    day = models.IntegerField(help_text="Counted from 1970.")
+    format = models.SmallIntegerField(default=RUNS_FORMAT)
+    version = models.PositiveIntegerField(help_text="The number of the version that labelled it.")
+    revision = models.BigIntegerField(help_text="Of the rules' day at that time.")
+    labelled_s = models.IntegerField()
+    agreed_s = models.IntegerField(help_text="With the rules, once sensor faults are taken out of the readings.")
+    runs = models.BinaryField(help_text="RUN records, under zstd.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["appliance", "day"], name="one_cnn_row_a_day")]
+
+    def __str__(self) -> str:
+        return f"Labels of day {self.day} of {self.appliance}"

@@ -28,6 +28,7 @@ from households.kinds import Kind
 
 OVERLOAD_S = 30
 VACANCY_S = 600
+ECHO_S = 6 * 3600
 CONTEXT_S = LONGEST_HABIT_S + 2 * LONGEST_DROPOUT_S
 
 
@@ -79,11 +80,17 @@ class _Finder:
             self.cycling = thermostat_runs(self.on, self.known, profile.thermostat_rest_s, self.bursts)
 
     def overloads(self) -> Iterator[Episode]:
-        high = self.outline.where(Flag.HIGH)
-        if self.limits.active_max_w == self.habits.active_max_w:
+        high, most_w = self.outline.where(Flag.HIGH), self.limits.active_max_w
+        learned = most_w == self.habits.active_max_w
+        if learned:
             high = high[high.lengths_s > self.habits.surge_s]
+        quiet_until = self.outline.start
         for held in self._lasting(high, OVERLOAD_S):
-            yield from self._episode(held, OVERLOAD_S, "overload", Cause.HIGH_POWER, self.limits.overload_w)
+            for episode in self._episode(held, OVERLOAD_S, "overload", Cause.HIGH_POWER, self.limits.overload_w):
+                # A learned limit is an estimate, so grazing it again soon after an alert is no news.
+                if not (learned and episode.start < quiet_until and episode.peak_w < (most_w or 0)):
+                    yield episode
+                quiet_until = episode.end + ECHO_S
 
     def vacancies(self) -> Iterator[Episode]:
         vacant = self.outline.where(Flag.VACANT)

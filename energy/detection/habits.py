@@ -17,11 +17,10 @@ THERMOSTAT_BURSTS = 4  # fewer could be separate uses
 
 @dataclass(frozen=True)
 class Habits:
+    """Only what episodes need, since any change here has history judged again."""
+
     cycling: bool = False  # a thermostat has been seen switching it
     always_on: bool = False
-    usual_w: float | None = None
-    usual_run_minutes: float | None = None
-    usual_rest_minutes: float | None = None
     # These two repeat the learned limits, which tells them from an admin's: those are applied to the letter.
     active_max_w: float | None = None
     max_run_minutes: float | None = None

@@ -20,7 +20,7 @@ class Profile:
 
 
 _PROGRAMME = Profile(8, 180, 360, active_share=0)
-_COOLING = Profile(20, 105, active_share=0.4, has_settings=False, cools=True)
+_COOLING = Profile(20, 150, active_share=0.4, has_settings=False, cools=True)
 
 PROFILES = {
     # A television's supply is regulated, so its power does not follow the mains voltage.

@@ -5,10 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from statistics import median
 
-from energy.detection.learning import learn
-from energy.evaluation.alerts.detectors import episodes_of
 from energy.evaluation.alerts.faults import FAULTS
-from energy.evaluation.alerts.trials import Outcome, Score, Trial
+from energy.evaluation.alerts.trials import Outcome, Score, Trial, alerts_day_by_day
 from energy.evaluation.alerts.tuning import tuned_rules
 
 QUIET_ALERTS_PER_MONTH = 0.5
@@ -42,8 +40,8 @@ def report(trials: Sequence[Trial]) -> Iterator[str]:
         flags = sum(score.untouched for score in stuck)
         yield f"Stuck presence sensors: {sum(found)} of {len(found)} flagged once; {flags} flags on untouched presence."
         if held_out:
-            count = _with_earlier_limits(trials)
-            yield f"With limits frozen after the development period: {count} alerts, {count / months:.2f} a month."
+            count = alerts_day_by_day([trial.part for trial in trials])
+            yield f"Judging each day by the days before it alone: {count} alerts, {count / months:.2f} a month."
 
 
 def _totals(name: str, trials: Sequence[Trial], score_of: Callable[[Trial], Score], months: float) -> list[str]:
@@ -80,18 +78,6 @@ def _left(trials: Sequence[Trial]) -> Iterator[list[str]]:
                 f"{episode.peak_w:.0f} W",
                 "" if episode.limit is None else f"{episode.limit:.0f} {unit}",
             ]
-
-
-def _with_earlier_limits(trials: Sequence[Trial]) -> int:
-    """The worst case for a live home, whose limits have not yet seen the readings that they judge."""
-    real = [trial.part for trial in trials if not trial.part.stand_in]
-    learned = {part.appliance: learn(part.recording.days(), part.recording.kind) for part in real if not part.held_out}
-    return sum(
-        episode.kind != "vacancy"
-        for part in real
-        if part.held_out
-        for episode in episodes_of(part.recording, learned[part.appliance])
-    )
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:

@@ -1,14 +1,15 @@
 """Every detector meets the same recordings, untouched and with one fault at a time."""
 
 import zlib
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 from numpy.random import Generator
 
-from energy.detection.episodes import Episode
+from energy.detection.episodes import CONTEXT_S, Episode
 from energy.detection.learning import learn
 from energy.detection.presence import HAND_STARTED, Sensor, activity_of, stuck_spans
 from energy.evaluation.alerts.detectors import Alert, HeldRule, episodes_of, outline_of, published_rules, wattward
@@ -104,6 +105,20 @@ def trial_of(part: Part, repeats: int, seed: int) -> Trial:
             held[rule].outcomes.append(outcome_of(fault, alerts))
     months = 0 if part.stand_in else len(recording.days()) / MONTH_DAYS
     return Trial(part, months, remaining, ours, published, held, _stuck_score(recording, repeats, random))
+
+
+def alerts_day_by_day(periods: Sequence[Part]) -> int:
+    """Held-out alerts as a live home meets them, with limits that have not yet seen the readings that they judge."""
+    history: dict[str, list[Trace]] = defaultdict(list)
+    count = 0
+    for part in periods:
+        recording, earlier = part.recording, history[part.appliance]
+        for day in [] if part.stand_in else recording.days():
+            if part.held_out:
+                found = episodes_of(recording.between(day.start - CONTEXT_S, day.end), learn(earlier, recording.kind))
+                count += sum(episode.kind != "vacancy" and episode.due > day.start for episode in found)
+            earlier.append(day)
+    return count
 
 
 def outcome_of(fault: Fault, alerts: list[Alert]) -> Outcome:

@@ -79,6 +79,12 @@ def test_a_slow_meters_lone_reading_breaks_an_admins_limit_but_not_a_learned_one
     assert len(episodes(trace, Kind.FRIDGE, habits=Habits(active_max_w=130, surge_s=75))) == 1
 
 
+@pytest.mark.parametrize(("learned_w", "again_w", "count"), [(200, 195, 1), (200, 250, 2), (None, 195, 2)])
+def test_grazing_a_learned_limit_soon_after_an_overload_is_not_announced(learned_w, again_w, count):
+    trace = power((60, 300), (HOUR, 100), (60, again_w))
+    assert len(episodes(trace, habits=Habits(active_max_w=learned_w))) == count
+
+
 def test_filled_seconds_alone_raise_nothing():
     assert episodes(power((100, 100), (1, 900), (55, 900, Quality.FILLED), (1, 900), (100, 100))) == []
     assert len(episodes(power((100, 100), (14, 900), (5, 900, Quality.FILLED), (14, 900), (100, 100)))) == 1

@@ -63,7 +63,8 @@ def learn(days: Sequence[Trace], kind: Kind) -> Learned:
     levels = power.values[sampled if sampled.sum() * GRID_S >= DAY_S else power.known]
     limits, used = _on_and_off(np.sort(levels), profile)
     if not used or kind is Kind.MAINS:
-        return Learned(limits, Habits())
+        minutes = profile.max_run_minutes
+        return Learned(replace(limits, max_run_minutes=minutes), Habits(max_run_minutes=minutes))
 
     surge_s = _surge_s(power, sampled)
     measured = np.where(sampled & (power.quality != np.uint8(Quality.FILLED)), power.values, np.float32(0))
@@ -74,7 +75,9 @@ def learn(days: Sequence[Trace], kind: Kind) -> Learned:
 
 
 def _on_grid(days: Sequence[Trace]) -> Trace:
-    grid = np.arange(0, DAY_S + 1, GRID_S)
+    """One reading in every `GRID_S`, at a wandering phase so that a thermostat's rhythm cannot hide between them."""
+    cells = np.arange(DAY_S // GRID_S + 1)
+    grid = cells * GRID_S + abs(cells % (2 * GRID_S - 1) - (GRID_S - 1))
     cut = [day.between(day.start, day.start + DAY_S).cut(day.start + grid) for day in days or [Trace.unknown(0, 1)]]
     return replace(Trace.joined(cut), edges=np.arange(0, len(cut) * DAY_S + 1, GRID_S))
 

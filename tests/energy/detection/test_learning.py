@@ -104,9 +104,14 @@ def test_an_always_on_load_has_no_longest_run_but_can_overload(name):
     assert alerts(name, watts) == ["overload"]
 
 
-def test_a_straightener_heating_all_day_alerts_with_no_other_history():
-    watts = np.resize(np.repeat([60.0, 0.0], [12, 88]), (1, DAY_S))
+@pytest.mark.parametrize("seconds", [(1, 7, 52), (0, 12, 88), (0, 120, 880)])
+def test_a_straightener_heating_all_day_alerts_with_no_other_history(seconds):
+    watts = np.resize(np.repeat([0.0, 60.0, 0.0], seconds), (1, DAY_S))
     assert alerts("straightener", watts) == ["overrun"]
+
+
+def test_an_iron_that_was_never_seen_in_use_has_its_kinds_longest_run():
+    assert learn([], Kind.IRON).thresholds.max_run_minutes == 120
 
 
 def test_the_mains_gets_no_overload_or_overrun():

@@ -60,16 +60,12 @@ def fit_model(signatures: np.ndarray, labels: np.ndarray, houses: np.ndarray, *,
         out = house % _CALIBRATION_FOLDS == fold
         networks = _fit(signatures[~out], targets[~out], house[~out], len(kinds), count=3, steps=steps // 2)
         held_out[out] = networks.probabilities(Traits.of(signatures[out]).inputs())
-    # A house that recorded one fan thirty times counts as one fan.
-    weight = _once_a_unit(targets, house)
     truth = np.arange(len(labels)), targets
-    sharpness = max(
-        np.linspace(0.4, 1.2, 33), key=lambda each: weight @ np.log(_calibrated(held_out, each)[truth] + 1e-6)
-    )
+    sharpness = max(np.linspace(0.4, 1.2, 33), key=lambda each: np.log(_calibrated(held_out, each)[truth] + 1e-6).sum())
     confidences = _calibrated(held_out, sharpness)
     surest = np.argsort(-confidences.max(axis=1))
     right = (confidences.argmax(axis=1) == targets)[surest]
-    precision = np.cumsum(right * weight[surest]) / np.cumsum(weight[surest])
+    precision = np.cumsum(right) / np.arange(1, len(right) + 1)
     last = surest[np.flatnonzero(precision >= SURE_PRECISION).max(initial=0)]
     networks = _fit(signatures, targets, house, len(kinds), count=8, steps=steps)
     return KindModel(kinds, networks, float(sharpness), max(0.5, float(confidences[last].max())))
@@ -80,17 +76,13 @@ def _calibrated(probabilities: np.ndarray, sharpness: float) -> np.ndarray:
     return odds[:, :-1] / odds.sum(axis=1, keepdims=True)
 
 
-def _once_a_unit(targets: np.ndarray, house: np.ndarray) -> np.ndarray:
-    _, unit, records = np.unique(np.c_[targets, house], axis=0, return_inverse=True, return_counts=True)
-    return 1 / records[unit]
-
-
 def _fit(
     signatures: np.ndarray, targets: np.ndarray, house: np.ndarray, unknown: int, *, count: int, steps: int
 ) -> Networks:
     """Every kind counts equally, and within a kind every house. `unknown` is the target of what is of no kind."""
     random = np.random.default_rng(0)
-    weight = _once_a_unit(targets, house)
+    _, unit, records = np.unique(np.c_[targets, house], axis=0, return_inverse=True, return_counts=True)
+    weight = 1 / records[unit]
     weight /= np.bincount(targets, weight)[targets]
 
     def drawn(share: float) -> tuple[Traits, np.ndarray]:
@@ -100,7 +92,7 @@ def _fit(
     (home, home_kinds), (probed, probed_kinds), (abroad, abroad_kinds) = drawn(0.6), drawn(0.1), drawn(0.24)
     known = [home, another_instrument(probed, random), at_230_v(another_instrument(abroad, random), random)]
     strangers = [
-        anything(round(0.04 * _VARIATIONS), random),
+        anything(round(0.06 * _VARIATIONS), random),
         another_instrument(plain_loads(round(0.005 * _VARIATIONS), random), random),
         at_230_v(another_instrument(plain_loads(round(0.015 * _VARIATIONS), random), random), random),
     ]

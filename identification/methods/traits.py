@@ -103,7 +103,7 @@ def anything(count: int, random: np.random.Generator) -> Traits:
     return Traits(
         np.exp(random.uniform(np.log(0.05), np.log(50_000), count)),
         random.random(count) < 0.5,
-        np.where(random.random(count) < 0.8, random.normal(0, 50, count), random.uniform(-180, 180, count)),
+        random.uniform(-100, 100, count) * np.where(random.random(count) < 0.9, 1, 1.8),
         level * random.lognormal(-0.7, 0.8, (count, 4)),
     )
 

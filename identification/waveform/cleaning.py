@@ -13,7 +13,9 @@ from identification.waveform.sampling import MAX_RATE_HZ, MIN_RATE_HZ, evenly_sa
 
 MAX_DURATION_S = 600
 MAINS_V = (80.0, 500.0)
-MAX_CURRENT_A = 400.0
+MAX_CURRENT_A = 1000.0
+# Below any mains voltage, so that a bare column of milliamps can never pass for the volts beside it.
+_MAX_BARE_CURRENT_A = 75.0
 _MAINS_SHARE = 0.85
 
 
@@ -69,7 +71,9 @@ def _find_mains(
     samples = len(signals[0].values)
     stated = [rate for rate in (file_rate_hz, given_rate_hz) if rate]
     if not stated:
-        raise Question("This file does not say how many samples it has a second.", "rate")
+        raise Question(
+            "This file has no sample rate and no usable column of times. How many samples has it a second?", "rate"
+        )
     rates_hz = [rate for rate in stated if MIN_RATE_HZ <= rate <= MAX_RATE_HZ]
     if not rates_hz:
         raise Refusal(f"This capture has {stated[-1]:,.6g} samples a second. Wattward reads 2,000 to 250,000.")
@@ -136,6 +140,8 @@ def _scales(
     if counts and voltage_scale and current_scale and MAINS_V[0] <= rms_v * counts <= MAINS_V[1]:
         voltage_scale, current_scale, rms_v = voltage_scale * counts, current_scale * counts, rms_v * counts
     if not MAINS_V[0] <= rms_v <= MAINS_V[1]:
+        if not any(np.ptp(each.values) for each in currents):
+            raise Refusal("One channel is silent. Check that both probes were connected.")
         raise Question(
             f"The voltage reads {rms_v:.4g}, which is not mains in volts. What turns the file's numbers into volts "
             "(and, with --current-scale, into amperes)?",
@@ -144,7 +150,8 @@ def _scales(
     rms_a = max(float(each.values.std()) * abs(current_scale or each.factor) for each in currents)
     first = currents[0]
     raw = first.unit == "voltage" or voltage_scale not in (None, 1) or not (first.values[:2000] % 1).any()
-    if rms_a > MAX_CURRENT_A or (rms_a and raw and current_scale is None and first.unit != "current"):
+    stated = current_scale is not None or first.unit == "current"
+    if rms_a > (MAX_CURRENT_A if stated else _MAX_BARE_CURRENT_A) or (rms_a and raw and not stated):
         raise Question("The current is not in amperes. What turns the file's numbers into amperes?", "current-scale")
     return voltage_scale, current_scale
 

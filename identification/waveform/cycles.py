@@ -86,7 +86,8 @@ def cut(
     """
     low, high = max(within[0], clock.span[0]), min(within[1], clock.span[1] + 0.5 / clock.period)
     at = first + np.arange(count * points) / points
-    at += np.ceil(np.maximum(low - at, 0)) - np.ceil(np.maximum(at - high, 0))
+    at += np.ceil(np.maximum(low - at - 1e-9, 0))
+    at -= np.ceil(np.maximum(at - high, 0))
     position = clock.sample_at(at)
     width = clock.period / points
     start = max(0, int(position.min() - width) - 8)

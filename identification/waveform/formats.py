@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 import zlib
+from tokenize import TokenError
 
 import numpy as np
 import soundfile
@@ -45,7 +46,7 @@ def read_arrays(data: bytes) -> dict[str, np.ndarray]:
             raise Refusal(f"This file unpacks to more than {MAX_FILE_BYTES // 2**20} MB.")
         else:
             arrays = {key: np.asarray(stored[key]) for key in stored}
-    except (*ZIP_FAULTS, MemoryError) as fault:
+    except (*ZIP_FAULTS, MemoryError, SyntaxError, TokenError, TypeError) as fault:
         raise Refusal("This NumPy file is damaged, or holds Python objects instead of numbers.") from fault
     check_size(sum(values.size for values in arrays.values()))
     return {key: values for key, values in arrays.items() if values.dtype.kind in "iuf"}

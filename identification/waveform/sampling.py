@@ -22,9 +22,13 @@ def evenly_sampled(recording: Recording) -> tuple[list[Channel], float | None, l
     counters = [each for each in channels if each.role in ("time", "index") or (not each.role and _counts_up(each))]
     signals = [each for each in channels if each not in counters]
     if len(signals) < 2:
-        raise Refusal("This file has only one signal. A capture needs both voltage and current.")
+        raise Refusal("Only one signal in this file is a column of plain numbers. A capture needs voltage and current.")
     known = np.isfinite([each.values for each in signals])
     rows = known.any(axis=0)
+    # A row of totals under the table has a word in one of its cells.
+    complete = np.flatnonzero(np.isfinite([each.values[-3:] for each in channels]).all(axis=0))
+    if len(complete) and len(rows) > 3:
+        rows[len(rows) - 2 + complete[-1] :] = False
     if rows.sum() < MIN_SAMPLES:
         raise Refusal("This capture is shorter than one cycle of the mains.")
     if not rows.all():

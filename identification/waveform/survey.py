@@ -8,13 +8,14 @@ from households.refusal import Refusal
 from identification.waveform.capture import Capture
 from identification.waveform.cycles import Clock, cut, follow, harmonics
 from identification.waveform.load import POINTS, Event, Load, Transient
+from identification.waveform.pulses import join_pulses
 from identification.waveform.states import State, Switch, size, switches
 
 STEADY_CYCLES = 10
 MAX_EVENTS = 500
 _SILENT_VA = 0.5
 _COARSE_POINTS = 32
-_REACH_CYCLES = 250
+_SETTLING_CYCLES = 250
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,7 @@ class _Cycles:
 
     def cut(self, signals: np.ndarray, phase: int, state: State) -> np.ndarray:
         first = state.start - self.voltage_angle[phase] / (2 * np.pi)
-        return cut(signals[phase], self.clock, first, state.stop - state.start, within=(state.start, state.stop))
+        return cut(signals[phase], self.clock, first, state.cycles, within=(state.start, state.stop))
 
 
 def survey(capture: Capture) -> Survey:
@@ -55,6 +56,7 @@ def survey(capture: Capture) -> Survey:
     cycles = _Cycles(capture, clock, angle, points_va, (voltage_v * current_a).mean(axis=2))
     flat = points_va.reshape(clock.count, -1)
     found = switches(flat, cycles.power_w.sum(axis=1), voltage_v[:, 0].std(axis=1), capture.mains_hz)
+    found = join_pulses(found, flat, capture.mains_hz)
     if len(found) > MAX_EVENTS:
         raise Refusal(f"This capture has more than {MAX_EVENTS} switchings. Save a shorter part of it.")
     if events := tuple(_event(cycles, switch) for switch in found):
@@ -74,7 +76,7 @@ def _check_drawing(load: Load) -> None:
 
 def _typical_window(level: np.ndarray, state: State) -> State:
     """The cycles at the level at which most of the energy is drawn: the usual one, or the pulses of a pulsing load."""
-    cycles = min(STEADY_CYCLES, state.stop - state.start)
+    cycles = min(STEADY_CYCLES, state.cycles)
     means = np.convolve(state.of(level), np.ones(cycles) / cycles, mode="valid")
     margin = int(len(means) > 2)  # A capture's first and last cycles are partly borrowed.
     order = margin + np.argsort(means[margin : len(means) - margin], kind="stable")
@@ -87,16 +89,25 @@ def _steady(cycles: _Cycles, state: State, phase: int) -> Load:
     capture = cycles.capture
     window = _typical_window(size(cycles.points[:, phase]), state)
     voltage_v, current_a = (cycles.cut(signals, phase, window) for signals in (capture.voltage_v, capture.current_a))
-    return Load(voltage_v, current_a, capture.mains_hz, mean_power_w=float(state.of(cycles.power_w).sum(axis=1).mean()))
+    return Load(voltage_v, current_a, capture.mains_hz, mean_power_w=float(state.mean(cycles.power_w).sum()))
+
+
+def _beside(state: State, *, before: bool) -> State:
+    """The cycles of a state nearest to a switching, less the very nearest, which may hold a little of it."""
+    spare = int(state.cycles > 3)
+    if before:
+        return State(state.start, state.stop - spare).tail(STEADY_CYCLES)
+    return State(state.start + spare, state.stop).head(STEADY_CYCLES)
 
 
 def _event(cycles: _Cycles, switch: Switch) -> Event:
     capture, on = cycles.capture, switch.direction == "on"
-    background = (switch.background.tail if on else switch.background.head)(STEADY_CYCLES)
-    running = (switch.running.head if on else switch.running.tail)(_REACH_CYCLES)
+    background, running = _beside(switch.background, before=on), switch.running
+    if running.steady:
+        running = running.head(_SETTLING_CYCLES) if on else _beside(running, before=True)
     own = size(
         cycles.points[min(running.start, switch.cycle) : max(running.stop, switch.cycle + 1)]
-        - background.of(cycles.points).mean(axis=0)
+        - background.mean(cycles.points)
     )
     phase = int(own.mean(axis=0).argmax())
     whole = _steady(cycles, running, phase)
@@ -110,7 +121,7 @@ def _event(cycles: _Cycles, switch: Switch) -> Event:
         cut(each[phase], cycles.clock, first, count) for each in (capture.voltage_v, capture.current_a)
     )
 
-    power_w = whole.power_w - float(background.of(cycles.power_w).sum(axis=1).mean())
+    power_w = whole.power_w - float(background.mean(cycles.power_w).sum())
     transient = Transient(voltage_v, current_a - background_a, switch.direction)
     load = Load(whole.voltage_v, whole.current_a - background_a, capture.mains_hz, transient, power_w)
     return Event(float(cycles.clock.sample_at(at) / capture.rate_hz), switch.direction, load)

@@ -22,7 +22,7 @@ _MAX_COLUMNS = 64
 _NUMBER = re.compile(r"[-+−]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?")
 _CLOCK = r"(?P<h>\d\d?):(?P<m>\d\d):(?P<s>\d\d(?:[.,]\d+)?)"
 # A power analyser writes `0d - 00:00:00,000064999`: one field with a separator in it.
-_ANALYSER_TIME = re.compile(rb"(d - \d\d:\d\d:\d\d)[,;\t|](?=\d)")
+_ANALYSER_TIME = re.compile(rb'(d - \d\d:\d\d:\d\d)"?[,;\t|] ?"?(?=\d{9})')
 _STATED_RATE = re.compile(
     r"(?:sampl\w*[ _]?(?:rate|freq\w*)|\bfs\b|\brate_hz)\W{0,9}(\d+(?:\.\d+)?)\s*(k?)(?![\d.]|,\d)", re.I
 )

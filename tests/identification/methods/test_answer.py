@@ -1,0 +1,108 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from households.refusal import Refusal
+from identification.methods.answer import Identifier, examine
+from identification.waveform.simulation import APPLIANCES, Run, as_csv, samples, simulate
+
+
+def found(*runs, duration_s=0.3, **options):
+    runs = [Run(run) if isinstance(run, str) else run for run in runs]
+    return examine(as_csv(simulate(runs, duration_s=duration_s, **options)))
+
+
+def taught(method="wattward", **appliances):
+    lessons = [
+        (found(*parts.split("+"), seed=seed).load, label) for label, parts in appliances.items() for seed in (1, 2, 3)
+    ]
+    return Identifier(method, *zip(*lessons, strict=True))
+
+
+def test_an_entry_has_the_promised_shape():
+    entry = Identifier().answer(found("heater", Run("vacuum", 0.5), duration_s=2)).entry("a.csv")
+    assert json.loads(json.dumps(entry, allow_nan=False)) == entry
+    assert (entry["file"], entry["label"], entry["taught"]) == ("a.csv", "vacuum", False)
+    assert entry["power_w"] == pytest.approx(800, rel=0.02)
+    assert entry["candidates"][0] == {"label": "vacuum", "confidence": entry["confidence"]}
+    assert [(event["at_s"], event["direction"], event["label"]) for event in entry["events"]] == [
+        (pytest.approx(0.5, abs=0.01), "on", "vacuum")
+    ]
+
+
+@pytest.mark.parametrize("name", sorted(set(APPLIANCES) - {"kettle"}))
+@pytest.mark.parametrize(("mains_v", "mains_hz"), [(120, 60), (230, 50)])
+def test_an_untaught_home_gets_the_right_kind_in_the_top_three_and_no_wrong_label(name, mains_v, mains_hz):
+    verdict = Identifier().verdict(found(name, mains_v=mains_v, mains_hz=mains_hz).load)
+    assert name in dict(verdict.candidates[:3])
+    assert verdict.label in (name, None)
+
+
+def test_a_kind_that_the_model_never_saw_is_not_sure_and_still_has_ranked_candidates():
+    verdict = Identifier().verdict(found("kettle").load)
+    confidences = [confidence for _, confidence in verdict.candidates]
+    assert verdict.label is None
+    assert len(confidences) >= 3
+    assert confidences == sorted(confidences, reverse=True)
+    assert sum(confidences) < 1
+
+
+@pytest.mark.parametrize("lag", [-1.5, 1.5])
+def test_a_bare_coil_or_capacitor_is_like_nothing_known(lag):
+    rows = simulate([], duration_s=0.2)
+    rows[:, 2] += np.roll(rows[:, 1], round(lag / (2 * np.pi) * 128)) / 20
+    assert Identifier().verdict(examine(as_csv(rows)).load).label is None
+
+
+def test_taught_appliances_and_mixtures_are_known_again():
+    home = {"Tea": "kettle", "Warm": "heater", "Work": "laptop", "Both": "heater+laptop"}
+    identifier = taught(**home)
+    for label, parts in home.items():
+        verdict = identifier.verdict(found(*parts.split("+"), seed=9, rate_hz=15360).load)
+        assert (verdict.label, verdict.taught) == (label, True)
+
+
+def test_a_taught_heater_is_known_on_a_day_of_lower_voltage():
+    rows = simulate([Run("heater")], duration_s=0.2, seed=9) * [1, 0.92, 0.92]
+    assert taught(Warm="heater", Tea="kettle").verdict(examine(as_csv(rows)).load).label == "Warm"
+
+
+def test_an_appliance_taught_alone_is_known_when_it_starts_beside_another():
+    answer = taught(Work="laptop", Cold="fridge").answer(found("fridge", Run("laptop", 0.5), duration_s=1))
+    assert [verdict.label for verdict in answer.event_verdicts] == ["Work"]
+
+
+@pytest.mark.parametrize("stranger", sorted(set(APPLIANCES) - {"heater"}))
+def test_a_stranger_is_not_taken_for_the_only_taught_appliance(stranger):
+    verdict = taught(Warm="heater").verdict(found(stranger).load)
+    assert verdict.label in (None, stranger)
+    assert not verdict.taught
+
+
+def test_a_taught_name_and_the_same_kind_are_one_candidate():
+    candidates = taught(Laptop="laptop").verdict(found("laptop").load).candidates
+    assert [label for label, _ in candidates if label.lower() == "laptop"] == ["Laptop"]
+
+
+def test_a_published_method_answers_in_the_same_shape():
+    verdict = taught("knn", Warm="heater", Work="laptop").verdict(found("laptop").load)
+    assert (verdict.label, len(verdict.candidates)) == ("Work", 3)
+
+
+@pytest.mark.parametrize(("method", "cause"), [("knn", "at least two"), ("magic", "no method called")])
+def test_a_method_that_cannot_answer_says_why(method, cause):
+    with pytest.raises(Refusal, match=cause):
+        Identifier(method)
+
+
+def test_every_sample_for_the_demo_holds_a_switching():
+    assert all(examine(data, name).events for name, data in samples().items())
+
+
+@pytest.mark.parametrize(("module", "heavy"), [("", "numpy"), (".answer", "sklearn"), (".answer", "tensorflow")])
+def test_listing_the_methods_and_using_the_default_import_nothing_heavy(module, heavy):
+    check = f"import sys, identification.methods{module}; sys.exit({heavy!r} in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0

@@ -27,8 +27,7 @@ class Command(BaseCommand):
         self.stderr.write(text, style_func=str)
 
     def household(self, name: str, *, create: bool = False) -> Household:
-        household = Household.objects.filter(slug=Household.slug_for(name)).first()
-        if household:
+        if household := Household.named(name):
             return household
         if not create:
             known = ", ".join(Household.objects.values_list("name", flat=True)[:20]) or "none yet"

@@ -71,10 +71,10 @@ class HouseholdForm(forms.ModelForm):  # type: ignore[type-arg]
     def clean_name(self) -> str:
         name: str = self.cleaned_data["name"]
         try:
-            slug = Household.slug_for(name)
+            namesake = Household.named(name)
         except Refusal as refusal:
             raise forms.ValidationError(str(refusal)) from refusal
-        if Household.objects.filter(slug=slug).exclude(pk=self.instance.pk).exists():
+        if namesake not in (None, self.instance):
             raise forms.ValidationError("That name is taken on this site. Choose another.")
         return name
 

@@ -51,7 +51,7 @@ _ATTENDED = {
 
 # The first match wins, so a phrase stands above the words in it: "dish washer" above "washer".
 _NAMES = (
-    (Kind.OTHER, r"chargers?|router|server|nas|solar|heat ?pump|hair ?dr[yi]er"),
+    (Kind.OTHER, r"router|server|nas|solar|heat ?pump|hair ?dr[yi]er"),
     (Kind.WATER_HEATER, r"(hot )?water ?heater|hot ?water|boiler|immersion|geyser"),
     (Kind.DISHWASHER, r"dish ?washer|geschirrsp\w+|sp[uü]e?lmaschine|vaatwasser|lave vaisselle"),
     (Kind.LAMP, r"\w*lamp(s|e|en)?|lights?|lighting|bulbs?|licht"),

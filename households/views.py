@@ -38,7 +38,7 @@ def members(request: HttpRequest, household: Household) -> HttpResponse:
 
 
 def _send_invitation(request: HttpRequest, invitation: Invitation, link: str) -> None:
-    text = f"{request.user} invites you to {invitation.household} on Wattward. This link works once, for a week:\n\n{link}\n"
+    text = f"{request.user} invites you to {invitation.household}. This link works once, for a week:\n\n{link}\n"
     try:
         send_mail(f"Join {invitation.household} on Wattward", text, None, [invitation.email])
     except OSError as error:

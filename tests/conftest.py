@@ -24,6 +24,13 @@ def pytest_runtest_makereport(item, call):
     return report
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"db", "transactional_db", "site"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
+            item.add_marker("stored")
+
+
 @pytest.fixture(scope="session")
 def datasets():
     if not os.environ.get("WATTWARD_DATASETS"):

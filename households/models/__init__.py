@@ -1,15 +1,17 @@
-from households.models.channels import THRESHOLD_FIELDS, Appliance, Channel, Room, Sensor
+from households.models.channels import THRESHOLD_FIELDS, Alias, Appliance, Channel, Repair, Room, Sensor
 from households.models.jobs import Job, Upload
 from households.models.people import Household, Invitation, Membership, Token
 
 __all__ = [
     "THRESHOLD_FIELDS",
+    "Alias",
     "Appliance",
     "Channel",
     "Household",
     "Invitation",
     "Job",
     "Membership",
+    "Repair",
     "Room",
     "Sensor",
     "Token",

@@ -78,10 +78,12 @@ class Appliance(Channel):
 
     @classmethod
     def named(cls, household: Household, name: str) -> "Appliance | None":
-        """By the name shown, or else the name that its readings first came under."""
+        """By the name shown, or else a name that its readings came under."""
         appliances = list(cls.objects.filter(household=household))
         shown = (appliance for appliance in appliances if key_of(appliance.name) == key_of(name))
-        return next(shown, None) or next((a for a in appliances if a.key == cls.key_for(name)), None)
+        first = (appliance for appliance in appliances if appliance.key == cls.key_for(name))
+        merged = cls.objects.filter(household=household, aliases__key=cls.key_for(name))
+        return next(shown, None) or next(first, None) or merged.first()
 
     @property
     def attended(self) -> bool:
@@ -118,3 +120,32 @@ class Sensor(Channel):
     @staticmethod
     def key_for(name: str, room: str | None) -> str:
         return f"presence:{key_of(room) if room else ''}:{key_of(name)}"
+
+
+class Alias(models.Model):
+    """The key of an appliance that was merged into another, so that its later readings follow."""
+
+    appliance = models.ForeignKey(Appliance, models.CASCADE, related_name="aliases")
+    key = models.CharField(max_length=2 * LONGEST_NAME + 20)
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Repair(models.Model):
+    """Applied whenever a channel is read. The stored readings are untouched, so deleting the row undoes it."""
+
+    class Action(models.TextChoices):
+        EXCLUDE = "exclude"
+        FLIP = "flip"
+
+    channel = models.ForeignKey(Channel, models.CASCADE, related_name="repairs")
+    action = models.CharField(max_length=10, choices=Action)
+    start_s = models.BigIntegerField()
+    end_s = models.BigIntegerField()
+
+    class Meta:
+        ordering = ["start_s", "pk"]
+
+    def __str__(self) -> str:
+        return f"{self.action} of {self.channel}"

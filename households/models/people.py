@@ -37,6 +37,12 @@ class Household(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("overview", args=[self.slug])
 
+    @classmethod
+    def named(cls, name: str) -> "Household | None":
+        """By its slug, or by the name that it has been given since."""
+        by_slug = cls.objects.filter(slug=cls.slug_for(name)).first()
+        return by_slug or cls.objects.filter(name=tidy(name)).first()
+
     @staticmethod
     def slug_for(name: str) -> str:
         slug = slugify(name) or slugify(name, allow_unicode=True)

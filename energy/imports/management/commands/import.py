@@ -29,8 +29,7 @@ class Command(Base):
         parser.add_argument("--stamp", choices=["start", "end"], help="which end of its interval a time marks")
 
     def handle(self, *, files: list[Path], household: str, **given: Any) -> None:
-        known = Household.objects.filter(slug=Household.slug_for(household)).first()
-        options = importing.settled(Options.from_dict(given), known)
+        options = importing.settled(Options.from_dict(given), Household.named(household))
         with ExitStack() as stack:
             try:
                 opened = [(stack.enter_context(path.open("rb")), path.name) for path in files]

@@ -1,0 +1,66 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from households import jobs
+from households.models import Job
+from households.refusal import Refusal
+from tests.homes import work
+
+calls = []
+
+
+def behave(job, progress):
+    calls.append(job.pk)
+    if job.arguments.get("refuse"):
+        raise Refusal("Row 3 has no time.")
+    if job.attempts <= job.arguments.get("crashes", 0):
+        raise ZeroDivisionError("secret detail")
+    return {"answer": 42}
+
+
+@pytest.fixture(autouse=True)
+def declared(monkeypatch):
+    calls.clear()
+    monkeypatch.setitem(jobs.declared("jobs"), "behave", (f"{__name__}.behave", "quick"))
+
+
+def settle(job):
+    for _ in range(5):
+        work()
+        jobs.sweep()
+    job.refresh_from_db()
+    return job
+
+
+def test_a_message_delivered_twice_runs_the_job_once(household):
+    job = jobs.submit(household, "behave")
+    jobs.carry_out(job.pk)
+    jobs.carry_out(job.pk)
+    assert (settle(job).result, calls) == ({"answer": 42}, [job.pk])
+
+
+def test_a_refusal_is_final_and_shown(household):
+    job = settle(jobs.submit(household, "behave", {"refuse": True}))
+    assert (job.state, job.error, job.attempts) == ("failed", "Row 3 has no time.", 1)
+
+
+def test_a_crash_is_tried_again(household):
+    job = settle(jobs.submit(household, "behave", {"crashes": 2}))
+    assert (job.state, job.error) == ("done", "")
+
+
+def test_a_job_that_always_crashes_fails_after_three_tries(household):
+    job = settle(jobs.submit(household, "behave", {"crashes": 9}))
+    assert (job.state, len(calls)) == ("failed", 3)
+    assert "3 times" in job.error
+    assert "secret" not in job.error
+
+
+def test_a_running_job_is_taken_over_only_when_its_lease_runs_out(household):
+    job = jobs.submit(household, "behave")
+    Job.objects.update(state="running", attempts=1)
+    assert settle(job).state == "running"
+    Job.objects.update(lease_until=timezone.now() - timedelta(seconds=1))
+    assert settle(job).state == "done"

@@ -1,0 +1,24 @@
+import pytest
+
+from households.kinds import guess_kind
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [
+        ("sensor.livingRoomTV2_power", "tv"),
+        ("Dish washer", "dishwasher"),
+        ("washing-machine", "washing_machine"),
+        ("Hot water heater", "water_heater"),
+        ("Fridge-freezer", "fridge"),
+        ("Range hood", "fan"),
+        ("Laptop charger", "laptop"),
+        ("Phone charger", "other"),
+        ("Environment monitor", "other"),
+        ("Mains", "mains"),
+        ("Main bedroom", "other"),
+        ("Kühlschrank", "fridge"),
+    ],
+)
+def test_a_name_suggests_a_kind(name, kind):
+    assert guess_kind(name) == kind

@@ -1,0 +1,62 @@
+import re
+
+from django.contrib.auth.models import User
+from django.test import Client
+
+from households.first_admin import setup_path
+from households.models import Household, Invitation, Token
+from tests.site import PASSWORD
+
+
+def signing_up(username):
+    return {"username": username, "password1": PASSWORD, "password2": PASSWORD}
+
+
+def test_the_setup_link_makes_one_admin_and_then_stops_working(client, db):
+    path = setup_path()
+    assert client.get("/setup/guess/").status_code == 404
+    client.post(path, signing_up("owner") | {"name": "Our flat", "timezone": "Europe/Berlin"})
+    assert User.objects.get().is_superuser
+    assert Household.objects.values_list("slug", "memberships__role").get() == ("our-flat", "admin")
+    assert (setup_path(), Client().post(path, signing_up("second")).status_code) == (None, 404)
+
+
+def test_an_invitation_admits_one_person(admin, household):
+    link = re.search(r"/join/[\w-]+/", admin.post("/h/home/members/", {"role": "resident"}).text)[0]
+    assert link.split("/")[2] not in str(Invitation.objects.values())
+    Client().post(link, signing_up("lodger"))
+    assert household.memberships.get(user__username="lodger").role == "resident"
+    assert Client().post(link, signing_up("gatecrasher")).status_code == 404
+
+
+def test_the_last_admin_cannot_step_down(admin, household):
+    admin.post(f"/h/home/members/{household.memberships.get().pk}/", {"role": "none"})
+    assert household.memberships.get().role == "admin"
+
+
+def test_a_token_is_shown_once_stored_hashed_and_revocable(admin):
+    secret = re.search(r"ww_\w+", admin.post("/h/home/tokens/", {"name": "Hub", "scope": "read"}).text)[0]
+    assert secret not in admin.get("/h/home/tokens/").text + str(Token.objects.values())
+    hub = Client(headers={"Authorization": f"Bearer {secret}"})
+    assert hub.get("/api/v1/households/home/report/").status_code == 200
+    admin.post(f"/h/home/tokens/{Token.objects.get().pk}/revoke/")
+    assert hub.get("/api/v1/households/home/report/").status_code == 401
+
+
+def test_a_page_sends_a_visitor_to_the_login_and_hides_from_a_stranger(client, resident, stranger):
+    assert client.get("/h/home/members/").url.startswith("/login/")
+    assert (resident.get("/h/home/members/").status_code, stranger.get("/h/home/members/").status_code) == (403, 404)
+
+
+def test_a_reset_link_uses_the_sites_own_address_and_sets_the_password(client, resident, mailoutbox, settings):
+    settings.SITE_URL = "https://energy.example.org"
+    client.post("/password/reset/", {"email": "resident@example.org"}, headers={"Host": "localhost"})
+    path = re.search(r"https://energy\.example\.org(\S+)", mailoutbox[0].body)[1]
+    client.post(client.get(path).url, {"new_password1": "a new passphrase", "new_password2": "a new passphrase"})
+    assert client.login(username="resident", password="a new passphrase")
+
+
+def test_changing_an_email_address_takes_the_password(resident):
+    for password, expected in (("wrong", "resident@example.org"), (PASSWORD, "new@example.org")):
+        resident.post("/account/", {"email": "new@example.org", "current_password": password})
+        assert User.objects.get().email == expected

@@ -1,0 +1,21 @@
+"""Django admin, for site admins. Residents make and change these on the household's own pages."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest
+
+from identification.models import Batch, Label
+
+
+@admin.register(Batch, Label)
+class ListedAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    list_display = ["name", "household"]
+    list_select_related = ["household"]
+    search_fields = ["name", "household__name"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False

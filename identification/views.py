@@ -1,0 +1,180 @@
+"""The identification pages."""
+
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count, Prefetch, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from households.access import household_page
+from households.models import Household
+from households.refusal import Refusal
+from identification import batches, library
+from identification.downloads import attachment, results_csv
+from identification.forms import ComparisonForm, MethodForm, NameForm, SettingsForm, UploadForm
+from identification.methods import METHODS
+from identification.models import Example
+
+_RESULTS_A_PAGE = 100
+_SHOWN = {
+    "unsure": Q(readable=True, sure=False, example=None),
+    "unread": Q(readable=False),
+}
+
+
+def _cleaned(form: forms.BaseForm) -> dict[str, Any]:
+    if not form.is_valid():
+        raise Refusal(" ".join(f"{form[name].label}: {errors[0]}" for name, errors in form.errors.items()))
+    return form.cleaned_data
+
+
+@household_page()
+def identify(request: HttpRequest, household: Household) -> HttpResponse:
+    if request.method == "POST":
+        return redirect(batches.start(household, request.FILES.getlist("files"), **_cleaned(UploadForm(request.POST))))
+    context = {
+        "form": UploadForm(),
+        "most_files": settings.DATA_UPLOAD_MAX_NUMBER_FILES,
+        "page": Paginator(batches.batches_of(household), 20).get_page(request.GET.get("page")),
+    }
+    return render(request, "identification/identify.html", context)
+
+
+@household_page()
+@require_safe
+def simulated(request: HttpRequest, household: Household) -> HttpResponse:
+    from identification.demo import ZIP_NAME, simulated_zip
+
+    return attachment(simulated_zip(), "application/zip", ZIP_NAME)
+
+
+@household_page()
+def batch(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
+    batch = get_object_or_404(batches.batches_of(household), pk=pk)
+    if request.method == "POST":
+        form = MethodForm(request.POST) if "method" in request.POST else SettingsForm(request.POST)
+        return redirect(batches.again(batch, **_cleaned(form)))
+    shown = request.GET.get("show", "")
+    captures = batches.captures_of(household).filter(_SHOWN.get(shown, Q()), batch=batch)
+    context = {
+        "batch": batch,
+        "job": batch.job,
+        "shown": shown if shown in _SHOWN else "",
+        "unsure_count": batch.captures_count - batch.named_count - batch.unread_count,
+        "page": Paginator(captures, _RESULTS_A_PAGE).get_page(request.GET.get("page")),
+        "needs": batch.captures.exclude(needs="").order_by("needs").values_list("needs").annotate(Count("pk")),
+        "can_retry": batch.unread_count and batch.uploads.exists(),
+        "settings_form": SettingsForm(instance=batch),
+        "method_form": MethodForm(instance=batch),
+    }
+    return render(request, "identification/batch.html", context)
+
+
+@household_page()
+@require_safe
+def download(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
+    return results_csv(get_object_or_404(household.batches, pk=pk))
+
+
+@household_page()
+@require_POST
+def delete_batch(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
+    batches.discard(get_object_or_404(household.batches, pk=pk))
+    messages.success(request, "The upload is deleted. What it taught stays in the library.")
+    return redirect("identify", household.slug)
+
+
+@household_page()
+def capture(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
+    capture = get_object_or_404(batches.captures_of(household), pk=pk)
+    if request.method == "POST":
+        batches.correct(capture, **_cleaned(NameForm(household, request.POST)))
+        messages.success(request, f"Learnt: {capture} is {capture.known_as}. This counts from now on.")
+        return redirect(capture.batch)
+    result = capture.result
+    context = {
+        "capture": capture,
+        "result": result,
+        "form": NameForm(household, initial={"name": result["label"]}),
+        "opinions": [
+            (entry.title, capture.opinions[name]) for name, entry in METHODS.items() if name in capture.opinions
+        ],
+        "job": capture.opinions_job,
+    }
+    return render(request, "identification/capture.html", context)
+
+
+@household_page()
+@require_POST
+def ask_methods(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
+    capture = get_object_or_404(batches.captures_of(household), pk=pk)
+    batches.ask_every_method(capture)
+    return redirect(f"{capture.get_absolute_url()}#methods")
+
+
+@household_page()
+@require_safe
+def labels(request: HttpRequest, household: Household) -> HttpResponse:
+    public = household.examples.exclude(source=Example.Source.OWN).order_by("source").values_list("source")
+    context = {
+        "labels": library.labels_of(household),
+        "public_sets": [(Example.Source(source), count) for source, count in public.annotate(Count("pk"))],
+    }
+    return render(request, "identification/library.html", context)
+
+
+@household_page()
+def label(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
+    label = get_object_or_404(household.labels, pk=pk)
+    if request.method == "POST":
+        renamed = library.rename(label, **_cleaned(NameForm(household, request.POST)))
+        messages.success(request, f"Saved {renamed}.")
+        return redirect("identify-library", household.slug)
+    captures = Prefetch("captures", batches.captures_of(household))
+    examples = label.examples.defer("load", "counterpart").prefetch_related(captures)
+    context = {
+        "label": label,
+        "form": NameForm(household, initial={"name": label.name, "appliance": label.appliance_id}),
+        "page": Paginator(examples, 50).get_page(request.GET.get("page")),
+    }
+    return render(request, "identification/label.html", context)
+
+
+@household_page()
+@require_POST
+def forget(request: HttpRequest, household: Household, **which: Any) -> HttpResponse:
+    """The route says which: one example, a label's, or a public set's."""
+    removed = library.forget(household, **which)
+    messages.success(request, f"Removed {removed:,} capture{'s' * (removed != 1)} from the library.")
+    return redirect("identify-library", household.slug)
+
+
+@household_page()
+def comparison(request: HttpRequest, household: Household) -> HttpResponse:
+    if request.method == "POST":
+        batches.compare(household, **_cleaned(ComparisonForm(request.POST)))
+        return redirect("identify-comparison", household.slug)
+    job = batches.latest_comparison(household)
+    compared = job.result if job and job.state == job.State.DONE else None
+    context = {
+        "job": job,
+        "form": ComparisonForm(initial=job.arguments if job else None),
+        "compared": compared,
+        "matrices": [_matrix(method) for method in compared["methods"] if not method["refusal"]] if compared else [],
+    }
+    return render(request, "identification/comparison.html", context)
+
+
+def _matrix(method: dict[str, Any]) -> dict[str, Any]:
+    """Each cell with its percentage of the row, by which it is shaded."""
+    rows = [[(count, round(100 * count / (sum(row) or 1))) for count in row] for row in method["confusion"]]
+    return {
+        "title": method["title"],
+        "labels": method["labels"],
+        "rows": list(zip(method["labels"], rows, strict=True)),
+    }

@@ -27,9 +27,11 @@ class AlertSerializer(serializers.Serializer[Alert]):
     duration_s = serializers.IntegerField()
     peak_w = serializers.FloatField(allow_null=True)
     energy_wh = serializers.FloatField(allow_null=True)
+    cost = serializers.FloatField(allow_null=True, help_text="Null with no tariff.")
     limit = serializers.FloatField(allow_null=True, help_text="Watts for an overload, else minutes.")
     urgent = serializers.BooleanField()
     acknowledged = serializers.BooleanField()
+    headline = serializers.CharField()
     reason = serializers.CharField()
 
 

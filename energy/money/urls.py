@@ -1,3 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from energy.money import views
+
+urlpatterns = [
+    path("tariffs/", views.tariffs, name="tariffs"),
+    path("tariffs/new/", views.tariff, name="new-tariff"),
+    path("tariffs/<int:pk>/", views.tariff, name="tariff"),
+]

@@ -12,6 +12,8 @@ from energy.detection.outline import Label
 from energy.history import days
 from energy.history.buckets import buckets
 from energy.history.periods import recorded
+from energy.money import savings, totals
+from energy.money.prices import Prices
 from households.models import Appliance, Household
 from households.times import instant
 
@@ -23,10 +25,11 @@ def report(household: Household, period: tuple[int, int] | None) -> dict[str, An
     first, last = recorded(household) or (0, 0)
     known = max(start, first), min(end, last)
     alerts = Alert.objects.filter(household=household).during(start, end).select_related("channel")
-    totals = buckets([appliance.pk for appliance in appliances], np.array(known))
+    ids, prices = [appliance.pk for appliance in appliances], Prices(household)
+    found, costs = buckets(ids, np.array(known)), prices.of_energy(ids, *known)
     rows = []
     for appliance in appliances:
-        total = totals[appliance.pk]
+        total = found[appliance.pk]
         known_s = total.known_s[0]
         seconds = days.outline(appliance.pk, *known).label_seconds(*known) if known_s else [0] * len(Label)
         rows.append(
@@ -36,6 +39,7 @@ def report(household: Household, period: tuple[int, int] | None) -> dict[str, An
                 "kind": appliance.kind,
                 "energy_wh": round(float(total.energy_wh[0]), 3) if known_s else None,
                 "export_wh": round(float(total.export_wh[0]), 3) if known_s else None,
+                "cost": costs[appliance.pk],
                 "peak_w": round(float(total.max_w[0]), 2) if known_s else None,
                 "coverage": round(float(known_s) / (end - start), 6) if known_s else 0.0,
                 "seconds": {label.key: seconds[label] for label in Label},
@@ -45,16 +49,32 @@ def report(household: Household, period: tuple[int, int] | None) -> dict[str, An
         "household": household.name,
         "from": instant(start, household.zone).isoformat() if period else None,
         "to": instant(end, household.zone).isoformat() if period else None,
+        "currency": prices.currency,
         "appliances": rows,
         "alerts": alert_entries(household, list(alerts.order_by("start_s", "channel__name", "kind"))),
+        **_whole_household(appliances, prices, *known),
+    }
+
+
+def _whole_household(appliances: list[Appliance], prices: Prices, start: int, end: int) -> dict[str, Any]:
+    """Over the part of the period that has readings, or looking back from its end."""
+    if start >= end:
+        return {"total": None, "bill": None, "weeks": None, "always_on": None, "savings": []}
+    return {
+        "total": totals.total(appliances, prices, start, end),
+        "bill": totals.total(appliances, prices, totals.bill_period(prices, end - 1)[0], end),
+        "weeks": totals.weeks(appliances, prices, end),
+        "always_on": savings.always_on(appliances, prices, end),
+        "savings": savings.savings(appliances, prices, end),
     }
 
 
 def alert_entries(household: Household, alerts: Sequence[Alert]) -> list[dict[str, Any]]:
-    return [_alert_entry(alert, household.zone) for alert in alerts]
+    costs = Prices(household).of_alerts(alerts)
+    return [_alert_entry(alert, cost, household.zone) for alert, cost in zip(alerts, costs, strict=True)]
 
 
-def _alert_entry(alert: Alert, zone: ZoneInfo) -> dict[str, Any]:
+def _alert_entry(alert: Alert, cost: float | None, zone: ZoneInfo) -> dict[str, Any]:
     return {
         "id": alert.pk,
         "appliance": alert.channel.name,
@@ -64,9 +84,11 @@ def _alert_entry(alert: Alert, zone: ZoneInfo) -> dict[str, Any]:
         "duration_s": alert.duration_s,
         "peak_w": alert.peak_w,
         "energy_wh": alert.energy_wh,
+        "cost": cost,
         "limit": alert.limit,
         "urgent": alert.urgent,
         "acknowledged": alert.acknowledged_at is not None,
+        "headline": wording.headline(alert),
         "reason": wording.reason(alert),
     }
 

@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from energy.reports import views
+
+urlpatterns = [path("costs/", views.costs, name="costs"), path("report/", views.printable, name="report")]

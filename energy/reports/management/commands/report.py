@@ -4,6 +4,7 @@ from typing import Any
 from energy.alerts.wording import energy
 from energy.history.periods import period
 from energy.history.refresh import refresh_household
+from energy.money.prices import amount
 from energy.reports.report import report
 from households.commands import Command as Base
 from households.commands import add_period
@@ -33,6 +34,9 @@ def _lines(body: dict[str, Any]) -> list[str]:
     for appliance in body["appliances"]:
         used = "no readings" if appliance["energy_wh"] is None else energy(appliance["energy_wh"])
         exported = f", exported {energy(appliance['export_wh'])}" if appliance["export_wh"] else ""
-        lines.append(f"{appliance['name']:<{width}}  {used:>11}  {appliance['coverage']:.1%} covered{exported}")
+        cost = "" if appliance["cost"] is None else f"{amount(appliance['cost'], body['currency']):>12}"
+        lines.append(f"{appliance['name']:<{width}}  {used:>11}{cost}  {appliance['coverage']:.1%} covered{exported}")
+    if body["savings"]:
+        lines += ["", "What would save most:", *(saving["advice"] for saving in body["savings"])]
     lines += ["", f"Alerts: {len(body['alerts']):,}"]
     return lines + [f"{a['start']}  {a['appliance']}, {a['kind']}: {a['reason']}" for a in body["alerts"]]

@@ -1,0 +1,129 @@
+"""The price of a kWh at any instant, and so the cost of energy. With no tariff in force there is no price."""
+
+from collections.abc import Sequence
+from datetime import UTC, date, datetime, time, timedelta
+from functools import cached_property
+from zoneinfo import ZoneInfo
+
+import numpy as np
+from numpy.typing import NDArray
+
+from energy.alerts.models import Alert
+from energy.history.buckets import buckets
+from energy.history.days import QUARTER_S
+from energy.money.models import Billing, Rate, Tariff
+from energy.series.spans import DAY_S, Seconds
+from households.models import Household
+from households.times import instant, second_of
+
+_A_DAY = DAY_S // QUARTER_S
+_A_WEEK = 7 * _A_DAY
+_WEEKDAYS = {Rate.Days.ALL: range(7), Rate.Days.WEEKDAYS: range(5), Rate.Days.WEEKENDS: range(5, 7)}
+_SYMBOLS = {"EUR": "€", "GBP": "£", "USD": "$", "JPY": "¥", "INR": "₹"}
+
+
+def midnight(day: date, zone: ZoneInfo) -> int:
+    return second_of(datetime.combine(day, time(), zone))
+
+
+def amount(cost: float, currency: str) -> str:
+    symbol = _SYMBOLS.get(currency, f"{currency} ")
+    return f"under {symbol}0.01" if 0 < cost < 0.005 else f"{'-' * (cost < 0)}{symbol}{abs(cost):,.2f}"
+
+
+def week_of(tariff: Tariff) -> NDArray[np.float64]:
+    """The price in each quarter hour of the local week, from Monday."""
+    week = np.full(_A_WEEK, float(tariff.price_per_kwh))
+    for rate in tariff.rates.all():
+        start, end = (clock.hour * 4 + clock.minute // 15 for clock in (rate.start, rate.end))
+        quarters = np.arange(start, end if end > start else end + _A_DAY)
+        for weekday in _WEEKDAYS[Rate.Days(rate.days)]:
+            week[(weekday * _A_DAY + quarters) % _A_WEEK] = float(rate.price_per_kwh)
+    return week
+
+
+class Prices:
+    def __init__(self, household: Household) -> None:
+        self.zone = household.zone
+        self.billing = Billing.objects.filter(pk=household.pk).first()
+        self.tariffs = list(household.tariffs.prefetch_related("rates")) if self.billing else []
+        self.currency = self.billing.currency if self.billing and self.tariffs else None
+
+    @cached_property
+    def _weeks(self) -> NDArray[np.float64]:
+        return np.array([np.full(_A_WEEK, np.nan), *map(week_of, self.tariffs)])
+
+    def week_at(self, second: int) -> NDArray[np.float64]:
+        """The week of the tariff in force, or NaN."""
+        return self._weeks[self._tariff_at(np.array(second))]
+
+    def between(self, start: int, end: int) -> tuple[Seconds, NDArray[np.float64]]:
+        """Edges, and the price between each pair."""
+        if not self.tariffs:
+            return np.array([start, end]), np.array([np.nan])
+        quarters = np.arange(start // QUARTER_S * QUARTER_S, end, QUARTER_S)
+        # 1970 began on a Thursday.
+        of_week = ((quarters + _offsets_s(quarters, self.zone)) // QUARTER_S + 3 * _A_DAY) % _A_WEEK
+        prices = self._weeks[self._tariff_at(quarters), of_week]
+        changes = np.flatnonzero(np.append(True, (prices[1:] != prices[:-1]) & ~np.isnan(prices[1:])))
+        return np.concatenate(([start], quarters[changes[1:]], [end])), prices[changes]
+
+    def of_energy(self, appliance_ids: Sequence[int], start: int, end: int) -> dict[int, float | None]:
+        """None where nothing is known, or some of the energy has no price: a part would pass for the whole."""
+        if not self.tariffs or start >= end:
+            return dict.fromkeys(appliance_ids)
+        edges, prices = self.between(start, end)
+        costs: dict[int, float | None] = {}
+        for pk, found in buckets(appliance_ids, edges).items():
+            known = found.known_s > 0
+            costs[pk] = _figure(found.energy_wh[known] @ prices[known] / 1000) if known.any() else None
+        return costs
+
+    def of_alerts(self, alerts: Sequence[Alert]) -> list[float | None]:
+        """Each alert's energy, at the prices that held while the appliance drew power."""
+        if not (self.tariffs and alerts):
+            return [None] * len(alerts)
+        starts, ends = np.array([(alert.start_s, alert.end_s) for alert in alerts]).T
+        edges, prices = self.between(int(starts.min()), int(ends.max()) + 1)
+        costs = []
+        for alert, first, after in zip(
+            alerts, edges.searchsorted(starts, "right"), edges.searchsorted(ends), strict=True
+        ):
+            price = prices[first - 1]
+            if after > first and alert.energy_wh:
+                cuts = np.concatenate(([alert.start_s], edges[first:after], [alert.end_s]))
+                drawn_wh = buckets([alert.channel_id], cuts)[alert.channel_id].energy_wh
+                price = np.average(prices[first - 1 : after], weights=drawn_wh if drawn_wh.any() else np.diff(cuts))
+            costs.append(None if alert.energy_wh is None else _figure(alert.energy_wh * price / 1000))
+        return costs
+
+    def standing(self, start: int, end: int) -> float | None:
+        """The standing charge, with a part of a day charged in part."""
+        if not self.tariffs or start >= end:
+            return None
+        first, last = (instant(second, self.zone).date() for second in (start, end - 1))
+        days = np.array([midnight(first + timedelta(n), self.zone) for n in range((last - first).days + 2)])
+        charges = np.array([np.nan, *(float(tariff.standing_per_day) for tariff in self.tariffs)])
+        return _figure(charges[self._tariff_at(days[:-1])] @ (np.diff(days.clip(start, end)) / np.diff(days)))
+
+    def _tariff_at(self, seconds: Seconds) -> NDArray[np.intp]:
+        """Counted from 1; 0 is before the first."""
+        return np.searchsorted([midnight(tariff.starts_on, self.zone) for tariff in self.tariffs], seconds, "right")
+
+
+def _figure(cost: float) -> float | None:
+    return None if np.isnan(cost) else round(float(cost), 4)
+
+
+def _offsets_s(quarters: Seconds, zone: ZoneInfo) -> Seconds:
+    """Looked up once a day, and for each quarter hour only on a day when the clocks change."""
+
+    def offset_s(second: int) -> int:
+        return int((datetime.fromtimestamp(second, UTC).astimezone(zone).utcoffset() or timedelta()).total_seconds())
+
+    daily = np.array([offset_s(second) for second in range(quarters[0], quarters[-1] + DAY_S + 1, DAY_S)])
+    offsets = np.repeat(daily, _A_DAY)[: len(quarters)]
+    for day in np.flatnonzero(np.diff(daily)):
+        changing = slice(day * _A_DAY, (day + 1) * _A_DAY)
+        offsets[changing] = [offset_s(second) for second in quarters[changing].tolist()]
+    return offsets

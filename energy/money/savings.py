@@ -1,0 +1,97 @@
+"""The always-on load, and the changes that would save most, from a household's last 30 days of readings."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from django.db.models import Sum
+
+from energy.alerts import wording
+from energy.alerts.models import Alert
+from energy.detection.outline import Flag
+from energy.history import days
+from energy.history.buckets import buckets, even_edges
+from energy.money.prices import Prices
+from energy.series.spans import DAY_S
+from households.kinds import Kind
+from households.models import Appliance
+
+LOOK_BACK_S = 30 * DAY_S
+YEAR_S = 365 * DAY_S
+_LEAST_EVIDENCE_S = 3 * DAY_S
+_LEAST_YEARLY_WH = 1000
+_MOST_ADVICE = 5
+_UNPLUGGABLE = {Kind.TV, Kind.LAPTOP, Kind.DESKTOP, Kind.LAMP, Kind.FAN, Kind.MICROWAVE, Kind.COFFEE_MAKER}
+_MOVABLE = {Kind.DISHWASHER, Kind.WASHING_MACHINE, Kind.DRYER, Kind.WATER_HEATER}
+
+
+def always_on(appliances: Sequence[Appliance], prices: Prices, end: int) -> dict[str, Any] | None:
+    """The power that the load stays above in nine half hours out of ten. None with under a day of readings."""
+    edges = even_edges(end - LOOK_BACK_S, end, LOOK_BACK_S // 1800)
+    found = buckets([appliance.pk for appliance in appliances], edges)
+    floors: dict[bool, list[float]] = {True: [], False: []}
+    for appliance in appliances:
+        each = found[appliance.pk]
+        # While a home exports, its meter does not show what it uses.
+        importing = (each.known_s > 0) & (each.export_wh == 0)
+        if each.known_s[importing].sum() >= DAY_S and each.energy_wh.any():
+            floors[appliance.kind == Kind.MAINS].append(float(np.quantile(each.min_w[importing], 0.1)))
+    if not (floors[True] or floors[False]):
+        return None
+    power_w = sum(floors[True] or floors[False])
+    return {"power_w": round(power_w, 1), **_yearly(power_w * YEAR_S / 3600, prices.week_at(end - 1).mean())}
+
+
+def savings(appliances: Sequence[Appliance], prices: Prices, end: int) -> list[dict[str, Any]]:
+    """Best first. Each is scaled to a year from the time for which that appliance has readings."""
+    start = end - LOOK_BACK_S
+    ids, week = [appliance.pk for appliance in appliances], prices.week_at(end - 1)
+    totals, costs = buckets(ids, np.array([start, end])), prices.of_energy(ids, start, end)
+    alerts = Alert.objects.filter(channel_id__in=ids, normal=False, start_s__gte=start, start_s__lt=end).order_by()
+    wasted = {(pk, kind): wh for pk, kind, wh in alerts.values_list("channel_id", "kind").annotate(Sum("energy_wh"))}
+
+    def ideas(appliance: Appliance) -> Iterator[tuple[str, str, float, float]]:
+        """What to do and why, with the energy that it concerns and the gain on each kWh."""
+        used_wh, cost = totals[appliance.pk].energy_wh[0], costs[appliance.pk]
+        paid = 1000 * cost / used_wh if cost is not None and used_wh else week.mean()
+        if wh := wasted.get((appliance.pk, Alert.Kind.VACANCY)):
+            yield (
+                "vacancy",
+                f"Switch {appliance} off when you leave: it used {wording.energy(wh)} with nobody there.",
+                wh,
+                paid,
+            )
+        if wh := wasted.get((appliance.pk, Alert.Kind.OVERRUN)):
+            yield (
+                "overrun",
+                f"Check why {appliance} runs on: it used {wording.energy(wh)} past its longest run.",
+                wh,
+                paid,
+            )
+        if appliance.kind in _UNPLUGGABLE and (wh := _standby_wh(appliance, start, end)):
+            yield "standby", f"Switch {appliance} off at the wall: standby used {wording.energy(wh)}.", wh, week.mean()
+        if appliance.kind in _MOVABLE and cost is not None and paid > week.min() * 1.05:
+            yield "shift", f"Run {appliance} in your cheapest hours.", used_wh, paid - week.min()
+
+    advice = []
+    for appliance in appliances:
+        known_s = totals[appliance.pk].known_s[0]
+        if known_s >= _LEAST_EVIDENCE_S and appliance.kind != Kind.MAINS:
+            for kind, text, wh, gain in ideas(appliance):
+                if (yearly_wh := wh * YEAR_S / known_s) >= _LEAST_YEARLY_WH:
+                    figures = _yearly(yearly_wh, gain) | ({"yearly_wh": 0} if kind == "shift" else {})
+                    advice.append({"appliance": appliance.name, "kind": kind, "advice": text, **figures})
+    return sorted(advice, key=lambda each: (-(each["yearly_cost"] or 0), -each["yearly_wh"]))[:_MOST_ADVICE]
+
+
+def _standby_wh(appliance: Appliance, start: int, end: int) -> float:
+    """Means are left out: a low one may hide a short run."""
+    outline = days.outline(appliance.pk, start, end)
+    idle = outline.has(Flag.KNOWN) & ~outline.has(Flag.ON) & ~outline.has(Flag.AVERAGED)
+    inside = outline.lengths_within(start, end) / outline.stretches["length_s"]
+    return float(outline.stretches["energy_wh"][idle] @ inside[idle])
+
+
+def _yearly(energy_wh: float, price_per_kwh: float) -> dict[str, float | None]:
+    cost = None if np.isnan(price_per_kwh) else round(float(energy_wh * price_per_kwh / 1000), 2)
+    return {"yearly_wh": round(float(energy_wh)), "yearly_cost": cost}

@@ -1,0 +1,47 @@
+"""Costs in templates. Each tag and filter gives an empty string where there is no price.
+
+{% alert_cost alert %}                          one alert
+{% energy_cost appliance start_s end_s %}       one appliance over a period
+{{ cost|amount:currency }}                      a figure from `Prices` or the report
+"""
+
+from django import template
+from django.template import Context
+
+from energy.alerts.models import Alert
+from energy.money import prices
+from households.models import Appliance
+
+register = template.Library()
+
+
+def _prices(context: Context) -> prices.Prices:
+    request = context["request"]
+    if not hasattr(request, "prices"):
+        request.prices = prices.Prices(request.household)
+    return request.prices
+
+
+@register.filter
+def amount(cost: float | str | None, currency: str | None) -> str:
+    return prices.amount(cost, currency) if currency and isinstance(cost, int | float) else ""
+
+
+@register.simple_tag(takes_context=True)
+def alert_cost(context: Context, alert: Alert) -> str:
+    return amount(_prices(context).of_alerts([alert])[0], _prices(context).currency)
+
+
+@register.simple_tag(takes_context=True)
+def energy_cost(context: Context, appliance: Appliance, start_s: int, end_s: int) -> str:
+    return amount(_prices(context).of_energy([appliance.pk], start_s, end_s)[appliance.pk], _prices(context).currency)
+
+
+@register.filter
+def change(share: float) -> str:
+    """Followed by what it is compared with."""
+    return (
+        "The same energy as"
+        if abs(share) < 0.005
+        else f"{abs(share):.0%} {'more' if share > 0 else 'less'} energy than"
+    )

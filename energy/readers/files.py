@@ -1,17 +1,22 @@
 """A file of any supported format becomes readings."""
 
-from collections.abc import Iterator
+import hashlib
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
 from typing import BinaryIO
 
 import numpy as np
-import pyarrow as pa
-from pyarrow import csv
 
+from energy.readers import workbook
 from energy.readers.account import Account
+from energy.readers.channels import MOST_COLUMNS, Channels
+from energy.readers.formats import green_button, recognised
 from energy.readers.options import Options
-from energy.readers.readings import Form, Origin, Readings, Timing
-from energy.readers.timing import infer_timing
-from households.kinds import Sense
+from energy.readers.readings import Readings
+from energy.readers.rows import Rows
+from energy.readers.table import NoReadings, Table
+from energy.readers.unpacking import Entry, entries
 from households.refusal import Question, Refusal
 
 __all__ = ["Account", "Options", "read"]
@@ -19,32 +24,55 @@ __all__ = ["Account", "Options", "read"]
 
 def read(file: BinaryIO, name: str, options: Options, account: Account) -> Iterator[Readings]:
     """Bounded chunks of each channel. After a `Refusal`, nothing that came before it may be kept."""
-    if not options.timezone:
-        raise Question("The times carry no zone.", "timezone")
-    packed = file.read(2) == b"\x1f\x8b"
-    file.seek(0)
-    account.format = "Plain table"
-    try:
-        for block in csv.open_csv(
-            pa.input_stream(file, compression="gzip" if packed else None), csv.ReadOptions(block_size=16 << 20)
-        ):
-            account.rows += len(block)
-            spans = block.column_names[1] == "end"
-            at = [_instants(block.column(i), options.timezone) for i in range(1 + spans)]
-            for column in block.column_names[1 + spans :]:
-                values = block.column(column).cast(pa.float32()).to_numpy(zero_copy_only=False)
-                origin = Origin(column, Sense.OCCUPIED if column == "occupied" else None)
-                if spans:
-                    timing = Timing(Form.CHANGES, 1, int((at[1] - at[0]).max() // 1000), 1)
-                    yield Readings(origin, timing, np.append(at[1], at[0]), np.append(values * np.nan, values))
-                else:
-                    yield Readings(origin, infer_timing(at[0], values), at[0], values)
-    except pa.ArrowException as error:
-        raise Refusal(f"{name} cannot be read: {error}") from error
+    passed_over, found = [], False
+    for entry in entries(file, name):
+        for label, opened in _tables(entry):
+            where = " ".join(filter(None, (entry.name if entry.name not in name else "", label)))
+            try:
+                for readings in _of_table(opened(), options, account):
+                    found = True
+                    yield readings
+            except NoReadings as refusal:
+                passed_over.append(f"{where}: {refusal}" if where else str(refusal))
+            except Question:
+                raise
+            except Refusal as refusal:
+                raise Refusal(f"{where}: {refusal}") if where else refusal from None
+    if not found:
+        raise Refusal(passed_over[0] if passed_over else "The file holds no readings.")
+    for reason in passed_over:
+        account.note(f"Passed over {reason}")
 
 
-def _instants(stamps: pa.Array, zone: str) -> np.ndarray:
-    import pyarrow.compute as pc
+def _tables(entry: Entry) -> Iterator[tuple[str, Callable[[], Table]]]:
+    start = entry.start(512)
+    if start.startswith(workbook.SIGNATURES):
+        yield from ((f"sheet “{name}”", partial(Table.of, sheet)) for name, sheet in workbook.sheets(entry))
+    elif start.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \r\n\t").startswith(b"<"):
+        yield "", partial(green_button.table_of, entry)
+    else:
+        yield "", partial(Table.of, entry)
 
-    stamps = stamps if stamps.type.tz else pc.assume_timezone(stamps, zone)
-    return stamps.cast(pa.timestamp("ms", "UTC")).cast(pa.int64()).to_numpy()
+
+def _of_table(table: Table, options: Options, account: Account) -> Iterator[Readings]:
+    if len(table.header) > MOST_COLUMNS and table.names[0] != "entity id":
+        raise Refusal(f"The file has more than {MOST_COLUMNS} columns. Export fewer at a time.")
+    table, layout = recognised(table)
+    layout = replace(layout, stamp=options.stamp or layout.stamp)
+    if not account.format:
+        account.format = layout.format
+        account.fingerprint = hashlib.sha256(repr((layout.format, table.names)).encode()).hexdigest()[:16]
+    channels = Channels(layout, options, account)
+    found = False
+    for readings in channels.readings(Rows(table, layout, options, account, channels).series()):
+        found = found or not np.isnan(readings.values).all()
+        yield readings
+    if not found:
+        raise NoReadings(_why_empty(account))
+
+
+def _why_empty(account: Account) -> str:
+    if aside := [each for each in account.set_aside if each["reason"] != "a total or a remark"]:
+        return f"No reading is left: row {aside[0]['rows'][0]} has {aside[0]['reason']}."
+    reasons = [f"{each['column']}: {each['skipped']}" for each in account.columns if each["skipped"]]
+    return f"The file holds no readings ({'; '.join(reasons[:3]) or 'a counter needs two rows'})."

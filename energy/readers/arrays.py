@@ -1,0 +1,25 @@
+"""Arrow's arrays as NumPy's. Arrow's own conversion imports pandas, which takes longer than reading a month."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+
+def as_numpy(array: pa.Array, dtype: type[np.generic], null: float) -> NDArray[Any]:
+    """The values of a fixed-width array whose items have the size of `dtype`."""
+    end = array.offset + len(array)
+    validity, data = array.buffers()
+    values = np.frombuffer(data, dtype, end)[array.offset :]
+    if not array.null_count:
+        return values
+    present = np.unpackbits(np.frombuffer(validity, np.uint8), count=end, bitorder="little")[array.offset :]
+    return np.where(present.view(np.bool_), values, np.array(null, dtype))
+
+
+def distinct(cells: pa.Array) -> tuple[list[str], NDArray[np.int32]]:
+    """The different texts, the last of which is for empty cells, and each cell's place among them."""
+    encoded = cells.dictionary_encode()
+    texts = encoded.dictionary.to_pylist()
+    return [*texts, ""], as_numpy(encoded.indices, np.int32, len(texts))

@@ -1,0 +1,49 @@
+"""The formats. Each module's `layout` describes a table that it recognises, and gives None for any other."""
+
+from energy.readers.formats import (
+    any_table,
+    day_rows,
+    dsmr_reader,
+    emoncms,
+    emporia,
+    eve,
+    green_button,
+    home_assistant,
+    home_assistant_energy,
+    homewizard,
+    iotawatt,
+    octopus,
+    sense,
+    shelly_gen1,
+    shelly_gen2,
+    tracebase,
+    utility_csv,
+)
+from energy.readers.layout import Layout
+from energy.readers.table import NoReadings, Table
+
+FORMATS = (
+    home_assistant,
+    home_assistant_energy,
+    emporia,
+    shelly_gen1,
+    shelly_gen2,
+    homewizard,
+    dsmr_reader,
+    green_button,
+    utility_csv,
+    octopus,
+    eve,
+    sense,
+    iotawatt,
+    emoncms,
+    tracebase,
+)
+
+
+def recognised(table: Table) -> tuple[Table, Layout]:
+    """A table whose times run along its header is first turned into one with a row for each time."""
+    table = home_assistant_energy.reshaped(table) or day_rows.reshaped(table) or table
+    if not table.sample:
+        raise NoReadings("The file has no rows of readings.")
+    return table, next(filter(None, (each.layout(table) for each in FORMATS)), None) or any_table.layout(table)

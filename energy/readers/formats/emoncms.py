@@ -1,0 +1,25 @@
+"""Emoncms: a graph's export with "tag:name" titles, or a feed's, which is named by its number and has no header."""
+
+from dataclasses import replace
+
+from energy.readers.formats import any_table
+from energy.readers.layout import Column, Layout
+from energy.readers.options import Number
+from energy.readers.table import Table
+
+
+def layout(table: Table) -> Layout | None:
+    graph = table.names[0] in ("unix timestamp", "date time string") and ":" in "".join(table.header[1:])
+    if not graph and (any(table.header) or not table.stem.isdigit() or len(table.stem) > 6):
+        return None
+    plain = any_table.layout(table)
+    columns = {place: _feed(column) for place, column in plain.columns.items()}
+    return replace(plain, format="Emoncms", columns=columns, day_order="dmy")
+
+
+def _feed(column: Column) -> Column:
+    """A feed with no unit may be power or a counter, which its values tell apart."""
+    name = f"feed {column.name}" if column.name[:1].isdigit() else column.name.replace(":", " ").strip()
+    return replace(
+        column, name=name, number=None if column.number is Number.POWER and not column.unit else column.number
+    )

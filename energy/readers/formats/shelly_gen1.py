@@ -1,0 +1,21 @@
+"""Shelly EM and 3EM, first generation: Wh for ten minutes or one, in shuffled and repeated blocks."""
+
+import re
+from dataclasses import replace
+
+from energy.readers.formats.any_table import timed
+from energy.readers.layout import Layout, meter
+from energy.readers.options import Number
+from energy.readers.table import Table
+
+
+def layout(table: Table) -> Layout | None:
+    columns = {}
+    for place, name in enumerate(table.names):
+        if found := re.fullmatch(r"(active|returned) energy wh( [abc])?", name):
+            column = meter(table.header[place], "Wh", Number.ENERGY, export=found[1] == "returned")
+            # Each phase comes in a file of its own, and must not take another's place.
+            columns[place] = replace(column, name=f"mains{(found[2] or '').upper()}")
+    if not columns or "date time utc" not in table.names:
+        return None
+    return replace(timed(table, "Shelly EM, first generation"), columns=columns)

@@ -3,6 +3,7 @@
 from django.db import models
 
 from energy.detection.cnn.detector import FORMAT
+from energy.detection.cnn.scores import Validation
 from households.models import Appliance
 
 RUNS_FORMAT = 1
@@ -41,6 +42,10 @@ class Version(models.Model):
 
     def __str__(self) -> str:
         return f"Version {self.number} for {self.appliance}"
+
+    @property
+    def validation(self) -> Validation:
+        return Validation.from_counts(self.confusions)
 
 
 class LabelledDay(models.Model):

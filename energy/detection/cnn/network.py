@@ -91,10 +91,10 @@ class Network:
         kept: list[Weights] = []
         for epoch in range(epochs):
             self.optimizer.learning_rate = LEARNING_RATE * (1 + np.cos(np.pi * epoch / epochs)) / 2
-            pool = rng.choice(len(labels), steps * BATCH * 2, p=chances / chances.sum())
+            pool = rng.choice(len(labels), steps * BATCH, p=chances / chances.sum())
             if kept:
                 pool = self._harder(kept[-1], pictures, labels, pool, rng)
-            batches = pool[: steps * BATCH].reshape(steps, BATCH).astype(np.int32)
+            batches = pool.reshape(steps, BATCH).astype(np.int32)
             loss = float(self._epoch(*tensors, batches))
             kept.append(self.model.get_weights())
             answers = self.probabilities(kept[-1], pictures[held_out])

@@ -36,6 +36,11 @@ class Confusion:
         return 1 - self.errors / self.total
 
     @property
+    def shares(self) -> list[list[float | None]]:
+        """Each count over the seconds that truly have its row's label."""
+        return [[count / sum(row) if sum(row) else None for count in row] for row in self.counts.tolist()]
+
+    @property
     def f1(self) -> list[float | None]:
         """For each label; None for one that neither side gives."""
         given = (self.counts.sum(0) + self.counts.sum(1)).tolist()

@@ -7,7 +7,6 @@ from typing import Any
 from energy.cnn.labelling import label_history
 from energy.cnn.models import Version
 from energy.cnn.training import train_version
-from energy.detection.cnn.scores import Validation
 from energy.history.refresh import refresh
 from households.commands import Command as Base
 from households.jobs import Progress
@@ -49,17 +48,15 @@ class Command(Base):
         self.stdout.write(f"  labelled   {labelled_s:,} seconds")
 
     def show(self, version: Version) -> None:
-        validation = Validation.from_counts(version.confusions)
+        validation = version.validation
         bounds = (version.trained_from_s, version.tested_from_s, version.tested_until_s)
         first, split, last = (f"{instant(at, version.appliance.household.zone):%Y-%m-%d %H:%M}" for at in bounds)
         outcome = "is in use" if version.adopted else "tested worse than the one in use, which stays"
-        recorded, stressed = validation.recorded, validation.stressed
+        recorded, stressed, rules = validation.recorded, validation.stressed, validation.rules_stressed
         self.stdout.write(f"{version.appliance}: version {version.number} {outcome}")
         self.stdout.write(f"  trained on {first} to {split}")
         self.stdout.write(f"  tested on  {split} to {last}: {recorded.accuracy:.4%}, macro-F1 {recorded.macro_f1:.3f}")
-        self.stdout.write(
-            f"  with sensor faults added: {stressed.errors:,} wrong seconds; the rules {validation.rules_stressed.errors:,}"
-        )
+        self.stdout.write(f"  with sensor faults added: {stressed.errors:,} wrong seconds; the rules {rules.errors:,}")
 
     @contextmanager
     def stages(self) -> Iterator[Progress]:

@@ -4,10 +4,12 @@ An appliance's work is computed outside any transaction, then written in one, on
 first. So there is no lock to lose in a crash, and a page never sees half a relabelling.
 """
 
+import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from functools import partial
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -16,12 +18,15 @@ from energy.alerts.reconcile import detected, reconcile
 from energy.cnn.labels import alert_outline
 from energy.detection import episodes
 from energy.detection.episodes import Episode
+from energy.detection.habits import LONGEST_DROPOUT_S
 from energy.detection.learning import Learned
 from energy.detection.outline import Outline
 from energy.detection.rules import apply_rules
 from energy.history import days, profiles
+from energy.history.forecast import edge_of
 from energy.history.models import Day, Profile
 from energy.history.occupancy import Occupancy
+from energy.history.staleness import catching_up, refreshed
 from energy.series import store
 from energy.series.models import Stale
 from energy.series.spans import DAY_S, Spans
@@ -30,6 +35,9 @@ from households.jobs import Progress, no_progress
 from households.kinds import Kind
 from households.models import Appliance, Household
 
+# Ends the period of a live value that is being held: it goes out of date as the clock runs, with no new reading.
+_OPEN = store.ALL_TIME[1]
+
 
 def refresh_household(household: Household, progress: Progress = no_progress) -> None:
     refresh(list(Appliance.objects.filter(household=household).values_list("pk", flat=True)), progress)
@@ -37,38 +45,47 @@ def refresh_household(household: Household, progress: Progress = no_progress) ->
 
 def catch_up(household: Household) -> None:
     """Before a read: take in the latest live readings. An import under way is left to its own job."""
-    kinds = set(Stale.objects.filter(appliance__household=household).values_list("appliance_id", "live").distinct())
+    catching_up.send(None, household_id=household.pk)
+    behind = Stale.objects.filter(appliance__household=household).exclude(
+        live=True, start_s__gt=time.time(), end_s=_OPEN
+    )
+    kinds = set(behind.values_list("appliance_id", "live").distinct())
     refresh([appliance_id for appliance_id, live in kinds if live and (appliance_id, False) not in kinds])
 
 
-def refresh(appliance_ids: Sequence[int], progress: Progress = no_progress) -> None:
-    """Returns once everything that was stale for these appliances at the call is current."""
-    waiting = list(Stale.objects.filter(appliance_id__in=appliance_ids))
+def refresh(appliance_ids: Sequence[int], progress: Progress = no_progress, *, recent_only: bool = False) -> None:
+    """Returns once everything that was stale for these appliances at the call is current.
+
+    `recent_only` leaves out the long work: imports, changed settings and backlogs of live readings.
+    """
+    marks = Stale.objects.filter(live=True, relearn=False) if recent_only else Stale.objects.all()
+    fields = ("pk", "appliance_id", "start_s", "end_s", "relearn")
+    waiting = list(marks.filter(appliance_id__in=appliance_ids).values_list(*fields, named=True))
     while waiting:
         # Stale rows are read before anything else, so that a change made from here on leaves a row of its own.
-        stale: dict[int, list[Stale]] = defaultdict(list)
+        stale: dict[int, list[Any]] = defaultdict(list)
         for row in waiting:
             stale[row.appliance_id].append(row)
         occupancy: dict[int, Occupancy] = {}
-        beaten = set()
+        beaten, began_s = set(), int(time.time())
         for done, appliance_id in enumerate(stale):
-            profile = Profile.objects.filter(pk=appliance_id).first()
-            appliance = Appliance.objects.select_related("household").filter(pk=appliance_id).first()
+            # One query, so that the settings are no older than the revision.
+            appliance = Appliance.objects.select_related("household", "profile").filter(pk=appliance_id).first()
             if appliance is None:
                 continue
             progress(done / len(stale), f"Labelling {appliance}")
             if appliance.household_id not in occupancy:
                 occupancy[appliance.household_id] = Occupancy(appliance.household)
-            profile = profile or Profile.objects.get_or_create(pk=appliance_id)[0]
-            if not _attempt(appliance, profile, stale[appliance_id], occupancy[appliance.household_id]):
+            profile = getattr(appliance, "profile", None) or Profile.objects.get_or_create(pk=appliance_id)[0]
+            if not _attempt(appliance, profile, stale[appliance_id], occupancy[appliance.household_id], began_s):
                 beaten.add(appliance_id)
         first_seen = {row.pk for row in waiting}
-        waiting = list(Stale.objects.filter(appliance_id__in=beaten))
+        waiting = list(marks.filter(appliance_id__in=beaten).values_list(*fields, named=True))
         unfinished = {row.appliance_id for row in waiting if row.pk in first_seen}
         waiting = [row for row in waiting if row.appliance_id in unfinished]
 
 
-def _attempt(appliance: Appliance, profile: Profile, stale: list[Stale], occupancy: Occupancy) -> bool:
+def _attempt(appliance: Appliance, profile: Profile, stale: list[Any], occupancy: Occupancy, began_s: int) -> bool:
     kind = Kind(appliance.kind)
     learned, changes = profiles.learned_in(profile, kind), {}
     period = Spans.of((row.start_s, row.end_s) for row in stale)
@@ -81,10 +98,13 @@ def _attempt(appliance: Appliance, profile: Profile, stale: list[Stale], occupan
         if learned != before:
             period = Spans.of([store.ALL_TIME])
 
-    rows = _relabel(appliance, learned, period, occupancy, read)
+    rows, edge = _relabel(appliance, learned, period, occupancy, read), None
     if rows:
-        zone, found = _episodes(appliance, learned, rows)
-        live = store.extent(store.affecting([appliance.pk], *zone).filter(source__live=True))
+        zone, outline, found = _episodes(appliance, learned, rows)
+        live = list(store.affecting([appliance.pk], *zone).filter(source__live=True).values_list(*store.REACH))
+        if live and max(rows) >= (began_s - LONGEST_DROPOUT_S) // DAY_S:
+            edge = edge_of(appliance, learned, outline, found, live, began_s)
+            found = edge.episodes
 
     with transaction.atomic():
         unchanged = Profile.objects.filter(pk=profile.pk, revision=profile.revision)
@@ -99,7 +119,11 @@ def _attempt(appliance: Appliance, profile: Profile, stale: list[Stale], occupan
             for row in filter(None, rows.values()):
                 row.revision = profile.revision + 1
             Day.objects.bulk_create(filter(None, rows.values()), batch_size=500)
-            reconcile(appliance, detected(appliance).during(*zone), found, live)
+            reconcile(appliance, detected(appliance).during(*zone), found, store.spans_of(live))
+        if edge:
+            if edge.held:
+                Stale.objects.create(appliance=appliance, start_s=began_s + 1, end_s=_OPEN, live=True)
+            refreshed.send(None, appliance_id=appliance.pk, due_s=edge.due_s, ongoing=edge.ongoing)
     return True
 
 
@@ -131,8 +155,8 @@ def _relabel(
 
 def _episodes(
     appliance: Appliance, learned: Learned, rows: dict[int, Day | None]
-) -> tuple[tuple[int, int], list[Episode]]:
-    """A period that holds every episode and stored alert which the new rows can affect, and its episodes."""
+) -> tuple[tuple[int, int], Outline, list[Episode]]:
+    """A period that holds every episode and stored alert which the new rows can affect, and what is in it."""
     limits = learned.thresholds.overridden(appliance.chosen_thresholds)
     outline_of: Callable[[int, int], Outline] = partial(days.outline, appliance.pk, unsaved=rows)
     start, end = min(rows) * DAY_S - episodes.CONTEXT_S, (max(rows) + 1) * DAY_S + episodes.CONTEXT_S
@@ -146,6 +170,6 @@ def _episodes(
         bounds += detected(appliance).during(start, end).values_list("start_s", "end_s")
         wider = min(first for first, _ in bounds), max(last for _, last in bounds)
         if wider == (start, end):
-            return wider, found
+            return wider, outline, found
         # Overshooting keeps the rounds few for an episode of months.
         start, end = 2 * wider[0] - start, 2 * wider[1] - end

@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 
 from energy.series.codec import Packed, unpack
 from energy.series.models import Segment
+from energy.series.repairs import repaired
 from energy.series.spans import DAY_S, Spans
 from energy.series.trace import Trace
 from energy.series.tracing import LONGEST_FILL_S, Points, trace_of
@@ -17,6 +18,7 @@ from energy.series.tracing import LONGEST_FILL_S, Points, trace_of
 ALL_TIME = -(2**40), 2**40
 # Long enough to spread numpy's cost per call over coarse data, short enough to keep 1 Hz data in a few megabytes.
 WINDOW_DAYS = 8
+REACH = ("first_ms", "last_ms", "until_s", "source__live", "hold_s", "tail_s")
 
 
 def segment(channel_id: int, source_id: int, packed: Packed) -> Segment:
@@ -42,7 +44,7 @@ def traces(channel_ids: Sequence[int], start: int, end: int) -> dict[int, Trace]
             live.add((channel_id, source_id))
     for channel_id, source_id in live:
         _stop_at(sources[channel_id][source_id], now_ms)
-    return {channel_id: trace_of(list(parts.values()), start, end) for channel_id, parts in sources.items()}
+    return repaired({pk: trace_of(list(parts.values()), start, end) for pk, parts in sources.items()}, start, end)
 
 
 def trace(channel_id: int, start: int, end: int) -> Trace:
@@ -51,8 +53,15 @@ def trace(channel_id: int, start: int, end: int) -> Trace:
 
 def extent(segments: QuerySet[Segment]) -> Spans:
     """Time that these segments may give a value for. It spares a reader the years between far-apart stamps."""
-    rows = segments.values_list("first_ms", "until_s")
-    return Spans.of((first_ms // 1000 - LONGEST_FILL_S, until_s) for first_ms, until_s in rows)
+    return spans_of(segments.values_list(*REACH))
+
+
+def spans_of(reaches: Iterable[tuple[Any, ...]]) -> Spans:
+    now_s = int(time.time()) + LONGEST_FILL_S
+    return Spans.of(
+        (first_ms // 1000 - LONGEST_FILL_S, min(until_s, max(now_s, last_ms // 1000 + 1)) if live else until_s)
+        for first_ms, last_ms, until_s, live, _, _ in reaches
+    )
 
 
 def days_in(spans: Spans) -> list[int]:
@@ -90,7 +99,8 @@ def _needed(channel_ids: Sequence[int], start: int, end: int) -> list[tuple[Any,
 
 
 def _stop_at(parts: list[Points], now_ms: int) -> None:
-    """A live reading says nothing of the future."""
-    last = max(parts, key=lambda part: part.at_ms[-1])
-    if last.at_ms[-1] < now_ms < last.at_ms[-1] + last.timing.tail_s * 1000:
-        parts.append(Points(last.timing, np.array([now_ms]), np.array([np.nan], np.float32)))
+    """A live reading says nothing of the future, even if its sender's clock is ahead."""
+    last = max(reversed(parts), key=lambda part: part.at_ms[-1])
+    stop_ms = max(now_ms, (int(last.at_ms[-1]) // 1000 + 1) * 1000)
+    if stop_ms // 1000 < last.at_ms[-1] // 1000 + last.timing.tail_s:
+        parts.append(Points(last.timing, np.array([stop_ms]), np.array([np.nan], np.float32)))

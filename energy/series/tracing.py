@@ -15,6 +15,15 @@ LONGEST_FILL_S = 60
 COARSEST_SAMPLE_S = 60
 
 
+def in_order(at_ms: NDArray[np.int64], values: NDArray[np.float32]) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+    """Sorted by stamp. Of rows with one stamp, the last is kept."""
+    if (at_ms[1:] > at_ms[:-1]).all():
+        return at_ms, values
+    order = np.argsort(at_ms, kind="stable")
+    order = order[np.append(np.diff(at_ms[order]) > 0, True)]
+    return at_ms[order], values[order]
+
+
 @dataclass(frozen=True, eq=False)
 class Points:
     """Readings with strictly rising stamps."""
@@ -25,12 +34,7 @@ class Points:
 
     @classmethod
     def ordered(cls, timing: Timing, at_ms: NDArray[np.int64], values: NDArray[np.float32]) -> "Points":
-        """Sorted by stamp. Of rows with one stamp, the last is kept."""
-        if (at_ms[1:] <= at_ms[:-1]).any():
-            order = np.argsort(at_ms, kind="stable")
-            order = order[np.append(np.diff(at_ms[order]) > 0, True)]
-            at_ms, values = at_ms[order], values[order]
-        return cls(timing, at_ms, values)
+        return cls(timing, *in_order(at_ms, values))
 
     @classmethod
     def joined(cls, parts: "Sequence[Points]") -> "Points":

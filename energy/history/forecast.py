@@ -1,0 +1,78 @@
+"""When a live appliance's next alert could fall due, found by asking the detector about the worst that could follow."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from energy.detection.episodes import VACANCY_S, Episode, find_episodes
+from energy.detection.habits import LONGEST_DROPOUT_S, PAUSE_S, Habits
+from energy.detection.learning import Learned
+from energy.detection.outline import STRETCH, Flag, Outline
+from energy.detection.thresholds import Thresholds
+from households.kinds import Kind
+from households.models import Appliance
+
+HORIZON_S = 900
+_ON = Flag.KNOWN | Flag.ON
+
+
+@dataclass(frozen=True)
+class Edge:
+    """How things stand at a live appliance's latest reading."""
+
+    episodes: list[Episode]
+    due_s: int | None
+    ongoing: bool
+    held: bool  # the latest reading still counts
+
+
+def edge_of(
+    appliance: Appliance, learned: Learned, outline: Outline, found: list[Episode], live: list[Any], now_s: int
+) -> Edge:
+    """`live` has the `store.REACH` of its live segments."""
+    _, last_ms, _, _, hold_s, tail_s = max(live, key=lambda reach: reach[1])
+    held = tail_s > 1 and last_ms // 1000 + tail_s > now_s + 1
+    known = np.flatnonzero(outline.has(Flag.KNOWN))
+    past = Outline(outline.start, outline.stretches[: known[-1] + 1 if len(known) else 0])
+    end = past.end
+    if end < now_s - LONGEST_DROPOUT_S:
+        return Edge(found, None, ongoing=False, held=held)
+    # An episode that lasts to the latest reading of a slow plug is not over until its next one is overdue.
+    wait_s = min(hold_s, LONGEST_DROPOUT_S) if hold_s > tail_s or tail_s > PAUSE_S // 2 else 0
+    found = [replace(e, pause_s=max(e.pause_s, wait_s)) if e.end == end else e for e in found]
+    limits = learned.thresholds.overridden(appliance.chosen_thresholds)
+    due_s = next_due(past, Kind(appliance.kind), limits, learned.habits, attended=appliance.attended)
+    return Edge(found, due_s, any(e.end + e.pause_s > now_s for e in found), held)
+
+
+def next_due(past: Outline, kind: Kind, limits: Thresholds, habits: Habits, *, attended: bool) -> int | None:
+    """None if nothing can within `HORIZON_S` of the end of `past`. An overload that has not begun is not foreseen."""
+    end = past.end
+    dues = [end + VACANCY_S] if attended else []
+    for future in _futures(past, limits, habits, attended):
+        added = np.array([(length_s, flags, 0, 0, 0) for length_s, flags in future if length_s], STRETCH)
+        outline = Outline(past.start, np.frombuffer(past.stretches.tobytes() + added.tobytes(), STRETCH))
+        dues += [episode.due for episode in find_episodes(outline, kind, limits, habits) if episode.due > end]
+    return min(dues, default=None)
+
+
+def _futures(past: Outline, limits: Thresholds, habits: Habits, attended: bool) -> Iterator[list[tuple[int, int]]]:
+    end = past.end
+
+    def lately(flag: int, within_s: int) -> bool:
+        return bool(past.lengths_within(end - within_s, end)[past.has(flag)].any())
+
+    if lately(Flag.HIGH, PAUSE_S):
+        yield [(HORIZON_S, _ON | Flag.HIGH)]
+    if attended and lately(Flag.VACANT, LONGEST_DROPOUT_S):
+        yield [(HORIZON_S, _ON | Flag.EMPTY | Flag.VACANT)]
+    if limits.max_run_minutes is not None:
+        allowed_s, on = round(limits.max_run_minutes * 60), past.where(Flag.ON)
+        if allowed_s < HORIZON_S or lately(Flag.ON, LONGEST_DROPOUT_S):
+            run_s = int(on.lengths_s[-1]) if len(on) and on.end[-1] == end else 0
+            left_s = min(max(allowed_s - run_s, 0), HORIZON_S)
+            yield [(left_s, _ON), (HORIZON_S - left_s, _ON | Flag.LONG)]
+    if habits.max_rest_minutes is not None:
+        yield [(HORIZON_S, Flag.KNOWN)]

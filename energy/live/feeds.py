@@ -1,0 +1,146 @@
+"""A household's feeds as a write sees them, and what a new reading changes in one."""
+
+import math
+import random
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from energy.detection.episodes import OVERLOAD_S
+from energy.detection.profiles import PROFILES
+from energy.detection.thresholds import OVERLOAD_SHARE
+from energy.live import rows
+from energy.live.models import Feed
+from energy.readers.live.cadence import SHORTEST_SILENCE_S, Cadence
+from energy.readers.readings import Form
+from energy.series.models import Source
+from energy.series.spans import DAY_S
+from households.kinds import Kind
+from households.models import Channel
+
+LIVE = "live"
+FRESH_S = 60  # readings older than this on arrival are a backlog
+FROZEN_S = 6 * 3600
+SURE_AFTER = 200  # readings
+
+
+def locked_source(household_id: int) -> int:
+    """The id of the household's live source. Writes and settling queue up here until their transaction ends."""
+    found = Source.objects.select_for_update(no_key=True).filter(household_id=household_id, digest=LIVE).order_by()
+    for pk in found.values_list("pk", flat=True):
+        return pk
+    Source.objects.get_or_create(
+        household_id=household_id, digest=LIVE, defaults={"name": "Live readings", "live": True}
+    )
+    return locked_source(household_id)
+
+
+def rest_w(channel: Channel) -> float:
+    appliance = getattr(channel, "appliance", None)
+    if appliance is None:
+        return math.inf
+    return PROFILES[Kind(appliance.kind)].standby_w if appliance.standby_max_w is None else appliance.standby_max_w
+
+
+@dataclass
+class State:
+    """A `Feed` row with what a write needs of its channel."""
+
+    on_change: bool
+    count: int
+    heard_s: int
+    last_ms: int
+    last_value: float | None
+    changed_ms: int
+    loose_from_ms: int | None
+    loose_until_ms: int | None
+    doubtful: bool
+    check_s: int
+    fault_s: int | None
+    # The write leaves the rest as they are.
+    pk: int
+    restless: bool
+    due_s: int | None
+    stored_cadence: dict[str, Any] = field(metadata={"from": "cadence"})
+    key: str = field(metadata={"from": "channel__key"})
+    name: str = field(metadata={"from": "channel__name"})
+    chosen_max_w: float | None = field(metadata={"from": "channel__appliance__active_max_w"})
+    learned: dict[str, Any] | None = field(metadata={"from": "channel__appliance__profile__thresholds"})
+
+    @cached_property
+    def cadence(self) -> Cadence:
+        return Cadence.from_dict(self.stored_cadence)
+
+    @property
+    def is_power(self) -> bool:
+        return self.key.startswith("power:")
+
+    def take(self, at_ms: NDArray[np.int64], values: NDArray[np.float32], now_s: int) -> None:
+        """Note readings with rising stamps."""
+        first_ms, last_ms = int(at_ms[0]), int(at_ms[-1])
+        self.doubtful |= self._surprised_by(at_ms)
+        self.loose_from_ms = min(first_ms, self.loose_from_ms or first_ms)
+        self.loose_until_ms = max(last_ms, self.loose_until_ms or last_ms)
+        self.count, self.heard_s = self.count + len(at_ms), now_s
+        if last_ms >= self.last_ms:
+            value = None if math.isnan(values[-1]) else float(values[-1])
+            others = np.flatnonzero(values != values[-1])
+            if len(others) or value != self.last_value:
+                self.changed_ms = int(at_ms[min(others[-1] + 1, len(at_ms) - 1)]) if len(others) else first_ms
+            self.last_ms, self.last_value = last_ms, value
+        self.plan_fault()
+        if first_ms // 1000 < now_s - FRESH_S or self._newly_high(values, now_s):
+            self.check_s = 0
+
+    def plan_fault(self) -> None:
+        """Old history that was sent as live readings is not a sender that has stopped."""
+        instants = [at_s for at_s in (self.silent_s, self.frozen_s) if at_s is not None]
+        self.fault_s = min(instants) if instants and self.last_ms // 1000 > self.heard_s - DAY_S else None
+
+    @property
+    def silent_s(self) -> int | None:
+        limit_s = SHORTEST_SILENCE_S if self.last_value is None else self.cadence.after(self.last_value).silence_s
+        return None if limit_s is None else self.last_ms // 1000 + limit_s
+
+    @property
+    def frozen_s(self) -> int | None:
+        stuck = self.restless and abs(self.last_value or 0) > self.cadence.rest_w
+        return self.last_ms // 1000 if stuck and self.last_ms - self.changed_ms >= FROZEN_S * 1000 else None
+
+    def _surprised_by(self, at_ms: NDArray[np.int64]) -> bool:
+        if not self.count:
+            return False
+        gaps_ms, timing = np.diff(at_ms, prepend=self.last_ms), self.cadence.working.timing
+        if timing.form is Form.SAMPLES and self.count > 1 and (gaps_ms == timing.step_s * 1000).all():
+            return self.count < SURE_AFTER and self.cadence.working.silence_s is None
+        return bool(self.count < SURE_AFTER or gaps_ms[0] <= 0 or gaps_ms.max() >= 1000 * (timing.tail_s + 1))
+
+    def _newly_high(self, values: NDArray[np.float32], now_s: int) -> bool:
+        most_w = self.chosen_max_w or (self.learned or {}).get("active_max_w")
+        watched = self.check_s <= now_s + OVERLOAD_S and self.due_s is not None and self.due_s <= now_s + OVERLOAD_S
+        return bool(most_w and not watched and (values >= np.float32(OVERLOAD_SHARE * most_w)).any())
+
+
+_SOURCES = [each.metadata.get("from", each.name) for each in fields(State)]
+_WRITTEN = _SOURCES[: _SOURCES.index("pk")]
+
+
+def load(**where: Any) -> list[State]:
+    return [State(*row) for row in Feed.objects.filter(**where).values_list(*_SOURCES)]
+
+
+def save(states: list[State]) -> None:
+    rows.update(Feed, _WRITTEN, [[getattr(state, name) for name in (*_WRITTEN, "pk")] for state in states])
+
+
+def begin(channel: Channel, cadence: Cadence, now_s: int) -> State:
+    # Only an admin's short limit on a run can fall due within minutes of the first reading, unless it is high.
+    hurried = getattr(getattr(channel, "appliance", None), "max_run_minutes", None) is not None
+    check_s = 0 if hurried else now_s + random.randint(30, 480)
+    Feed.objects.create(
+        channel_id=channel.pk, cadence=cadence.as_dict(), heard_s=now_s, last_ms=0, changed_ms=0, check_s=check_s
+    )
+    return load(pk=channel.pk)[0]

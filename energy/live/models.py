@@ -1,0 +1,28 @@
+"""What is kept about each channel that gets live readings. Instants are counted from 1970."""
+
+from django.db import models
+
+from households.models import Channel
+
+
+class Feed(models.Model):
+    channel = models.OneToOneField(Channel, models.CASCADE, primary_key=True, related_name="feed")
+    on_change = models.BooleanField(default=False)
+    cadence = models.JSONField()
+    count = models.BigIntegerField(default=0, help_text="Readings received, repeats too.")
+    heard_s = models.BigIntegerField(help_text="When readings last arrived, whatever their stamps.")
+    last_ms = models.BigIntegerField()
+    last_value = models.FloatField(null=True)
+    changed_ms = models.BigIntegerField(help_text="Since when it has had that value.")
+    restless = models.BooleanField(default=False, help_text="Its value has been seen to wander while it works.")
+
+    loose_from_ms = models.BigIntegerField(null=True, help_text="With the next, the stamps that are not yet settled.")
+    loose_until_ms = models.BigIntegerField(null=True)
+    doubtful = models.BooleanField(default=False, help_text="The loose readings may need another timing.")
+
+    due_s = models.BigIntegerField(null=True, help_text="The earliest that a new alert could fall due.")
+    check_s = models.BigIntegerField(help_text="When the watch looks at it next.")
+    fault_s = models.BigIntegerField(null=True, help_text="When it is silent or stuck, unless more readings come.")
+
+    def __str__(self) -> str:
+        return f"Feed of {self.channel}"

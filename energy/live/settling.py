@@ -1,0 +1,159 @@
+"""A feed's loose segments become one or two a day, timed from that day's readings and not from how they arrived."""
+
+import time
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from django.db import transaction
+from django.db.models import QuerySet
+from numpy.typing import NDArray
+
+from energy.detection import presence
+from energy.live import feeds
+from energy.live.models import Feed
+from energy.readers.live.cadence import Cadence, cadence_of
+from energy.series.codec import Packed, pack, unpack
+from energy.series.models import Segment, Stale
+from energy.series.spans import DAY_S
+from energy.series.tracing import LONGEST_FILL_S, Points, in_order
+from households.models import Appliance, Channel
+
+MARGIN_S = LONGEST_FILL_S + 1
+DAY_MS = DAY_S * 1000
+_TELLING = 500  # readings; a day with fewer is timed together with its neighbours
+_NEIGHBOURS = 14  # segments on each side
+
+Stamps, Values = NDArray[np.int64], NDArray[np.float32]
+
+
+def packed_by(cadence: Cadence, at_ms: Stamps, values: Values) -> Iterator[Packed]:
+    for timing, chosen in cadence.parts(values):
+        yield from pack(Points(timing, at_ms[chosen], values[chosen]))
+
+
+def settle(channel_id: int) -> None:
+    """A transaction a day, so that writes get their turn and a crash loses no work."""
+    channel = Channel.objects.select_related("appliance").filter(pk=channel_id).first()
+    while channel and _settle_next_day(channel):
+        pass
+
+
+def settle_doubtful(household_id: int, appliance_ids: Sequence[int] | None = None, since_s: int = 0) -> None:
+    """Before a refresh: retime the feeds that may need it, among these appliances and the presence sensors."""
+    doubtful = Feed.objects.filter(channel__household_id=household_id, doubtful=True, loose_from_ms__gte=since_s * 1000)
+    for pk, appliance_id in doubtful.values_list("pk", "channel__appliance"):
+        if appliance_ids is None or appliance_id is None or pk in appliance_ids:
+            settle(pk)
+
+
+@transaction.atomic
+def _settle_next_day(channel: Channel) -> bool:
+    source_id = feeds.locked_source(channel.household_id)
+    feed = next(iter(feeds.load(pk=channel.pk)), None)
+    if feed is None or feed.loose_from_ms is None or feed.loose_until_ms is None:
+        return False
+    days = _Days(channel, source_id, feed)
+    before_ms, after_ms = days.rewrite(feed.loose_from_ms // DAY_MS, loose=True)
+    for stamp_ms in (before_ms, after_ms):
+        if stamp_ms is not None and days.count(stamp_ms // DAY_MS) < _TELLING:
+            days.rewrite(stamp_ms // DAY_MS, loose=False)
+    if after_ms is not None and after_ms <= feed.loose_until_ms:
+        feed.loose_from_ms = after_ms
+    else:
+        feed.loose_from_ms, feed.loose_until_ms, feed.doubtful = None, None, False
+    feed.plan_fault()
+    feeds.save([feed])
+    return feed.loose_from_ms is not None
+
+
+class _Days:
+    def __init__(self, channel: Channel, source_id: int, feed: feeds.State) -> None:
+        self.channel, self.source_id, self.feed = channel, source_id, feed
+        self.segments = Segment.objects.filter(channel_id=channel.pk, source_id=source_id)
+
+    def on(self, day: int) -> QuerySet[Segment]:
+        start_ms = day * DAY_MS
+        return self.segments.filter(until_s__gt=day * DAY_S, first_ms__gte=start_ms, first_ms__lt=start_ms + DAY_MS)
+
+    def count(self, day: int) -> int:
+        return sum(self.on(day).values_list("count", flat=True))
+
+    def rewrite(self, day: int, *, loose: bool) -> tuple[int | None, int | None]:
+        """Gives the stamps of the nearest readings before and after the day."""
+        earlier = self.segments.filter(first_ms__lt=day * DAY_MS).order_by("-last_ms")
+        later = self.segments.filter(until_s__gt=(day + 1) * DAY_S, first_ms__gte=(day + 1) * DAY_MS)
+        before = list(earlier.values_list("pk", "count", "last_ms")[:_NEIGHBOURS])
+        after = list(later.order_by("first_ms").values_list("pk", "count", "first_ms")[:_NEIGHBOURS])
+        before_ms, after_ms = (side[0][2] if side else None for side in (before, after))
+        old = _read(self.on(day))
+        if not old:
+            return before_ms, after_ms
+        at_ms, values = _joined(old)
+        cadence = self._cadence(old, at_ms, values, [*_enough(before), *_enough(after)])
+
+        # Each day's segments reach to its neighbours' readings, so any period finds the reading before it.
+        first_s, last_s = int(at_ms[0]) // 1000, int(at_ms[-1]) // 1000
+        from_s = (first_s if before_ms is None else before_ms // 1000) - MARGIN_S
+        until_s = min(last_s + cadence.reach_s, (after_ms or 2**62) // 1000) + MARGIN_S
+        new = list(packed_by(cadence, at_ms, values))
+        retimed = {packed.timing for packed in old} != {packed.timing for packed in new}
+        if not (loose or retimed):
+            return before_ms, after_ms
+        if retimed or self.feed.doubtful:
+            old_until_s = max(self.on(day).values_list("until_s", flat=True))
+            self._mark(from_s, max(until_s, min(old_until_s, (after_ms or 2**62) // 1000 + MARGIN_S)))
+        self.on(day).delete()
+        bounds = {"channel_id": self.channel.pk, "source_id": self.source_id, "from_s": from_s, "until_s": until_s}
+        Segment.objects.bulk_create(Segment(**bounds, **packed._asdict()) for packed in new)
+        if before_ms is not None:
+            reaching = self.segments.filter(until_s__gt=first_s + MARGIN_S, first_ms__lt=day * DAY_MS)
+            reaching.update(until_s=first_s + MARGIN_S)
+        if after_ms is not None:
+            later.filter(first_ms=after_ms, from_s__gt=last_s - MARGIN_S).update(from_s=last_s - MARGIN_S)
+        else:
+            self.feed.cadence, self.feed.restless = cadence, self.feed.restless or cadence.restless
+            Feed.objects.filter(pk=self.feed.pk).update(cadence=cadence.as_dict(), restless=self.feed.restless)
+        return before_ms, after_ms
+
+    def _cadence(self, own: list[Packed], at_ms: Stamps, values: Values, neighbours: list[int]) -> Cadence:
+        if len(at_ms) < _TELLING and neighbours:
+            around = _joined(_read(self.segments.filter(pk__in=neighbours)) + own)
+            first = int(np.searchsorted(around[0], at_ms[0]))
+            near = slice(max(first - _TELLING, 0), first + len(at_ms) + _TELLING)
+            at_ms, values = around[0][near], around[1][near]
+        return cadence_of(at_ms, values, on_change=self.feed.on_change, rest_w=feeds.rest_w(self.channel))
+
+    def _mark(self, start_s: int, end_s: int) -> None:
+        now_s, appliances = int(time.time()), [self.channel.pk]
+        if not self.feed.is_power:
+            appliances = list(
+                Appliance.objects.filter(household=self.channel.household_id).values_list("pk", flat=True)
+            )
+            end_s += presence.CONTEXT_S
+        recent_s = (now_s // DAY_S - 2) * DAY_S
+        periods = [(start_s, end_s, True)] if start_s < recent_s else []
+        periods += [(max(start_s, recent_s), end_s, False)] if end_s > recent_s else []
+        Stale.objects.bulk_create(
+            Stale(appliance_id=pk, start_s=first_s, end_s=last_s, relearn=relearn, live=True)
+            for pk in appliances
+            for first_s, last_s, relearn in periods
+        )
+
+
+def _enough(side: list[tuple[Any, ...]]) -> Iterator[int]:
+    total = 0
+    for pk, count, _ in side:
+        if total < _TELLING:
+            yield pk
+        total += count
+
+
+def _read(segments: QuerySet[Segment]) -> list[Packed]:
+    """In order of arrival, so that the later of two readings with one stamp wins."""
+    return [Packed(*row) for row in segments.order_by("pk").values_list(*Packed._fields)]
+
+
+def _joined(segments: list[Packed]) -> tuple[Stamps, Values]:
+    parts = [unpack(packed) for packed in segments]
+    return in_order(np.concatenate([part.at_ms for part in parts]), np.concatenate([part.values for part in parts]))

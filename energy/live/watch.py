@@ -1,0 +1,117 @@
+"""Keeping what is derived from live readings current, at a cost that a small machine can bear.
+
+Each refresh works out when an alert could next fall due, and the watch looks at the appliance then. Otherwise it looks
+every few minutes, which also settles the small segments. Long work goes to a job, so that no alert waits for it.
+"""
+
+import logging
+import time
+from collections.abc import Sequence
+
+from django.db.models import Min
+
+from energy.history.models import Day, Profile
+from energy.history.refresh import refresh
+from energy.history.staleness import mark_power
+from energy.live.models import Feed
+from energy.live.settling import settle, settle_doubtful
+from energy.series.models import Stale
+from energy.series.spans import DAY_S
+from households import jobs
+from households.models import Household, Job
+
+log = logging.getLogger(__name__)
+
+LAZY_S = 600
+_TURN_S = 1
+_QUIET_S = 3  # a backlog is taken in once its sender pauses
+_PATIENCE_S = 120  # or has kept on for this long
+_AT_ONCE = 200
+_FEW_DAYS = 2
+
+
+def watch(now_s: int | None = None) -> None:
+    """Safe to run twice at once: a feed is claimed by moving its next look."""
+    now_s, stop_at = now_s or int(time.time()), time.monotonic() + _TURN_S
+    waiting = Feed.objects.filter(check_s__lte=now_s).order_by("check_s")
+    for pk, household_id, check_s in waiting.values_list("pk", "channel__household_id", "check_s")[:_AT_ONCE]:
+        if Feed.objects.filter(pk=pk, check_s=check_s).update(check_s=now_s + LAZY_S):
+            try:
+                _visit(pk, household_id, now_s, routine=check_s > 0)
+            except Exception:
+                log.exception("The watch failed on channel %s", pk)
+                _again(pk, now_s + 30)
+        if time.monotonic() > stop_at:
+            return
+
+
+def look_at(household_id: int, appliance_ids: Sequence[int]) -> None:
+    """Judge the latest readings of these appliances by the thresholds in force."""
+    now_s = int(time.time())
+    # A long refresh starts again whenever a short one writes first, so it would never end.
+    running = Job.objects.filter(household_id=household_id, kind="backlog", state=Job.State.RUNNING).exists()
+    importing = Stale.objects.filter(appliance_id__in=appliance_ids, live=False).values_list("appliance_id", flat=True)
+    busy = set(appliance_ids) if running else set(importing)
+    for pk in busy:
+        _again(pk, now_s + 2)
+    if free := [pk for pk in appliance_ids if pk not in busy]:
+        settle_doubtful(household_id, free, since_s=now_s - 2 * DAY_S)
+        refresh(free, recent_only=True)
+
+
+def take_in_backlog(job: Job, progress: jobs.Progress) -> None:
+    """Old readings that were sent as live ones, and learning from a long history."""
+    now_s, feeds = int(time.time()), Feed.objects.filter(channel__household=job.household)
+    for pk in feeds.exclude(loose_from_ms=None).values_list("pk", flat=True):
+        settle(pk)
+    behind = Stale.objects.filter(appliance__household=job.household, live=True, relearn=True)
+    refresh(list(set(behind.values_list("appliance_id", flat=True))), progress)
+    for pk in feeds.values_list("pk", flat=True):
+        if _outgrown_days(pk, now_s):
+            _relearn(pk, now_s)
+
+
+def _visit(pk: int, household_id: int, now_s: int, *, routine: bool) -> None:
+    feed = Feed.objects.filter(pk=pk).values_list("heard_s", "loose_from_ms", "channel__appliance").first()
+    if feed is None:
+        return
+    heard_s, loose_from_ms, is_power = feed
+    loose_for_s = now_s - loose_from_ms // 1000 if loose_from_ms else 0
+    if routine and LAZY_S // 3 < loose_for_s < 2 * DAY_S:
+        settle(pk)
+    if is_power and Stale.objects.filter(appliance_id=pk, relearn=False).exists():
+        look_at(household_id, [pk])
+    days = _outgrown_days(pk, now_s) if is_power and routine else 0
+    if 0 < days <= _FEW_DAYS:
+        _relearn(pk, now_s)
+
+    behind = Stale.objects.filter(live=True, relearn=True)
+    behind = behind.filter(appliance_id=pk) if is_power else behind.filter(appliance__household_id=household_id)
+    since = behind.aggregate(since=Min("created_at"))["since"]
+    if since:
+        _again(pk, now_s + _QUIET_S)
+        if now_s - heard_s < _QUIET_S and now_s - since.timestamp() < (
+            _PATIENCE_S if loose_for_s > DAY_S else _QUIET_S
+        ):
+            return
+    if since or days > _FEW_DAYS or loose_for_s >= 2 * DAY_S:
+        jobs.submit_once(Household.objects.get(pk=household_id), "backlog")
+
+
+def _outgrown_days(pk: int, now_s: int) -> int:
+    """Its days of history, counted up to five, if that has grown by a quarter or a day since learning. Else 0."""
+    learned_at = Profile.objects.filter(pk=pk).values_list("learned_at", flat=True).first()
+    if learned_at is None or now_s - learned_at.timestamp() < LAZY_S:
+        return 0
+    days = list(Day.objects.filter(appliance_id=pk).order_by("-day").values_list("first_s", "end_s")[:5])
+    grown = days and days[0][1] - learned_at.timestamp() >= max(LAZY_S, min(DAY_S, (now_s - days[-1][0]) / 4))
+    return len(days) if grown else 0
+
+
+def _relearn(pk: int, now_s: int) -> None:
+    mark_power(pk, (now_s - 1, now_s))
+    refresh([pk])
+
+
+def _again(pk: int, check_s: int) -> None:
+    Feed.objects.filter(pk=pk, check_s__gt=check_s).update(check_s=check_s)

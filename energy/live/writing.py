@@ -1,0 +1,167 @@
+"""Storing a batch: one short transaction, after which the sender can be told that it is safe."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+from django.db import connection, transaction
+from django.utils import timezone
+
+from energy.detection import presence
+from energy.live import feeds, rows, watch
+from energy.live.feeds import FRESH_S, State
+from energy.live.settling import MARGIN_S, packed_by
+from energy.readers.live.batch import Arrival, Batch, Sender
+from energy.readers.live.cadence import cadence_of
+from energy.series.channels import channel_for
+from energy.series.codec import Packed
+from energy.series.models import Segment, Source, Stale
+from energy.series.spans import DAY_S
+from energy.series.tracing import in_order
+from households.models import Appliance, Channel, Household, Sensor
+from households.refusal import Refusal
+
+log = logging.getLogger(__name__)
+
+_SIGN_OF_LIFE_EVERY_MS = 30_000
+_SEGMENT = ("channel_id", "source_id", "from_s", "until_s", *Packed._fields)
+_STALE = ("appliance_id", "start_s", "end_s", "relearn", "live", "created_at")
+
+
+def write(household: Household, batch: Batch) -> int:
+    """Gives the number of readings stored. Those that could not be are counted in the batch."""
+    if batch.complaint:
+        summary = {"complaint": batch.complaint, "at_s": batch.now_ms // 1000}
+        with transaction.atomic():
+            Source.objects.filter(pk=feeds.locked_source(household.pk)).update(summary=summary)
+    if not (batch.arrivals or batch.alive):
+        return 0
+    with transaction.atomic():
+        writing = _Write(household, batch)
+        stored = writing.store()
+    if writing.due:
+        # The reading that completes an alert raises it here, without the second or two that the queue takes.
+        try:
+            watch.look_at(household.pk, writing.due)
+        except Exception:
+            log.exception("The watch will have to look at household %s", household.pk)
+    return stored
+
+
+class _Write:
+    def __init__(self, household: Household, batch: Batch) -> None:
+        self.household, self.batch, self.now_s = household, batch, batch.now_ms // 1000
+        self.source_id = feeds.locked_source(household.pk)
+        self.feeds = {feed.pk: feed for feed in feeds.load(channel__household_id=household.pk)}
+        self.by_key = {feed.key: feed for feed in self.feeds.values()}
+        self.by_key |= {Appliance.key_for(f.name): f for f in self.feeds.values() if f.is_power and f.name != f.key[6:]}
+        self.changed: dict[int, State] = {}
+        self.stale: dict[tuple[int, bool], tuple[int, int]] = {}
+        self.due: list[int] = []
+
+    def store(self) -> int:
+        arrivals: dict[int, list[Arrival]] = defaultdict(list)
+        for arrival in self.batch.arrivals:
+            try:
+                arrivals[(self._known(arrival.sender) or self._introduce(arrival)).pk].append(arrival)
+            except Refusal:
+                self.batch.set_aside["for more appliances and sensors than a household can have"] += len(arrival.values)
+        stored = sum(len(arrival.values) for alike in arrivals.values() for arrival in alike)
+        for sender, at_ms in self.batch.alive.items():
+            feed = self._known(sender)
+            # A plug that is evidently alive, and has not reported a change, still draws what it last said.
+            if feed and feed.pk not in arrivals and feed.last_value is not None and self._awaits(feed, at_ms):
+                arrivals[feed.pk].append(Arrival(sender, np.array([at_ms]), np.array([feed.last_value], np.float32)))
+        segments = [row for pk, alike in arrivals.items() for row in self._segments(self.feeds[pk], alike)]
+        created_at = connection.ops.adapt_datetimefield_value(timezone.now())
+        rows.insert(Segment, _SEGMENT, segments)
+        rows.insert(Stale, _STALE, [(pk, *period, old, True, created_at) for (pk, old), period in self.stale.items()])
+        feeds.save(list(self.changed.values()))
+        return stored
+
+    def _awaits(self, feed: State, at_ms: int) -> bool:
+        """A plug that is back after too long may have changed meanwhile."""
+        hold_s = feed.cadence.after(feed.last_value or 0).timing.hold_s
+        return _SIGN_OF_LIFE_EVERY_MS <= at_ms - feed.last_ms <= hold_s * 1000
+
+    def _known(self, sender: Sender) -> State | None:
+        origin = sender.origin
+        if origin.sense:
+            return self.by_key.get(Sensor.key_for(origin.name, origin.room))
+        by_id = self.by_key.get(Appliance.key_for(sender.known_as[:120])) if sender.known_as else None
+        return by_id or self.by_key.get(Appliance.key_for(origin.name))
+
+    def _introduce(self, arrival: Arrival) -> State:
+        sender = arrival.sender
+        found = sender.known_as and Appliance.named(self.household, sender.known_as[:120])
+        pk = (found or channel_for(self.household, sender.origin)[0]).pk
+        if pk not in self.feeds:
+            channel = Channel.objects.select_related("appliance").get(pk=pk)
+            at_ms, values = _ordered([arrival])
+            cadence = cadence_of(at_ms, values, on_change=sender.on_change, rest_w=feeds.rest_w(channel))
+            self.feeds[pk] = feeds.begin(channel, cadence, self.now_s)
+        return self.feeds[pk]
+
+    def _segments(self, feed: State, arrivals: list[Arrival]) -> Iterator[tuple[object, ...]]:
+        at_ms, values = _ordered(arrivals)
+        first_s, last_s, cadence = int(at_ms[0]) // 1000, int(at_ms[-1]) // 1000, feed.cadence
+        # These readings can decide how long the one before them counts for.
+        before_s = feed.last_ms // 1000 if 0 < feed.last_ms < at_ms[0] else first_s
+        start_s = max(before_s, first_s - max(cadence.working.timing.hold_s, MARGIN_S)) - MARGIN_S
+        end_s = last_s + cadence.reach_s + MARGIN_S
+        if feed.is_power:
+            self._mark(feed.pk, start_s, end_s, backlog=first_s < self.now_s - FRESH_S)
+        else:
+            self._mark_presence(feed, at_ms, values, start_s, end_s)
+        feed.doubtful |= len(arrivals) > 1 or (feed.on_change != arrivals[-1].sender.on_change and feed.count > 0)
+        feed.on_change = arrivals[-1].sender.on_change
+        feed.take(at_ms, values, self.now_s)
+        self.changed[feed.pk] = feed
+        if feed.due_s is not None and feed.due_s <= last_s + 1:
+            self._hurry(feed, first_s)
+        for packed in packed_by(cadence, at_ms, values):
+            own_start_s = start_s if packed.first_ms // 1000 // DAY_S == first_s // DAY_S else packed.influence[0]
+            yield feed.pk, self.source_id, own_start_s, packed.last_ms // 1000 + end_s - last_s, *packed
+
+    def _hurry(self, feed: State, first_s: int) -> None:
+        feed.check_s = 0
+        self.changed[feed.pk] = feed
+        if first_s >= self.now_s - FRESH_S and feed.pk not in self.due:
+            self.due.append(feed.pk)
+
+    def _mark(self, appliance_id: int, start_s: int, end_s: int, *, backlog: bool) -> None:
+        """A backlog may change what is learned, which takes long. Its last day is also judged at once."""
+        periods = [(True, start_s), (False, max(start_s, self.now_s - DAY_S))] if backlog else [(False, start_s)]
+        for relearn, first_s in periods:
+            if first_s < end_s:
+                known = self.stale.get((appliance_id, relearn), (first_s, end_s))
+                self.stale[appliance_id, relearn] = min(known[0], first_s), max(known[1], end_s)
+
+    def _mark_presence(self, feed: State, at_ms: np.ndarray, values: np.ndarray, start_s: int, end_s: int) -> None:
+        first_s = int(at_ms[0]) // 1000
+        backlog = first_s < self.now_s - FRESH_S
+        if backlog or at_ms[0] <= feed.last_ms:
+            start_s, end_s = start_s - presence.CONTEXT_S, end_s + presence.CONTEXT_S
+        elif (values != feed.last_value).any():
+            start_s = first_s - presence.STILLNESS_S
+        elif at_ms[-1] - feed.last_ms < 1000 * feed.cadence.resting.timing.tail_s:
+            return  # it confirms what was already held to be so
+        for appliance_id in self._appliances_since(start_s):
+            self._mark(appliance_id, start_s, end_s, backlog=backlog)
+            other = self.feeds.get(appliance_id)
+            if other and (backlog or (other.due_s is not None and other.due_s <= self.now_s + FRESH_S // 6)):
+                self._hurry(other, first_s)
+
+    def _appliances_since(self, start_s: int) -> set[int]:
+        """Presence changes nothing for an appliance with no readings at the time."""
+        found = {pk for pk, feed in self.feeds.items() if feed.is_power}
+        if start_s < self.now_s - 2 * FRESH_S - MARGIN_S:
+            imported = Appliance.objects.filter(household=self.household, feed=None, days__end_s__gt=start_s)
+            found |= set(imported.values_list("pk", flat=True))
+        return found
+
+
+def _ordered(arrivals: list[Arrival]) -> tuple[np.ndarray, np.ndarray]:
+    at_ms = np.concatenate([arrival.at_ms for arrival in arrivals])
+    return in_order(at_ms, np.concatenate([arrival.values for arrival in arrivals]))

@@ -1,0 +1,14 @@
+import time
+
+import pytest
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Stands in for the time of day, from noon UTC. Set or add to `now`."""
+
+    class Clock:
+        now = (int(time.time()) // 86_400 + 1) * 86_400 + 43_200
+
+    monkeypatch.setattr(time, "time", lambda: Clock.now + 0.25)
+    return Clock

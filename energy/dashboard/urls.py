@@ -1,14 +1,17 @@
-from django.shortcuts import render
 from django.urls import path
 
-from households.access import household_page
-
-_blank = household_page()(lambda request, household, **kwargs: render(request, "base.html"))
+from energy.dashboard.views import alerts, appliance, overview, thresholds
 
 urlpatterns = [
-    path("", _blank, name="overview"),
-    path("alerts/", _blank, name="alerts"),
-    path("alerts/<int:pk>/", _blank, name="alert"),
-    path("appliances/<int:pk>/", _blank, name="appliance"),
-    path("thresholds/", _blank, name="thresholds"),
+    path("", overview.overview, name="overview"),
+    path("alerts/", alerts.alerts, name="alerts"),
+    path("alerts/acknowledge/", alerts.acknowledge, name="alerts-acknowledge"),
+    path("alerts/<int:pk>/", alerts.alert, name="alert"),
+    path("alerts/<int:pk>/quieten/", alerts.quieten, name="alert-quieten"),
+    path("appliances/<int:pk>/", appliance.appliance, name="appliance"),
+    path("appliances/<int:pk>/scatter/", appliance.scatter_data, name="appliance-scatter"),
+    path("appliances/<int:pk>/heatmap/", appliance.heatmap_data, name="appliance-heatmap"),
+    path("channels/<int:pk>/timeline/", appliance.timeline_data, name="channel-timeline"),
+    path("thresholds/", thresholds.thresholds, name="thresholds"),
+    path("thresholds/<int:pk>/", thresholds.appliance_thresholds, name="appliance-thresholds"),
 ]

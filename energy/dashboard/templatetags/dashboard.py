@@ -7,6 +7,7 @@ from django import template
 from django.utils import dateformat, timezone
 
 from energy.alerts import wording
+from energy.alerts.models import Alert
 from households.times import instant
 
 register = template.Library()
@@ -39,3 +40,14 @@ register.filter("reason", wording.reason)
 def when(second: float | None, pattern: str = "j M Y, H:i") -> str:
     """Seconds since 1970 on the household's clock. The pattern is that of Django's `date` filter."""
     return UNKNOWN if second is None or second == "" else dateformat.format(_local(second), pattern)
+
+
+@register.filter
+def snoozed(alert: Alert) -> bool:
+    return alert.snoozed_until is not None and alert.snoozed_until > timezone.now()
+
+
+@register.simple_tag
+def percent_of(part: float | None, whole: float | None) -> str:
+    """As a CSS length."""
+    return f"{min(part / whole, 1):.2%}" if part and whole else "0"

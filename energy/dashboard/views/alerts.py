@@ -1,0 +1,112 @@
+"""The list of alerts, an alert's own page, and what residents do with them."""
+
+from datetime import timedelta
+from typing import cast
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count, Max
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
+from django.utils import timezone
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_POST
+
+from energy.alerts import feedback
+from energy.alerts.filters import AlertFilter
+from energy.alerts.models import Alert, AlertQuerySet
+from energy.cnn.labels import agrees
+from energy.dashboard.forms import SNOOZES, AcknowledgeForm, SnoozeForm, cleaned
+from energy.dashboard.limits import NAMES, value_text
+from energy.dashboard.views.appliance import timeline_settings
+from energy.dashboard.views.thresholds import save_and_relabel
+from energy.history.refresh import catch_up
+from energy.history.suggestion import suggestion
+from households.access import Level, household_page
+from households.models import Household
+from households.refusal import Refusal
+
+_PAGE_SIZE = 25
+_LEAST_MARGIN_S = 120
+
+
+def _matching(request: HttpRequest, household: Household) -> tuple[AlertFilter, AlertQuerySet]:
+    chosen = AlertFilter(request.GET, Alert.objects.filter(household=household))
+    cleaned(chosen.form)  # A filter that is not understood would otherwise match everything.
+    return chosen, cast(AlertQuerySet, chosen.qs)
+
+
+@household_page()
+def alerts(request: HttpRequest, household: Household) -> HttpResponse:
+    catch_up(household)
+    chosen, matching = _matching(request, household)
+    context = {
+        "form": chosen.form,
+        "filtered": any(chosen.form.cleaned_data.values()),
+        "names": household.channels.values_list("name", flat=True).order_by("name").distinct(),
+        "page": Paginator(matching.select_related("channel", "household"), _PAGE_SIZE).get_page(
+            request.GET.get("page")
+        ),
+        "waiting": matching.filter(acknowledged_at=None).aggregate(count=Count("pk"), newest=Max("pk")),
+    }
+    return render(request, "dashboard/alerts.html", context)
+
+
+@household_page()
+@require_POST
+def acknowledge(request: HttpRequest, household: Household) -> HttpResponse:
+    _, matching = _matching(request, household)
+    asked = cleaned(AcknowledgeForm(request.POST))
+    chosen = matching.filter(pk__lte=asked["up_to"]) if asked["up_to"] else matching.filter(pk=asked["alert"])
+    count = feedback.acknowledge(chosen, request.user)
+    messages.success(request, f"Acknowledged {count:,} alert{pluralize(count)}.")
+    back = request.POST.get("next", "")
+    safe = back.startswith("/") and url_has_allowed_host_and_scheme(back, None)
+    return redirect(back) if safe else redirect("alerts", household.slug)
+
+
+@household_page()
+def alert(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
+    catch_up(household)
+    shown = get_object_or_404(Alert, household=household, pk=pk)
+    if request.method == "POST":
+        _give_feedback(request, Alert.objects.filter(pk=pk))
+        return redirect(shown)
+    appliance = getattr(shown.channel, "appliance", None)
+    # An overrun starts when the run becomes too long, and its evidence is the whole run.
+    start = shown.start_s - (round(60 * (shown.limit or 0)) if shown.kind == Alert.Kind.OVERRUN else 0)
+    margin_s = max((shown.end_s - start) // 2, _LEAST_MARGIN_S)
+    changes = suggestion(shown) if shown.normal else {}
+    context = {
+        "alert": shown,
+        "appliance": appliance,
+        "timeline": timeline_settings(shown.channel, start - margin_s, shown.end_s + margin_s),
+        "cnn_agrees": agrees(shown) if appliance and shown.kind != Alert.Kind.SILENT else None,
+        "snoozes": SNOOZES,
+        "suggested": {NAMES[field]: value_text(field, value) for field, value in changes.items()},
+    }
+    return render(request, "dashboard/alert.html", context)
+
+
+def _give_feedback(request: HttpRequest, chosen: AlertQuerySet) -> None:
+    match request.POST.get("action"):
+        case "acknowledge":
+            feedback.acknowledge(chosen, request.user)
+        case "snooze":
+            feedback.snooze(chosen, timezone.now() + timedelta(hours=cleaned(SnoozeForm(request.POST))["hours"]))
+        case "normal":
+            feedback.mark_normal(chosen, request.user)
+        case "reopen":
+            feedback.reopen(chosen)
+        case _:
+            raise Refusal("Choose what to do with the alert.")
+
+
+@household_page(Level.ADMIN)
+@require_POST
+def quieten(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
+    shown = get_object_or_404(Alert, household=household, pk=pk)
+    if not (changes := suggestion(shown)):
+        raise Refusal("No change of threshold would have kept this alert quiet.")
+    return save_and_relabel(request, shown.channel.appliance, changes)

@@ -1,0 +1,84 @@
+"""An appliance's page, and the data that its plots fetch."""
+
+from dataclasses import asdict
+from typing import Any
+
+from django.db.models import Max, Min
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+
+from energy.alerts.models import Alert
+from energy.dashboard.forms import PlotForm, cleaned
+from energy.dashboard.limits import limits_of
+from energy.dashboard.liveness import changing
+from energy.dashboard.plots.heatmap import heatmap
+from energy.dashboard.plots.scatter import scatter
+from energy.dashboard.plots.timeline import power_timeline, presence_timeline
+from energy.detection.rules import COARSEST_UNBROKEN_S
+from energy.history import profiles
+from energy.history.periods import recorded
+from energy.history.refresh import catch_up
+from energy.series.spans import DAY_S
+from households.access import household_page
+from households.models import Appliance, Channel, Household
+
+_POINTS = 800
+_FIRST_VIEW_S = 7 * DAY_S
+
+
+@household_page()
+def appliance(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
+    catch_up(household)
+    shown = get_object_or_404(Appliance, household=household, pk=pk)
+    known = recorded(shown)
+    context = {
+        "appliance": shown,
+        "known": known,
+        "timeline": known and timeline_settings(shown, max(known[0], known[1] - _FIRST_VIEW_S), known[1]),
+        "limits": limits_of(shown, profiles.thresholds(shown)),
+        "steps": shown.days.aggregate(finest=Min("step_s"), coarsest=Max("step_s")),
+        "coarsest_unbroken_s": COARSEST_UNBROKEN_S,
+        "alerts": Alert.objects.filter(channel_id=pk).select_related("channel", "household")[:5],
+    }
+    return render(request, "dashboard/appliance.html", context)
+
+
+def timeline_settings(channel: Channel, start: int, end: int) -> dict[str, Any]:
+    """What static/dashboard/timeline.js starts from."""
+    household, powered = channel.household, Appliance.objects.filter(pk=channel.pk).first()
+    limits = powered and profiles.thresholds(powered)
+    return {
+        "url": reverse("channel-timeline", args=[household.slug, channel.pk]),
+        "zone": household.zone.key,
+        "view": [start, end],
+        "known": (powered and recorded(powered)) or [start, end],
+        "live": changing(household),
+        "limits": limits and asdict(limits) | {"overload_w": limits.overload_w},
+    }
+
+
+@household_page()
+def timeline_data(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
+    catch_up(household)
+    channel = get_object_or_404(Channel, household=household, pk=pk)
+    asked = cleaned(PlotForm(request.GET))
+    view = asked["start"], asked["end"], asked["points"] or _POINTS
+    if not hasattr(channel, "appliance"):
+        return JsonResponse(presence_timeline(channel, *view))
+    shown = channel.appliance
+    return JsonResponse(power_timeline(shown, *view, cnn=asked["cnn"]) | {"known": recorded(shown)})
+
+
+@household_page()
+def scatter_data(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
+    shown = get_object_or_404(Appliance, household=household, pk=pk)
+    asked = cleaned(PlotForm(request.GET))
+    return JsonResponse(scatter(shown, asked["start"], asked["end"], 60 if asked["minutes"] else 1, cnn=asked["cnn"]))
+
+
+@household_page()
+def heatmap_data(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
+    shown = get_object_or_404(Appliance, household=household, pk=pk)
+    asked = cleaned(PlotForm(request.GET))
+    return JsonResponse(heatmap(shown, asked["start"], asked["end"]))

@@ -1,0 +1,42 @@
+"""Energy used during alerts, with each second counted once."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from energy.alerts.models import Alert
+from energy.history import days
+from energy.history.buckets import buckets
+from energy.series.spans import Spans
+from households.kinds import Kind
+from households.models import Household
+
+WASTEFUL = (Alert.Kind.VACANCY, Alert.Kind.OVERRUN, Alert.Kind.OVERLOAD)
+
+
+def wasted_wh(household: Household, start: int, end: int) -> dict[int, float]:
+    """By appliance. What a resident has called normal is not waste, and a meter's would repeat its circuits'."""
+    alerts = Alert.objects.filter(household=household, kind__in=WASTEFUL, normal=False).during(start, end)
+    rows = alerts.exclude(channel__appliance__kind=Kind.MAINS).order_by()
+    by_appliance = defaultdict(list)
+    for pk, *alert in rows.values_list("channel_id", "start_s", "end_s", "energy_wh"):
+        by_appliance[pk].append(alert)
+    return {pk: _once(pk, np.array(each, float), start, end) for pk, each in by_appliance.items()}
+
+
+def _once(appliance_id: int, alerts: np.ndarray, start: int, end: int) -> float:
+    """An alert's own figure stands unless it overlaps another or the period cuts it. Then its time is measured."""
+    groups = Spans.of(map(tuple, alerts[:, :2].astype(int).tolist()))
+    group_of = np.searchsorted(groups.start, alerts[:, 0], "right") - 1
+    energy_wh = np.bincount(group_of, np.nan_to_num(alerts[:, 2]))
+
+    if (shared := np.bincount(group_of) > 1).any():
+        overlaps = groups[shared]
+        outline = days.outline(appliance_id, int(overlaps.start[0]), int(overlaps.end[-1]))
+        so_far = np.append(0, np.cumsum(outline.stretches["energy_wh"], dtype=float))
+        before, after = np.interp([overlaps.start, overlaps.end], outline.edges, so_far)
+        energy_wh[shared] = np.minimum(energy_wh[shared], after - before)
+    for cut in np.flatnonzero((groups.start < start) | (groups.end > end)):
+        inside = np.clip([groups.start[cut], groups.end[cut]], start, end)
+        energy_wh[cut] = min(energy_wh[cut], buckets([appliance_id], inside)[appliance_id].energy_wh[0])
+    return float(energy_wh.sum())

@@ -1,0 +1,59 @@
+"""The demo's household and its admin. Its readings come in as a file, the way that real ones do."""
+
+import secrets
+from tempfile import TemporaryFile
+from typing import BinaryIO
+
+import numpy as np
+import pyarrow as pa
+from django.contrib.auth.models import User
+from pyarrow import csv
+
+from energy.demo.simulation import CYCLE_DAYS, simulate_day
+from energy.history.periods import recorded
+from energy.imports import importing
+from energy.readers.options import Options
+from energy.series.spans import DAY_S
+from households.jobs import Progress, no_progress
+from households.models import Household, Membership
+
+NAME = "Demo home"
+USERNAME = "demo"
+_LEAST_NEW_S = 60
+
+
+def load(now_s: int, progress: Progress = no_progress) -> Household:
+    """Create the household if it is missing, and bring its readings up to now."""
+    household, _ = Household.objects.get_or_create(
+        slug=Household.slug_for(NAME), defaults={"name": NAME, "timezone": "Europe/London", "simulated": True}
+    )
+    _, loaded_until = recorded(household) or (0, 0)
+    start = max(loaded_until, (now_s // DAY_S - CYCLE_DAYS) * DAY_S)
+    if now_s - start >= _LEAST_NEW_S:
+        options = importing.settled(Options(), household)
+        with TemporaryFile() as file:
+            _write(file, start, now_s)
+            with importing.reading([(file, "simulated-readings.csv")], options, progress) as spools:
+                kept = importing.keep(household, spools, options)
+        importing.finish(household, kept, progress)
+    return household
+
+
+def new_password(household: Household) -> str:
+    """For the household's admin, who is created if missing. Only a hash is kept, so each run needs a new one."""
+    password = secrets.token_hex(6)
+    user, _ = User.objects.get_or_create(username=USERNAME)
+    user.set_password(password)
+    user.save()
+    Membership.objects.update_or_create(household=household, user=user, defaults={"role": Membership.Role.ADMIN})
+    return password
+
+
+def _write(file: BinaryIO, start: int, end: int) -> None:
+    for day in range(start // DAY_S, (end - 1) // DAY_S + 1):
+        seconds = np.arange(max(start, day * DAY_S), min(end, (day + 1) * DAY_S))
+        columns = {"time": pa.array(seconds)}
+        for name, values in simulate_day(day).items():
+            columns[name] = pa.array(values[seconds % DAY_S], from_pandas=True).cast(pa.int32())
+        csv.write_csv(pa.table(columns), file, csv.WriteOptions(include_header=day == start // DAY_S))
+    file.seek(0)

@@ -1,0 +1,68 @@
+"""The alerts that an appliance would have had under other settings. Nothing is saved."""
+
+from collections.abc import Iterator
+from copy import copy
+from dataclasses import dataclass
+from typing import Any
+
+from energy.cnn.labels import alert_outline
+from energy.detection.episodes import CONTEXT_S, Episode, find_episodes
+from energy.detection.learning import Learned
+from energy.detection.outline import Outline
+from energy.detection.rules import UNSEEN, apply_rules
+from energy.detection.thresholds import Thresholds
+from energy.history import profiles
+from energy.history.occupancy import Occupancy
+from energy.history.periods import recorded
+from energy.series import store
+from energy.series.spans import DAY_S, Spans
+from energy.series.trace import Trace
+from households.kinds import Kind
+from households.models import Appliance
+
+RECENT_DAYS = 30
+
+
+@dataclass(frozen=True)
+class Preview:
+    limits: Thresholds
+    episodes: list[Episode]
+
+
+def recent(appliance: Appliance) -> tuple[int, int] | None:
+    """The last days for which it has readings, however long ago those were."""
+    known = recorded(appliance)
+    return known and (max(known[0], known[1] - RECENT_DAYS * DAY_S), known[1])
+
+
+def whole_days(appliance: Appliance, start: int, end: int) -> Iterator[Trace]:
+    """Its power over the UTC days that a period touches, a few days at a time."""
+    return (store.trace(appliance.pk, *window) for window in store.windows(store.days_in(Spans.of([(start, end)]))))
+
+
+def preview(appliance: Appliance, changes: dict[str, Any], start: int, end: int) -> Preview:
+    """`changes` are as for `save_appliance`."""
+    changed = copy(appliance)
+    for field, value in changes.items():
+        setattr(changed, field, value)
+    kind = Kind(changed.kind)
+    learned = profiles.learned(appliance) if kind == appliance.kind else _relearned(appliance, kind)
+    limits = learned.thresholds.overridden(changed.chosen_thresholds)
+
+    occupancy, parts, states = Occupancy(appliance.household), [], [UNSEEN]
+    # A run that is too long at the start of the period began at least that long before it.
+    lead_s = CONTEXT_S + min(round(60 * (limits.max_run_minutes or 0)), RECENT_DAYS * DAY_S)
+    for power in whole_days(appliance, start - lead_s, end):
+        empty = occupancy.empty(changed, power.start, power.end)
+        part, states = apply_rules(power, empty, limits, needs_presence=changed.attended, before=states[-1])
+        parts.append(part)
+    outline = Outline.joined(parts, parts[0].start, parts[-1].end)
+    if changed.alert_source == Appliance.AlertSource.CNN:
+        outline = alert_outline(changed, outline)
+    found = find_episodes(outline, kind, limits, learned.habits)
+    return Preview(limits, [episode for episode in found if episode.start < end and episode.end > start])
+
+
+def _relearned(appliance: Appliance, kind: Kind) -> Learned:
+    sample = profiles.sample_days(profiles.days_with_readings(appliance))
+    return profiles.learn_from([store.trace(appliance.pk, *window) for window in store.windows(sample)], kind)

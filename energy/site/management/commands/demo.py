@@ -1,0 +1,27 @@
+import time
+from argparse import ArgumentParser
+from typing import Any
+
+from energy.demo import household as demo
+from energy.site.supervisor import listen, supervise
+from households.commands import Command as Base
+
+
+class Command(Base):
+    help = "Run the site with a simulated household, apart from any real data, until Ctrl-C."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--port", type=int, default=8000)
+
+    def handle(self, *, port: int, **options: Any) -> None:
+        listener = listen("127.0.0.1", port)
+        self.note("Simulating a household's readings.")
+        with self.progress_bar() as progress:
+            household = demo.load(int(time.time()), progress)
+        password = demo.new_password(household)
+
+        def announce(url: str) -> None:
+            self.stdout.write(f"The demo is at {url}/\nUsername: {demo.USERNAME}\nPassword: {password}")
+            self.stdout.flush()
+
+        supervise(listener, announce)

@@ -1,0 +1,94 @@
+// The timeline of timeline.html. Each move fetches the new view at about a bucket a pixel.
+
+import { draw } from "../plot.js";
+import { poll } from "../site.js";
+import { showKey } from "./categories.js";
+import { clock, duration } from "./clock.js";
+import { choice, loader } from "./loading.js";
+import { figure } from "./timeline-figure.js";
+
+const SHORTEST_S = 10;
+const YEAR_S = 366 * 86400;
+
+export const settings = JSON.parse(document.getElementById("timeline-settings").textContent);
+export const time = clock(settings.zone);
+export const view = { start: 0, end: 0, cnn: "" };
+
+const element = document.getElementById("timeline");
+const status = document.getElementById("timeline-status");
+const dragmode = matchMedia("(pointer: coarse)").matches ? "pan" : "zoom";
+let drawn = null;
+
+const load = loader(settings.url, status, async (data) => {
+  const latest = settings.known[1];
+  settings.known = data.known ?? settings.known;
+  if (settings.known[1] > view.end && view.start < latest && latest <= view.end) {
+    return show(view.start + settings.known[1] - view.end, settings.known[1]);
+  }
+  const fresh = JSON.stringify(data);
+  if (fresh === drawn) return; // Redrawing would interrupt a drag.
+  const first = drawn === null;
+  drawn = fresh;
+
+  const { traces, layout, key, stepS, empty } = figure(data, settings.limits, time);
+  const xaxis = { ...time.axis(view.start, view.end, element.clientWidth), showgrid: false };
+  await draw(element, traces, { ...layout, xaxis, dragmode }, { doubleClick: false });
+  if (first) listen();
+  showKey(document.getElementById("timeline-key"), key);
+  if (data.cnn_labelled) document.getElementById("label-source").hidden = false;
+  status.textContent = [
+    `${time.full(view.start)} to ${time.full(view.end)}.`,
+    empty ? "There are no readings in this period." : `Each step is ${duration(stepS)}.`,
+    data.more_alerts ? "Only the longest alerts are drawn." : "",
+    view.cnn && !data.cnn_labelled ? "The CNN has not labelled this period." : "",
+  ].join(" ");
+  Object.assign(element.dataset, { start: view.start, end: view.end, step: stepS });
+  element.dispatchEvent(new Event("view"));
+});
+
+const refresh = () => load({ ...view, points: Math.min(Math.max(element.clientWidth - 60, 100), 1200) });
+
+/** Move to a period, kept near the readings so that nobody gets lost in empty years. */
+export function show(start, end) {
+  const [first, last] = [Math.min(settings.known[0], settings.view[0]), Math.max(settings.known[1], settings.view[1])];
+  const span = Math.round(Math.min(Math.max(end - start, SHORTEST_S), Math.max(YEAR_S, 1.2 * (last - first))));
+  const middle = Math.min(Math.max((start + end) / 2, first), last);
+  view.start = Math.round(middle - span / 2);
+  view.end = view.start + span;
+  drawn &&= "";
+  return refresh();
+}
+
+/** Zoom about the middle; a view that reaches the latest reading keeps it. */
+function resize(span) {
+  const last = settings.known[1];
+  const end = (view.start + view.end + span) / 2;
+  const atLatest = view.start < last && last <= view.end && settings.view[1] <= last + 1;
+  const chosen = (atLatest && view.end === last) || (end > last && view.end <= last) ? last : end;
+  show(chosen - span, chosen);
+}
+
+function listen() {
+  element.on("plotly_relayout", (change) => {
+    if ("xaxis.range[0]" in change || "xaxis.range[1]" in change) show(...element.layout.xaxis.range);
+  });
+  element.on("plotly_click", ({ points }) => {
+    const url = points.find((point) => point.customdata)?.customdata;
+    if (url) location.assign(url);
+  });
+}
+
+document.querySelector(".controls").addEventListener("click", ({ target: { dataset } }) => {
+  const span = view.end - view.start;
+  if (dataset.pan) show(view.start + dataset.pan * span, view.end + dataset.pan * span);
+  if (dataset.zoom) resize(dataset.zoom * span);
+  if (dataset.span) resize(Number(dataset.span));
+  if ("reset" in dataset) show(...settings.view);
+});
+choice("cnn", (cnn) => {
+  view.cnn = cnn;
+  show(view.start, view.end);
+});
+
+show(...settings.view);
+if (settings.live) poll(5, async () => view.end >= settings.known[1] && refresh());

@@ -1,5 +1,6 @@
 """Forms for accounts, households and their members."""
 
+from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
 from zoneinfo import available_timezones
@@ -13,9 +14,10 @@ from households.models import Household, Invitation, Token
 from households.refusal import Refusal
 
 
-def _zones() -> list[tuple[str, str]]:
+@cache
+def zone_choices() -> list[tuple[str, str]]:
     names = sorted(name for name in available_timezones() if "/" in name and not name.startswith("Etc/"))
-    return [("", "Choose a zone"), *((name, name.replace("_", " ")) for name in ["UTC", *names])]
+    return [(name, name.replace("_", " ")) for name in ["UTC", *names]]
 
 
 class SignUpForm(auth.UserCreationForm):  # type: ignore[type-arg]
@@ -53,7 +55,7 @@ class ResetForm(auth.PasswordResetForm):
 class HouseholdForm(forms.ModelForm):  # type: ignore[type-arg]
     timezone = forms.ChoiceField(
         label="Time zone",
-        choices=_zones,
+        choices=lambda: [("", "Choose a zone"), *zone_choices()],
         help_text="Days, tariffs and nights follow it, and so do a file's times if they carry no zone.",
         widget=forms.Select({"data-browser-zone": ""}),
     )
@@ -65,7 +67,7 @@ class HouseholdForm(forms.ModelForm):  # type: ignore[type-arg]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        if (zone := self.instance.timezone) and zone not in dict(choices := _zones()):
+        if (zone := self.instance.timezone) and zone not in dict(choices := zone_choices()):
             self.fields["timezone"].choices = [*choices, (zone, zone)]  # type: ignore[attr-defined]
 
     def clean_name(self) -> str:

@@ -26,8 +26,8 @@ def plain_file(start=START, step_s=1, **columns):
 def import_text(household, text, name="file.csv", **options):
     """Gives the import's summary."""
     options = importing.settled(Options.from_dict(options), household)
-    with importing.reading([(io.BytesIO(text.encode()), name)], options, no_progress) as spools:
-        kept = importing.keep(household, spools, options)
+    with importing.reading([(io.BytesIO(text.encode()), name, options)], no_progress) as spools:
+        kept = importing.keep(household, spools)
     return importing.finish(household, kept)[0]
 
 

@@ -35,15 +35,17 @@ def headline(alert: Alert) -> str:
             return f"{name} {was} on for {lasted} with nobody there"
         case Alert.Kind.STOPPED:
             return f"{name} {'has not cooled' if alert.ongoing else 'did not cool'} for {lasted}"
-    return f"{name} {was} {'stuck' if alert.cause == 'stuck' else 'silent'} for {lasted}"
+    return f"{name} {was} {'silent' if alert.cause == 'silent' else 'stuck'} for {lasted}"
 
 
 def reason(alert: Alert) -> str:
     """Why it fired: the reading, the limit, the duration and the energy."""
     lasted, limit = duration(alert.duration_s), duration(60 * (alert.limit or 0))
     if alert.kind == Alert.Kind.SILENT:
+        if alert.cause == "contradicted":
+            return f"What it said for {lasted} does not fit how the home was used. That time counts as unknown."
         if alert.cause == "stuck":
-            return f"It said that nobody was there for {lasted} while appliances were in use, so it counts as unknown."
+            return f"It sent exactly the same reading for {lasted}, though its readings usually vary."
         return f"Nothing was heard from it for {lasted}, far longer than usual. That time counts as unknown."
     if alert.kind == Alert.Kind.STOPPED:
         return f"Its compressor rested for {lasted}. It does not usually rest for more than {limit}."

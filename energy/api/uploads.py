@@ -68,7 +68,8 @@ class Uploads(_SourceRoute, generics.ListAPIView[Source]):
         importing.settled(options, self.household)
         uploads = receive(self.household, given.validated_data["file"])
         return self.accepted(
-            request, start_import(self.household, uploads, options, None if request.auth else request.user)
+            request,
+            start_import(self.household, uploads, [options] * len(uploads), None if request.auth else request.user),
         )
 
 

@@ -1,6 +1,9 @@
-"""Whether anybody was in a room or the home, from the household's stored sensors."""
+"""Whether anybody was in a room or the home, from the household's sensors, its away switch and its schedule."""
+
+from collections import defaultdict
 
 from energy.detection import presence
+from energy.presence.models import Use
 from energy.series import store
 from energy.series.spans import Spans
 from energy.series.trace import Trace
@@ -14,24 +17,43 @@ class Occupancy:
     def __init__(self, household: Household) -> None:
         self._household = household
         self._sensors = list(Sensor.objects.filter(household=household))
+        self._away = Spans.of(household.aways.values_list("start_s", "end_s"))
+        self._schedule = [
+            presence.WeeklyAbsence(*row) for row in household.usual_absences.values_list("weekday", "start", "end")
+        ]
+        self._literal = not (self._away or self._schedule) and all(s.sense == Sense.OCCUPIED for s in self._sensors)
         self._known: dict[tuple[int | None, int, int], Trace] = {}
 
     def trace(self, room_id: int | None, start: int, end: int) -> Trace:
         """1, 0 or NaN, for a room or with None the home."""
         if (room_id, start, end) not in self._known:
-            ids = [sensor.pk for sensor in self._sensors]
-            traces = store.traces(ids, start - presence.CONTEXT_S, end + presence.CONTEXT_S)
-            sensors = [
-                presence.Sensor(sensor.name, Sense(sensor.sense), _room(sensor.room_id), traces[sensor.pk])
-                for sensor in self._sensors
-            ]
-            zone = self._household.zone
-            self._known[room_id, start, end] = presence.occupancy(sensors, _room(room_id), start, end, zone)
+            sensors, activity = self._evidence(start, end)
+            self._known[room_id, start, end] = presence.occupancy(
+                *(sensors, _room(room_id), start, end, self._household.zone),
+                away=self._away,
+                schedule=self._schedule,
+                activity=activity,
+            )
         return self._known[room_id, start, end]
 
     def empty(self, appliance: Appliance, start: int, end: int) -> Spans:
         occupied = self.trace(appliance.room_id, start, end)
         return occupied.where(occupied.values == 0)
+
+    def stuck(self, start: int, end: int) -> list[tuple[Sensor, Spans]]:
+        """When each sensor cannot be believed, and so counts as unknown."""
+        return list(zip(self._sensors, presence.stuck_spans(*self._evidence(start, end)), strict=True))
+
+    def _evidence(self, start: int, end: int) -> tuple[list[presence.Sensor], presence.Activity]:
+        uses = defaultdict(list)
+        if not self._literal:
+            start, end = start - presence.CONTEXT_S, end + presence.CONTEXT_S
+            rows = Use.objects.filter(appliance__household=self._household, at_s__gte=start, at_s__lt=end)
+            for room_id, at_s in rows.values_list("appliance__room_id", "at_s"):
+                uses[_room(room_id)].append((at_s, at_s + 1))
+        traces = store.traces([sensor.pk for sensor in self._sensors], start, end) if self._sensors else {}
+        sensors = [presence.Sensor(s.name, Sense(s.sense), _room(s.room_id), traces[s.pk]) for s in self._sensors]
+        return sensors, {room: Spans.of(seconds) for room, seconds in uses.items()}
 
 
 def _room(room_id: int | None) -> str | None:

@@ -3,4 +3,7 @@ from django.apps import AppConfig
 
 class ImportsConfig(AppConfig):
     name = "energy.imports"
-    jobs = {"import": ("energy.imports.uploads.import_job", "imports")}
+    jobs = {
+        "preview": ("energy.imports.uploads.preview_job", "imports"),
+        "import": ("energy.imports.uploads.import_job", "imports"),
+    }

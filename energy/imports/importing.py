@@ -17,6 +17,8 @@ from energy.history import days
 from energy.history.refresh import refresh_household
 from energy.history.staleness import mark_channels
 from energy.imports.spool import Spool, spool
+from energy.presence.stuck import flag_stuck
+from energy.presence.uses import interpreted
 from energy.readers.files import Options
 from energy.series import store
 from energy.series.channels import channel_for
@@ -38,20 +40,20 @@ def settled(options: Options, household: Household | None) -> Options:
 
 
 @contextmanager
-def reading(files: Sequence[tuple[BinaryIO, str]], options: Options, progress: Progress) -> Iterator[list[Spool]]:
+def reading(files: Sequence[tuple[BinaryIO, str, Options]], progress: Progress) -> Iterator[list[Spool]]:
     """The first half of an import's progress."""
     with TemporaryFile(dir=settings.DATA_DIR) as scratch:
         yield [
             spool(file, name, options, scratch, _part(progress, index / len(files) / 2, 1 / len(files) / 2))
-            for index, (file, name) in enumerate(files)
+            for index, (file, name, options) in enumerate(files)
         ]
 
 
 @transaction.atomic
-def keep(household: Household, spools: Sequence[Spool], options: Options) -> list[tuple[Source, bool]]:
+def keep(household: Household, spools: Sequence[Spool]) -> list[tuple[Source, bool]]:
     """Each file's source, and whether it is new."""
-    if options.timezone and not household.timezone:
-        household.timezone = options.timezone
+    if not household.timezone and (zone := next(filter(None, (each.timezone for each in spools)), None)):
+        household.timezone = zone
         household.save(update_fields=["timezone"])
     # Imports into one household queue up here, so that two cannot both create a channel or a source.
     Household.objects.select_for_update(no_key=True).get(pk=household.pk)
@@ -118,6 +120,11 @@ def _sum_up(source: Source) -> None:
     periods = list(source.segments.values_list("channel").annotate(Min("first_ms"), Max("last_ms")))
     if not periods:
         return
+    start, end = min(period[1] for period in periods) // 1000, max(period[2] for period in periods) // 1000 + 1
+    if interpreted(source.household):
+        for window in store.windows(store.days_in(store.extent(source.segments.all()))):
+            flag_stuck(source.household, *window)
+    source.summary["alerts"] = Alert.objects.filter(household_id=source.household_id).during(start, end).count()
     filled_s = {}
     for pk, first_ms, last_ms in periods:
         start, end = first_ms // 1000, last_ms // 1000 + 1
@@ -125,8 +132,6 @@ def _sum_up(source: Source) -> None:
         filled_s[pk] = int(np.minimum(outline.stretches["filled_s"], outline.lengths_within(start, end)).sum())
     for channel in source.summary["channels"]:
         channel["filled_s"] = filled_s.get(channel["id"], 0)
-    start, end = min(period[1] for period in periods) // 1000, max(period[2] for period in periods) // 1000 + 1
-    source.summary["alerts"] = Alert.objects.filter(household_id=source.household_id).during(start, end).count()
     Source.objects.filter(pk=source.pk).update(summary=source.summary)
 
 

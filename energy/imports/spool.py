@@ -32,6 +32,7 @@ class Spooled:
 @dataclass(frozen=True)
 class Spool:
     name: str
+    timezone: str | None
     digest: str
     account: Account
     channels: dict[Origin, Spooled]
@@ -55,4 +56,5 @@ def spool(file: BinaryIO, name: str, options: Options, scratch: IO[bytes], progr
         progress(min(file.tell() / size, 1) if not file.closed else 1, f"Reading {name}")
     if not any(channel.readings for channel in channels.values()):
         raise Refusal(f"{name} holds no readings.")
-    return Spool(name, digest.hexdigest(), account, {o: c for o, c in channels.items() if c.segments}, scratch)
+    filled = {origin: channel for origin, channel in channels.items() if channel.segments}
+    return Spool(name, options.timezone, digest.hexdigest(), account, filled, scratch)

@@ -29,6 +29,7 @@ INSTALLED_APPS = [
     "identification",
     "energy.series",
     "energy.alerts",
+    "energy.presence",
     "energy.history",
     "energy.imports",
     "energy.reports",

@@ -7,8 +7,9 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 admin.autodiscover()
 
 _PAGES = ["households", "identification", "energy.dashboard", "energy.imports", "energy.live", "energy.cnn"]
-_PAGES += ["energy.money", "energy.notifications", "energy.reports", "energy.operations"]
+_PAGES += ["energy.money", "energy.notifications", "energy.reports", "energy.operations", "energy.presence"]
 _API = ["identification.api", "energy.api.urls", "energy.live.api", "energy.cnn.api", "energy.money.api"]
+_API += ["energy.presence.api"]
 
 urlpatterns = [
     path("", include("households.account_urls")),

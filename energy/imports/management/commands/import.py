@@ -32,14 +32,14 @@ class Command(Base):
         options = importing.settled(Options.from_dict(given), Household.named(household))
         with ExitStack() as stack:
             try:
-                opened = [(stack.enter_context(path.open("rb")), path.name) for path in files]
+                opened = [(stack.enter_context(path.open("rb")), path.name, options) for path in files]
             except OSError as error:
                 raise Refusal(f"Cannot open {error.filename}: {error.strerror}.") from error
             progress = stack.enter_context(self.progress_bar())
-            spools = stack.enter_context(importing.reading(opened, options, progress))
+            spools = stack.enter_context(importing.reading(opened, progress))
             with transaction.atomic():
                 home = self.household(household, create=True)
-                kept = importing.keep(home, spools, options)
+                kept = importing.keep(home, spools)
             summaries = importing.finish(home, kept, progress)
         for path, summary in zip(files, summaries, strict=True):
             self.show(path, summary)

@@ -1,0 +1,31 @@
+"""The away switch over REST, for a phone's shortcut or an alarm panel."""
+
+import time
+
+from django.urls import path
+from rest_framework import generics, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from energy.presence import plans
+from households.rest import HouseholdRoute
+
+
+class AwaySerializer(serializers.Serializer[None]):
+    away = serializers.BooleanField()
+
+
+class AwaySwitch(HouseholdRoute, generics.GenericAPIView):  # type: ignore[type-arg]
+    serializer_class = AwaySerializer
+
+    def get(self, request: Request, slug: str) -> Response:
+        return Response({"away": plans.away_since(self.household) is not None})
+
+    def put(self, request: Request, slug: str) -> Response:
+        given = AwaySerializer(data=request.data)
+        given.is_valid(raise_exception=True)
+        plans.set_away(self.household, given.validated_data["away"], int(time.time()))
+        return self.get(request, slug)
+
+
+urlpatterns = [path("away/", AwaySwitch.as_view(), name="api-away")]

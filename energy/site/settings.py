@@ -143,6 +143,10 @@ EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = unquote(_mail.username or ""), unquote(_m
 EMAIL_TIMEOUT = 10
 DEFAULT_FROM_EMAIL = env("WATTWARD_EMAIL_FROM", "Wattward <wattward@localhost>")
 
+# Each is NAME=URL. Apprise does its own networking, so only the operator can add one.
+APPRISE_TARGETS = env("WATTWARD_APPRISE_TARGETS", "").split()
+WEBHOOK_ALLOWED_NETWORKS = env("WATTWARD_WEBHOOK_ALLOWED_NETWORKS", "").replace(",", " ").split()
+
 MQTT_URL = env("WATTWARD_MQTT_URL", "")
 
 REST_FRAMEWORK = {

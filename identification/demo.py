@@ -4,6 +4,7 @@ import io
 import zipfile
 from functools import cache
 
+import numpy as np
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 
@@ -11,7 +12,7 @@ from households.jobs import carry_out
 from households.models import Household
 from identification import batches, library
 from identification.models import Batch
-from identification.waveform.simulation import APPLIANCES, Run, as_csv, samples, simulate
+from identification.waveform.simulation import APPLIANCES, Run, samples, simulate
 
 ZIP_NAME = "simulated-captures.zip"
 _EXAMPLES_EACH = 3
@@ -35,7 +36,9 @@ def add_simulated_captures(household: Household) -> Batch:
         return batch
     for name in (name for name in APPLIANCES if name not in _LEFT_TO_TEACH):
         for take in range(_EXAMPLES_EACH):
-            found = examine(as_csv(simulate([Run(name, 0.2, 1.0)], duration_s=1.3, seed=100 + take)))
+            saved = io.BytesIO()
+            np.save(saved, simulate([Run(name, 0.3, 1.6)], seed=100 + take))
+            found = examine(saved.getvalue())
             with transaction.atomic():
                 library.teach(library.label_named(household, name), f"simulated {name} {take + 1}", found)
     batch = batches.start(household, [SimpleUploadedFile(ZIP_NAME, simulated_zip())])

@@ -84,3 +84,8 @@ def entry_for(identifier: Identifier, file: str, found: Survey | Refusal) -> dic
 def refused_entry(file: str, error: str) -> dict[str, Any]:
     nothing = dict.fromkeys(("label", "confidence", "power_w"))
     return {"file": file, **nothing, "candidates": [], "events": [], "taught": False, "corrections": [], "error": error}
+
+
+def told(file: str, error: str) -> str:
+    """An error for a terminal, naming its file once."""
+    return error if error.startswith(file) else f"{file}: {error}"

@@ -9,7 +9,7 @@ from identification.learning import identifier_for
 from identification.management.options import add_captures
 from identification.methods import DEFAULT, METHODS
 from identification.models import HINT_FIELDS
-from identification.reading import captures_named, entry_for, surveyed
+from identification.reading import captures_named, entry_for, surveyed, told
 from identification.waveform.cleaning import Hints
 
 
@@ -34,12 +34,12 @@ class Command(Base):
                 entries.append(entry_for(identifier, file, found))
         failed = [entry for entry in entries if "error" in entry]
         if failed and len(entries) == 1:
-            raise Refusal(f"{failed[0]['file']}: {failed[0]['error']}")
+            raise Refusal(told(failed[0]["file"], failed[0]["error"]))
         if as_json:
             self.stdout.write(json.dumps(entries, indent=1))
         for entry in entries:
             if "error" in entry:
-                self.note(f"{entry['file']}: {entry['error']}")
+                self.note(told(entry["file"], entry["error"]))
             elif not as_json:
                 self.show(entry)
         if len(failed) == len(entries):

@@ -13,7 +13,7 @@ from identification import batches, library, results
 from identification.management.options import add_captures
 from identification.methods.answer import Identifier
 from identification.models import HINT_FIELDS, Batch, Label
-from identification.reading import captures_named, surveyed
+from identification.reading import captures_named, surveyed, told
 
 
 class Command(Base):
@@ -33,7 +33,7 @@ class Command(Base):
             for place, (share, file, found) in enumerate(surveyed(captures_named(files), batch.hints())):
                 progress(share, "Reading")
                 if isinstance(found, Refusal):
-                    refusals.append(f"{file}: {found}")
+                    refusals.append(told(file, str(found)))
                 else:
                     outcomes.append(results.outcome_of(batch, identifier, (0, place), file, found))
         if not outcomes:

@@ -4,21 +4,22 @@
 `python -m identification.refit`.
 """
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, fields, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from identification.methods.networks import Networks, fit_networks
 from identification.methods.traits import Traits, another_instrument, another_unit, anything, at_230_v, plain_loads
+from identification.methods.trees import Trees, fit_trees
 
 SHIPPED = Path(__file__).with_name("builtin.npz")
 FORMAT = 1
 SURE_PRECISION = 0.95
 _VARIATIONS = 100_000
 _CALIBRATION_FOLDS = 6
+_TREES_SAY = 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,20 +28,30 @@ class KindModel:
 
     kinds: np.ndarray
     networks: Networks
-    sharpness: float
-    sure_from: float
+    trees: Trees
+    sharpness: float = 1.0
+    sure_from: float = 1.0
 
     def confidences(self, signatures: np.ndarray) -> np.ndarray:
         """A column a kind. What a row lacks of 1 is the chance that the load is of no kind that the model knows."""
-        return _calibrated(self.networks.probabilities(Traits.of(signatures).inputs()), self.sharpness)
+        return _calibrated(self.opinion(signatures), self.sharpness)
+
+    def opinion(self, signatures: np.ndarray) -> np.ndarray:
+        """The trees remember particular makes, which helps only on the mains that those makes were built for."""
+        traits = Traits.of(signatures)
+        inputs = traits.inputs()
+        opinion = self.networks.probabilities(inputs)
+        home = ~traits.high_mains
+        votes = self.trees.votes(inputs[home], len(self.kinds)) * (1 - opinion[home, -1:])
+        opinion[home, :-1] += _TREES_SAY * (votes - opinion[home, :-1])
+        return opinion
 
     def save(self, path: Path) -> None:
-        numbers: dict[str, Any] = {"format": FORMAT, "sharpness": self.sharpness, "sure_from": self.sure_from}
         networks = self.networks
+        named = asdict(self.trees) | {"centre": networks.centre, "scale": networks.scale, "kinds": self.kinds}
+        named |= {"format": FORMAT, "sharpness": self.sharpness, "sure_from": self.sure_from}
         with path.open("wb") as file:
-            np.savez_compressed(
-                file, *networks.layers, kinds=self.kinds, centre=networks.centre, scale=networks.scale, **numbers
-            )
+            np.savez_compressed(file, *networks.layers, **named)
 
 
 @cache
@@ -48,27 +59,28 @@ def load_model(path: Path = SHIPPED) -> KindModel:
     with np.load(path, allow_pickle=False) as stored:
         layers = [stored[name] for name in sorted(stored) if name.startswith("arr_")]
         networks = Networks(stored["centre"], stored["scale"], layers)
-        return KindModel(stored["kinds"], networks, float(stored["sharpness"]), float(stored["sure_from"]))
+        trees = Trees(*(stored[field.name] for field in fields(Trees)))
+        return KindModel(stored["kinds"], networks, trees, float(stored["sharpness"]), float(stored["sure_from"]))
 
 
 def fit_model(signatures: np.ndarray, labels: np.ndarray, houses: np.ndarray, *, steps: int = 3000) -> KindModel:
-    """Confidence is calibrated, and "sure" is set, on houses that smaller committees were fitted without."""
+    """Confidence is calibrated, and "sure" is set, on houses that smaller models were fitted without."""
     kinds, targets = np.unique(labels, return_inverse=True)
     house = np.unique(houses, return_inverse=True)[1]
     held_out = np.empty((len(labels), len(kinds) + 1))
     for fold in range(_CALIBRATION_FOLDS):
         out = house % _CALIBRATION_FOLDS == fold
-        networks = _fit(signatures[~out], targets[~out], house[~out], len(kinds), count=3, steps=steps // 2)
-        held_out[out] = networks.probabilities(Traits.of(signatures[out]).inputs())
+        smaller = _fit(signatures[~out], targets[~out], house[~out], kinds, count=3, steps=steps // 2)
+        held_out[out] = smaller.opinion(signatures[out])
     truth = np.arange(len(labels)), targets
-    sharpness = max(np.linspace(0.4, 1.2, 33), key=lambda each: np.log(_calibrated(held_out, each)[truth] + 1e-6).sum())
+    sharpness = max(np.linspace(0.4, 1.6, 49), key=lambda each: np.log(_calibrated(held_out, each)[truth] + 1e-6).sum())
     confidences = _calibrated(held_out, sharpness)
     surest = np.argsort(-confidences.max(axis=1))
     right = (confidences.argmax(axis=1) == targets)[surest]
     precision = np.cumsum(right) / np.arange(1, len(right) + 1)
     last = surest[np.flatnonzero(precision >= SURE_PRECISION).max(initial=0)]
-    networks = _fit(signatures, targets, house, len(kinds), count=8, steps=steps)
-    return KindModel(kinds, networks, float(sharpness), max(0.5, float(confidences[last].max())))
+    model = _fit(signatures, targets, house, kinds, count=8, steps=steps)
+    return replace(model, sharpness=float(sharpness), sure_from=max(0.5, float(confidences[last].max())))
 
 
 def _calibrated(probabilities: np.ndarray, sharpness: float) -> np.ndarray:
@@ -77,9 +89,9 @@ def _calibrated(probabilities: np.ndarray, sharpness: float) -> np.ndarray:
 
 
 def _fit(
-    signatures: np.ndarray, targets: np.ndarray, house: np.ndarray, unknown: int, *, count: int, steps: int
-) -> Networks:
-    """Every kind counts equally, and within a kind every house. `unknown` is the target of what is of no kind."""
+    signatures: np.ndarray, targets: np.ndarray, house: np.ndarray, kinds: np.ndarray, *, count: int, steps: int
+) -> KindModel:
+    """Every kind counts equally, and within a kind every house."""
     random = np.random.default_rng(0)
     _, unit, records = np.unique(np.c_[targets, house], axis=0, return_inverse=True, return_counts=True)
     weight = 1 / records[unit]
@@ -98,5 +110,10 @@ def _fit(
     ]
     inputs = np.concatenate([traits.inputs() for traits in known + strangers])
     wanted = np.r_[home_kinds, probed_kinds, abroad_kinds]
-    wanted = np.r_[wanted, np.full(len(inputs) - len(wanted), unknown)]
-    return fit_networks(inputs, wanted, random, count=count, steps=steps)
+    wanted = np.r_[wanted, np.full(len(inputs) - len(wanted), len(kinds))]
+    networks = fit_networks(inputs, wanted, random, count=count, steps=steps)
+
+    recorded = Traits.of(signatures)
+    true = replace(recorded, lag_deg=recorded.lag_deg + recorded.probe_lead_deg)
+    both = np.r_[recorded.inputs(), true.inputs()], np.r_[targets, targets], np.r_[weight, 0.3 * weight]
+    return KindModel(kinds, networks, fit_trees(*both, count=12 * count))

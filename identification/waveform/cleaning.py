@@ -38,8 +38,6 @@ NO_HINTS = Hints()
 
 def clean(recording: Recording, hints: Hints = NO_HINTS, *, turn_probes: bool = True) -> Capture:
     signals, file_rate_hz, notes = evenly_sampled(recording)
-    if any(np.abs(each.values).max() > 1e12 for each in signals):
-        raise Refusal("This capture holds numbers too large to be measurements.")
     if not any(np.ptp(each.values) for each in signals):
         raise Refusal("This capture is silent: neither channel changes. Check that the probes were connected.")
     rate_hz, nominal_hz, shares = _find_mains(signals, file_rate_hz, hints.rate_hz)

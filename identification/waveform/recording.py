@@ -10,6 +10,7 @@ from households.refusal import Refusal
 
 MAX_FILE_BYTES = 256 * 2**20
 MAX_VALUES = 40_000_000
+_MAX_HEADING = 80
 
 Role = Literal["time", "index", "voltage", "current", "other"]
 
@@ -60,7 +61,7 @@ def unit_of(text: str) -> tuple[Role, float] | None:
 
 def channel(values: np.ndarray, heading: str = "") -> Channel:
     """Read a heading such as `Current (mA)`, `u_kV`, `AVValue[Volts]` or `CH1`."""
-    name, unit = heading.strip().lower(), None
+    name, unit = heading.strip().lower()[:_MAX_HEADING], None
     if (match := re.fullmatch(r"(.*?)\s*([(\[_/ ])\s*([^\s(\[_/)\]]+)\s*[)\]]?", name)) and (unit := unit_of(match[3])):
         name = match[1]
     role = next((role for role, pattern in _NAMES.items() if re.search(pattern, name)), None)

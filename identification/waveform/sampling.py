@@ -19,6 +19,8 @@ def evenly_sampled(recording: Recording) -> tuple[list[Channel], float | None, l
     channels = [each for each in recording.channels if each.role != "other"]
     if len(channels) < 2:
         raise Refusal("This file has no waveforms of voltage and current. Readings of power are imported instead.")
+    if any((np.isfinite(each.values) & (np.abs(each.values) > 1e20)).any() for each in channels):
+        raise Refusal("This capture holds numbers too large to be measurements.")
     counters = [each for each in channels if each.role in ("time", "index") or (not each.role and _counts_up(each))]
     signals = [each for each in channels if each not in counters]
     if len(signals) < 2:

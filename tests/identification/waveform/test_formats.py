@@ -110,7 +110,7 @@ def test_a_stray_missing_value_is_filled_and_a_run_of_them_is_refused():
     current_a[600] = np.nan
     assert "1 missing value" in examine(text(TIME_S, VOLTAGE_V, current_a)).capture.corrections[0]
     current_a[600:640] = np.nan
-    with pytest.raises(Refusal, match="40 values are missing .* sample 601"):
+    with pytest.raises(Refusal, match=r"40 values are missing .* sample 601"):
         examine(text(TIME_S, VOLTAGE_V, current_a))
 
 

@@ -54,9 +54,7 @@ class Command(Base):
                 what = "appliance {name} ({kind})" if channel["kind"] else "presence sensor {name}"
                 self.note(f"Created the {what.format_map(channel)}.")
             filled = f", {duration(channel['filled_s'])} filled" if channel["filled_s"] else ""
-            self.stdout.write(
-                f"  {channel['name']}: {channel['readings']:,} readings, {channel['first']} to {channel['last']}{filled}"
-            )
+            self.stdout.write("  {name}: {readings:,} readings, {first} to {last}".format_map(channel) + filled)
         self.stdout.write(f"  Alerts in this period: {summary['alerts']:,}")
         for column in summary["columns"]:
             if column.get("skipped"):

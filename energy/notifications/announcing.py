@@ -1,0 +1,91 @@
+"""Deciding what to tell whom. Each decision is a `Delivery` row, and all are safe to make again."""
+
+import uuid
+from collections import defaultdict
+from datetime import datetime, time, timedelta
+
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from energy.alerts.models import Alert
+from energy.history.models import Day
+from energy.notifications.models import Delivery, Subscription
+from energy.series.spans import DAY_S
+from households.times import second_of
+
+# An alert found longer than this after its end is history, however it arrived.
+_FRESH_S = 900
+_WEEKLY_AT = time(8)
+
+
+def active_subscriptions() -> QuerySet[Subscription]:
+    """Someone who has left a household, or lost their account, hears no more of it."""
+    member = Q(user__memberships__household=F("household")) | Q(user__is_superuser=True)
+    return Subscription.objects.filter(member, user__is_active=True).distinct()
+
+
+def announce_alerts(now: datetime) -> None:
+    recent = Alert.objects.filter(live_until_s__gt=second_of(now) - DAY_S).order_by()
+    alerts = [
+        alert
+        for alert in recent.filter(household__in=Subscription.objects.values("household"))
+        if alert.live_until_s and second_of(alert.created_at) < alert.live_until_s + _FRESH_S
+    ]
+    if not alerts:
+        return
+    subscriptions, told = defaultdict(list), defaultdict(list)
+    for subscription in active_subscriptions().filter(household__in={alert.household_id for alert in alerts}):
+        subscriptions[subscription.household_id].append(subscription)
+    since = min(alert.start_s for alert in alerts)
+    for delivery in Delivery.objects.filter(
+        channel__in={alert.channel_id for alert in alerts}, at_s__gte=since - DAY_S
+    ):
+        told[delivery.subscription_id, delivery.channel_id, delivery.alert_kind].append(delivery)
+    rows = []
+    for alert in alerts:
+        for subscription in subscriptions[alert.household_id]:
+            earlier = told[subscription.pk, alert.channel_id, alert.kind]
+            same = {d.event: d for d in earlier if d.alert_id == alert.pk or alert.start_s <= d.at_s <= alert.end_s}
+            if event := _next_event(alert, subscription, same, now):
+                about = {"alert": alert, "channel_id": alert.channel_id, "alert_kind": alert.kind}
+                rows.append(
+                    Delivery(
+                        subscription=subscription, event=event, key=str(alert.pk), at_s=alert.due_s, due_at=now, **about
+                    )
+                )
+    Delivery.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def _next_event(alert: Alert, subscription: Subscription, told: dict[str, Delivery], now: datetime) -> str | None:
+    over_s = alert.live_until_s or 0
+    if (announcement := told.get(Delivery.Event.ALERT)) is None:
+        wanted = (alert.urgent or not subscription.urgent_only) and second_of(subscription.created_at) < over_s
+        handled = alert.acknowledged_at or (alert.snoozed_until and alert.snoozed_until > now)
+        return Delivery.Event.ALERT if wanted and not handled else None
+    if Delivery.Event.CLEAR in told or not subscription.all_clear or alert.normal or over_s > second_of(now):
+        return None
+    if announcement.sent_at is None or second_of(announcement.sent_at) >= over_s:
+        return None
+    # A plug that went silent in the middle of an alert has not shown that it is over.
+    seen_after = Day.objects.filter(appliance_id=alert.channel_id, day__gte=alert.end_s // DAY_S, end_s__gt=alert.end_s)
+    return Delivery.Event.CLEAR if alert.kind == Alert.Kind.SILENT or seen_after.exists() else None
+
+
+def announce_weeks(now: datetime | None = None) -> None:
+    """The summary of Monday to Sunday is due on the next Monday morning, in the household's zone."""
+    now, rows = now or timezone.now(), []
+    for subscription in active_subscriptions().filter(weekly=True).select_related("household"):
+        local = now.astimezone(subscription.household.zone)
+        monday = local.date() - timedelta(local.weekday())
+        if subscription.created_at < datetime.combine(monday, _WEEKLY_AT, local.tzinfo) <= now:
+            end = second_of(datetime.combine(monday, time(), local.tzinfo))
+            rows.append(
+                Delivery(subscription=subscription, event=Delivery.Event.WEEKLY, key=str(monday), at_s=end, due_at=now)
+            )
+    Delivery.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def announce_test(subscription: Subscription, now: datetime) -> Delivery:
+    return subscription.deliveries.create(
+        event=Delivery.Event.TEST, key=uuid.uuid4().hex, at_s=second_of(now), due_at=now
+    )

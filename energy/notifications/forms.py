@@ -1,0 +1,47 @@
+from typing import Any
+
+from django import forms
+
+from energy.notifications.media import MEDIA
+from energy.notifications.models import Subscription
+from households.refusal import Refusal
+
+MOST_SUBSCRIPTIONS = 10
+
+
+class PreferencesForm(forms.ModelForm):  # type: ignore[type-arg]
+    class Meta:
+        model = Subscription
+        fields = ["quiet_from", "quiet_until", "urgent_only", "all_clear", "weekly"]
+        widgets = {name: forms.TimeInput({"type": "time"}, "%H:%M") for name in ("quiet_from", "quiet_until")}
+        help_texts = {"quiet_from": "Urgent alerts still come. The rest wait."}
+
+    def clean(self) -> None:
+        if (self.cleaned_data.get("quiet_from") is None) != (self.cleaned_data.get("quiet_until") is None):
+            raise forms.ValidationError("Give both ends of the quiet hours, or neither.")
+
+
+class SubscriptionForm(PreferencesForm):
+    by = forms.ChoiceField(label="Tell me by")
+    url = forms.CharField(label="Address, for a webhook", max_length=1000, required=False)
+    field_order = ["by", "url"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        offers = [
+            (f"{name}:{address}", label) for name, medium in MEDIA.items() for address, label in medium.offers().items()
+        ]
+        self.fields["by"].choices = offers  # type: ignore[attr-defined]
+
+    def clean(self) -> None:
+        super().clean()
+        if self.errors:
+            return
+        if self.instance.household.subscriptions.filter(user=self.instance.user).count() >= MOST_SUBSCRIPTIONS:
+            raise forms.ValidationError(f"You can have at most {MOST_SUBSCRIPTIONS}. Remove one first.")
+        self.instance.medium, _, address = self.cleaned_data["by"].partition(":")
+        self.instance.address = address or self.cleaned_data["url"]
+        try:
+            MEDIA[self.instance.medium].check(self.instance)
+        except Refusal as refusal:
+            raise forms.ValidationError(str(refusal)) from refusal

@@ -1,0 +1,31 @@
+"""JSON posted to a resident's address, signed as the Standard Webhooks specification describes."""
+
+import base64
+import hmac
+import time
+from dataclasses import asdict
+
+from energy.notifications import outbound
+from energy.notifications.message import Message
+from energy.notifications.models import Subscription
+from households.renderers import to_json
+
+
+def offers() -> dict[str, str]:
+    return {"": "A webhook"}
+
+
+def describe(subscription: Subscription) -> str:
+    return f"Webhook to {outbound.parsed(subscription.address).host}"
+
+
+def check(subscription: Subscription) -> None:
+    outbound.allowed_addresses(outbound.parsed(subscription.address))
+
+
+def send(subscription: Subscription, message: Message) -> None:
+    body, stamp = to_json(asdict(message)), str(int(time.time()))
+    key = base64.b64decode(subscription.secret.removeprefix("whsec_"))
+    signature = base64.b64encode(hmac.digest(key, f"{message.id}.{stamp}.".encode() + body, "sha256")).decode()
+    headers = {"webhook-id": message.id, "webhook-timestamp": stamp, "webhook-signature": f"v1,{signature}"}
+    outbound.post(subscription.address, body, headers | {"Content-Type": "application/json"})

@@ -1,0 +1,90 @@
+"""What a delivery says. It is written when it is sent, so one that waited out quiet hours is not stale."""
+
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.urls import reverse
+
+from energy.alerts import wording
+from energy.alerts.models import Alert
+from energy.money.prices import Prices, amount
+from energy.notifications.models import Delivery
+from energy.reports.report import alert_entries, report
+from households.models import Household
+from households.times import instant, second_of
+
+
+@dataclass(frozen=True)
+class Message:
+    id: str  # the same on every attempt, so that a receiver can drop a repeat
+    event: str
+    household: str
+    subject: str
+    text: str
+    url: str
+    urgent: bool = False
+    data: dict[str, Any] = field(default_factory=dict)
+
+
+def compose(delivery: Delivery) -> Message | None:
+    """None if there is nothing left to say."""
+    household = delivery.subscription.household
+    if delivery.event == Delivery.Event.TEST:
+        text = f"Alerts for {household} will reach you here."
+        parts: dict[str, Any] | None = {
+            "subject": "A test from Wattward",
+            "text": text,
+            "url": household.get_absolute_url(),
+        }
+    elif delivery.event == Delivery.Event.WEEKLY:
+        parts = _week(household, delivery.at_s)
+    else:
+        parts = _alert(household, delivery)
+    if parts is None:
+        return None
+    name = f"{delivery.event}-{delivery.key}-{delivery.subscription_id}"
+    return Message(name, delivery.event, household.slug, **parts | {"url": settings.SITE_URL + parts["url"]})
+
+
+def _alert(household: Household, delivery: Delivery) -> dict[str, Any] | None:
+    same_place = Alert.objects.filter(channel=delivery.channel_id, kind=delivery.alert_kind)
+    alert = delivery.alert or same_place.during(delivery.at_s - 1, delivery.at_s + 1).first()
+    if alert is None or (delivery.event == Delivery.Event.ALERT and alert.acknowledged_at):
+        return None
+    entry = alert_entries(household, [alert])[0]
+    text = f"{household}, from {instant(alert.start_s, household.zone):%a %d %b %H:%M}. {entry['reason']}"
+    if entry["cost"] is not None:
+        text += f" That cost {amount(entry['cost'], Prices(household).currency or '')}."
+    urgent = alert.urgent and delivery.event == Delivery.Event.ALERT
+    prefix = "Urgent: " if urgent else "All clear: " if delivery.event == Delivery.Event.CLEAR else ""
+    subject = prefix + entry["headline"]
+    return {
+        "subject": subject,
+        "text": text,
+        "url": alert.get_absolute_url(),
+        "urgent": urgent,
+        "data": {"alert": entry},
+    }
+
+
+def _week(household: Household, end: int) -> dict[str, Any]:
+    start = second_of(instant(end, household.zone) - timedelta(weeks=1))
+    body = report(household, (start, end))
+
+    def figure(entry: dict[str, Any]) -> str:
+        cost = "" if entry["cost"] is None else f" ({amount(entry['cost'], body['currency'])})"
+        return wording.energy(entry["energy_wh"]) + cost
+
+    lines = ["There were no readings last week."]
+    if body["total"] and body["total"]["energy_wh"] is not None:
+        change = body["weeks"]["change"]
+        lines = [f"Used: {figure(body['total'])}" + ("" if change is None else f", {change:+.0%} on the week before")]
+        used = [row for row in body["appliances"] if row["energy_wh"] and row["kind"] != "mains"]
+        lines += [f"  {row['name']}: {figure(row)}" for row in sorted(used, key=lambda row: -row["energy_wh"])[:5]]
+    lines += ["", f"Alerts: {len(body['alerts'])}", *(f"  {alert['headline']}" for alert in body["alerts"][:10])]
+    lines += [f"\n{saving['advice']}" for saving in body["savings"][:1]]
+    first, last = (instant(second, household.zone).date() for second in (start, end))
+    url = f"{reverse('report', args=[household.slug])}?from={first}&to={last}"
+    return {"subject": f"Last week at {household}", "text": "\n".join(lines), "url": url, "data": {"report": body}}

@@ -1,0 +1,74 @@
+"""Who wants to be told what, and each message's way to them."""
+
+import base64
+import secrets
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from energy.alerts.models import Alert
+from households.models import Channel, Household
+
+
+def new_secret() -> str:
+    return "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
+
+
+class Subscription(models.Model):
+    household = models.ForeignKey(Household, models.CASCADE, related_name="subscriptions")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    medium = models.CharField(max_length=20)
+    address = models.CharField(max_length=1000, blank=True)
+    secret = models.CharField(max_length=60, default=new_secret, editable=False)
+    urgent_only = models.BooleanField("only urgent alerts", default=False)
+    all_clear = models.BooleanField("tell me when an alert is over", default=True)
+    weekly = models.BooleanField("a summary each Monday", default=True)
+    quiet_from = models.TimeField("quiet from", null=True, blank=True)
+    quiet_until = models.TimeField("quiet until", null=True, blank=True)
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"{self.medium} of {self.user}"
+
+
+class Delivery(models.Model):
+    """A row is written first and marked after sending, so a crash in between repeats a message but loses none."""
+
+    class Event(models.TextChoices):
+        ALERT = "alert"
+        CLEAR = "clear", "All clear"
+        WEEKLY = "weekly", "Weekly summary"
+        TEST = "test"
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        SENT = "sent"
+        FAILED = "failed"
+        DROPPED = "dropped", "No longer needed"
+
+    subscription = models.ForeignKey(Subscription, models.CASCADE, related_name="deliveries")
+    event = models.CharField(max_length=10, choices=Event)
+    key = models.CharField(max_length=60, help_text="What it is about, so that nothing is announced twice.")
+    alert = models.ForeignKey(Alert, models.SET_NULL, null=True, blank=True, related_name="deliveries")
+    # An episode can lose its row in a relabelling and get another, so it is also known by its place.
+    channel = models.ForeignKey(Channel, models.CASCADE, null=True, blank=True, related_name="+")
+    alert_kind = models.CharField(max_length=10, blank=True)
+    at_s = models.BigIntegerField(help_text="A second within the episode, or the end of the week.")
+    state = models.CharField(max_length=10, choices=State, default=State.WAITING)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    due_at = models.DateTimeField(default=timezone.now)
+    sent_at = models.DateTimeField(null=True, blank=True)
+    subject = models.CharField(max_length=300, blank=True)
+    error = models.CharField(max_length=300, blank=True)
+
+    class Meta:
+        ordering = ["-pk"]
+        indexes = [models.Index(fields=["state", "due_at"])]
+        constraints = [models.UniqueConstraint(fields=["subscription", "event", "key"], name="announced_once")]
+
+    def __str__(self) -> str:
+        return self.subject or self.get_event_display()

@@ -1,0 +1,62 @@
+"""Each resident's own notifications."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from energy.notifications.announcing import announce_test
+from energy.notifications.forms import PreferencesForm, SubscriptionForm
+from energy.notifications.media import MEDIA
+from energy.notifications.models import Delivery, Subscription
+from households.access import household_page
+from households.models import Household
+from households.refusal import Refusal
+from households.times import second_of
+
+_TESTS_AN_HOUR = 20
+
+
+@household_page()
+def notifications(request: HttpRequest, household: Household) -> HttpResponse:
+    form = SubscriptionForm(request.POST or None, instance=Subscription(household=household, user_id=request.user.pk))
+    if form.is_valid():
+        form.save()
+        messages.success(request, "Added. Send a test to see that it reaches you.")
+        return redirect("notifications", household.slug)
+    mine = household.subscriptions.filter(user=request.user.pk).select_related("user")
+    context = {
+        "form": form,
+        "subscriptions": [
+            (each, MEDIA[each.medium].describe(each), PreferencesForm(instance=each, prefix=str(each.pk)))
+            for each in mine
+        ],
+        "deliveries": Delivery.objects.filter(subscription__in=mine).select_related("subscription")[:30],
+        "email_configured": settings.EMAIL_CONFIGURED,
+    }
+    return render(request, "notifications/notifications.html", context)
+
+
+@household_page()
+@require_POST
+def subscription(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
+    mine, now = get_object_or_404(household.subscriptions, user=request.user.pk, pk=pk), timezone.now()
+    if "remove" in request.POST:
+        mine.delete()
+    elif "test" in request.POST:
+        tests = mine.deliveries.filter(event=Delivery.Event.TEST, at_s__gt=second_of(now - timedelta(hours=1)))
+        if tests.count() >= _TESTS_AN_HOUR:
+            raise Refusal(f"At most {_TESTS_AN_HOUR} tests an hour can be sent.")
+        announce_test(mine, now)
+        messages.success(request, "A test is on its way. Its outcome appears below.")
+    elif (form := PreferencesForm(request.POST, instance=mine, prefix=str(pk))).is_valid():
+        form.save()
+        mine.deliveries.filter(state=Delivery.State.WAITING, attempts=0).update(due_at=now)
+        messages.success(request, "Saved.")
+    else:
+        raise Refusal("Give both ends of the quiet hours, or neither.")
+    return redirect("notifications", household.slug)

@@ -23,6 +23,7 @@ def batches_of(household: Household) -> QuerySet[Any]:
     counted = household.batches.select_related("job").annotate(
         captures_count=Count("captures"),
         unread_count=Count("captures", filter=Q(captures__readable=False)),
+        waiting_count=Count("captures", filter=Q(captures__needs__gt="")),
         named_count=Count("captures", filter=Q(captures__sure=True) | Q(captures__example__isnull=False)),
     )
     return counted.order_by("-pk")

@@ -49,6 +49,14 @@ class NameForm(forms.Form):
         self.fields["appliance"].queryset = Appliance.objects.filter(household=household)  # type: ignore[attr-defined]
 
 
+class CorrectionForm(NameForm):
+    """Choosing no appliance leaves the name's link as it was."""
+
+    appliance = forms.ModelChoiceField(
+        Appliance.objects.none(), label="Link to an appliance", required=False, empty_label="No new link"
+    )
+
+
 class ComparisonForm(forms.Form):
     methods = forms.MultipleChoiceField(
         choices=method_choices, initial=list(METHODS), widget=forms.CheckboxSelectMultiple

@@ -33,6 +33,8 @@ def bring_up_to_date(batch: Batch, progress: Progress) -> None:
     results.add(batch, _outcomes(batch, identifier, progress))
     with transaction.atomic():
         results.hold(batch)
+        if not batch.captures.exists():
+            raise Refusal("The files of this upload are no longer kept. Upload them again.")
         if not batch.captures.filter(readable=False).exists():
             batch.uploads.all().delete()
 

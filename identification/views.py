@@ -16,7 +16,7 @@ from households.models import Household
 from households.refusal import Refusal
 from identification import batches, library
 from identification.downloads import attachment, results_csv
-from identification.forms import ComparisonForm, MethodForm, NameForm, SettingsForm, UploadForm
+from identification.forms import ComparisonForm, CorrectionForm, MethodForm, NameForm, SettingsForm, UploadForm
 from identification.methods import METHODS
 from identification.models import Example
 
@@ -61,13 +61,15 @@ def batch(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
         return redirect(batches.again(batch, **_cleaned(form)))
     shown = request.GET.get("show", "")
     captures = batches.captures_of(household).filter(_SHOWN.get(shown, Q()), batch=batch)
+    needs = dict(batch.captures.exclude(needs="").order_by("needs").values_list("needs").annotate(Count("pk")))
     context = {
         "batch": batch,
         "job": batch.job,
         "shown": shown if shown in _SHOWN else "",
         "unsure_count": batch.captures_count - batch.named_count - batch.unread_count,
         "page": Paginator(captures, _RESULTS_A_PAGE).get_page(request.GET.get("page")),
-        "needs": batch.captures.exclude(needs="").order_by("needs").values_list("needs").annotate(Count("pk")),
+        "needs": needs.items(),
+        "ask_rate": batch.rate_hz or "rate_hz" in needs or not needs,
         "can_retry": batch.unread_count and batch.uploads.exists(),
         "settings_form": SettingsForm(instance=batch),
         "method_form": MethodForm(instance=batch),
@@ -93,14 +95,14 @@ def delete_batch(request: HttpRequest, household: Household, pk: int) -> HttpRes
 def capture(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
     capture = get_object_or_404(batches.captures_of(household), pk=pk)
     if request.method == "POST":
-        batches.correct(capture, **_cleaned(NameForm(household, request.POST)))
+        batches.correct(capture, **_cleaned(CorrectionForm(household, request.POST)))
         messages.success(request, f"Learnt: {capture} is {capture.known_as}. This counts from now on.")
         return redirect(capture.batch)
     result = capture.result
     context = {
         "capture": capture,
         "result": result,
-        "form": NameForm(household, initial={"name": result["label"]}),
+        "form": CorrectionForm(household, initial={"name": result["label"]}),
         "opinions": [
             (entry.title, capture.opinions[name]) for name, entry in METHODS.items() if name in capture.opinions
         ],

@@ -14,7 +14,7 @@ const DASHES = ["solid", "dot", "dash", "dashdot"];
 figure(
   "neighbours",
   () => Object.entries(compared.knn_by_k.macro_f1).map(([name, y], at) => ({ name: capitalised(name), x: compared.knn_by_k.k, y, line: { dash: DASHES[at] } })),
-  { hovermode: "x unified", xaxis: titled("Neighbours (K)"), yaxis: titled("Macro-F1", { hoverformat: ".3f" }) },
+  { hovermode: "x unified", xaxis: titled("Neighbours (K)"), yaxis: titled("Macro-F1", { hoverformat: ".3f", autorangeoptions: { clipmin: 0, maxallowed: 1.02 } }) },
 );
 figure(
   "generations",

@@ -10,12 +10,14 @@ from energy.readers.account import Account
 from energy.readers.cells import SCALES
 from energy.readers.conversion import Conversion, summed
 from energy.readers.corrections import OF_ENERGY, by_options, corrected, renamed
-from energy.readers.judging import check_watts, energy_unit, judged
+from energy.readers.judging import check_repeats, check_watts, energy_unit, judged
 from energy.readers.layout import Column, Layout
 from energy.readers.options import UNITS, Number, Options
 from energy.readers.readings import Origin, Readings
 from energy.readers.series import Series
 from energy.readers.timing import CHANGE_ONLY
+from energy.readers.titles import says_export
+from households.kinds import Kind
 from households.refusal import Question, Refusal
 
 MOST_COLUMNS = 500
@@ -23,7 +25,7 @@ LONGEST_NAME = 100
 # Rows are sorted, and their step judged, among this many values at a time.
 WINDOW_VALUES = 2_000_000
 # The rows that the next window sees again, so that intervals and steps run on across the cut.
-OVERLAP_ROWS = 32
+OVERLAP_ROWS = 200
 
 
 @dataclass(eq=False)
@@ -67,14 +69,14 @@ class Channels:
         waiting = 0
         for block in blocks:
             if waiting >= WINDOW_VALUES:
-                yield from self._window()
+                yield from self._window(last=False)
                 waiting = 0
             for column, series in block:
                 if len(series):
                     self._lanes[column.title].waiting.append(series)
                     waiting += len(series)
                     self._last_ms = max(self._last_ms, int(series.at_ms.max()))
-        yield from self._window()
+        yield from self._window(last=True)
         lanes = self._lanes.values()
         for lane in lanes:
             if not lane.used and not lane.entry["skipped"]:
@@ -82,30 +84,34 @@ class Channels:
         unitless = {lane.column: lane.extremes for lane in lanes if lane.used and lane.extremes[1]}
         check_watts(unitless, self._options, one_unit=self._layout.timing is not CHANGE_ONLY)
 
-    def _window(self) -> Iterator[Readings]:
+    def _window(self, *, last: bool) -> Iterator[Readings]:
         taken = {lane: self._take(lane) for lane in self._lanes.values() if lane.waiting}
         live = {lane: series for lane, series in taken.items() if not np.isnan(series.values).all()}
         live = {lane: live[lane] for lane in self._settled(live)}
+        for lane, series in live.items():
+            if (
+                not last
+                and lane.column.number in (Number.POWER, Number.PRESENCE)
+                and series.end_ms is None
+                and not lane.column.part
+            ):
+                # Samples need no overlap, only enough rows left for the last window to judge their step by.
+                cut = len(series) - OVERLAP_ROWS if len(series) > 2 * OVERLAP_ROWS else 0
+                live[lane], lane.waiting = series[:cut], [series[np.arange(cut, len(series))]]
         devices: dict[str, list[_Lane]] = {}
         for lane in live:
             devices.setdefault(lane.column.device, []).append(lane)
         for lanes in devices.values():
             for export in (False, True):
                 if chosen := [lane for lane in _chosen(lanes) if lane.column.export == export]:
-                    yield from self._converted({lane: live[lane] for lane in chosen})
+                    yield from self._converted({lane: live[lane] for lane in chosen}, self._last_ms * last)
 
     def _take(self, lane: _Lane) -> Series:
         series = Series.joined(lane.waiting)
         lane.waiting = [series[np.arange(max(len(series) - OVERLAP_ROWS, 0), len(series))]]
         ordered = series.ordered()
         if len(ordered) < len(series):
-            differ = series.values != ordered.values[np.searchsorted(ordered.at_ms, series.at_ms)]
-            slow = len(ordered) < 2 or np.median(np.diff(ordered.at_ms)) > 60_000
-            if 2 * np.count_nonzero(differ & ~np.isnan(series.values)) > len(series) and slow:
-                raise Refusal(
-                    f"Row {series.rows[differ][0]} and most others share their time with rows that have other values. "
-                    "The time of day, or a column named appliance that tells them apart, is missing."
-                )
+            check_repeats(series, ordered)
             self._account.note("Some rows repeat a time. The last of each was kept.")
         return ordered
 
@@ -127,8 +133,10 @@ class Channels:
             _enter(lane, lane.column)
         return electric + [lane for lane in live if lane.column.sense]
 
-    def _converted(self, parts: dict[_Lane, Series]) -> Iterator[Readings]:
+    def _converted(self, parts: dict[_Lane, Series], last_ms: int) -> Iterator[Readings]:
         first = next(iter(parts))
+        if not len(parts[first]):
+            return
         if first.column.export and not first.used and not any(_moves(*part) for part in parts.items()):
             for lane in parts:
                 lane.entry["skipped"] = "nothing was exported"
@@ -138,7 +146,7 @@ class Channels:
         scaled = [self._scaled(lane, series, origin) for lane, series in parts.items()]
         series = summed(scaled, number, self._layout, tariffs=first.column.part == "tariff")
         flip = first.column.export and (number is Number.COUNTER or np.nansum(series.values) > 0)
-        for readings in Conversion(origin, number, self._layout, self._account).readings(series, self._last_ms):
+        for readings in Conversion(origin, number, self._layout, self._account).readings(series, last_ms):
             yield replace(readings, values=0 - readings.values) if flip else readings
 
     def _scaled(self, lane: _Lane, series: Series, origin: Origin) -> Series:
@@ -178,11 +186,10 @@ class Channels:
         if column.unnamed:
             self._account.note(f"The file does not say whose readings these are, so they go by “{column.name}”.")
         name = column.name[:LONGEST_NAME].strip()
-        apart = column.export and not all(each.export for each in siblings)
-        unmarked = apart or (column.export and name == "mains")
-        return Origin(
-            f"{name} export" if unmarked and "export" not in name.lower() else name, None, column.kind, column.room
-        )
+        beside_import = column.kind is Kind.MAINS or not all(each.export for each in siblings)
+        if column.export and beside_import and not says_export(name):
+            name += " export"
+        return Origin(name, None, column.kind, column.room)
 
 
 def _chosen(lanes: list[_Lane]) -> list[_Lane]:

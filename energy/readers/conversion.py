@@ -19,7 +19,7 @@ from energy.readers.stamps import HOUR_MS
 from energy.readers.timing import CHANGE_ONLY, infer_timing
 from households.refusal import Question, Refusal
 
-_ABSURD = f"more than {MOST_POWER_W // 1000} kW, which no home draws"
+ABSURD = f"more than {MOST_POWER_W // 1000} kW, which no home draws"
 _MOST_STRETCHES = 20
 
 
@@ -98,7 +98,7 @@ class Conversion:
         count = counted(at_s, series.values)
         self._check_unit(len(count.leaps), rises)
         self.account.put_aside("a counter's brief dip or spike", series.rows[count.glitches])
-        self.account.put_aside(_ABSURD, series.rows[count.leaps])
+        self.account.put_aside(ABSURD, series.rows[count.leaps])
         if resets := len(count.resets):
             again = f", and {resets - 1:,} more times" * (resets > 1)
             self.account.note(
@@ -111,18 +111,18 @@ class Conversion:
         absurd = np.abs(watts) > MOST_POWER_W
         if absurd.any():
             self._check_unit(np.count_nonzero(absurd), np.count_nonzero(np.abs(watts) > 0))
-            self.account.put_aside(_ABSURD, series.rows[absurd])
+            self.account.put_aside(ABSURD, series.rows[absurd])
             watts = np.where(absurd, np.nan, watts)
         return watts.astype(np.float32, copy=False)
 
     def _check_unit(self, absurd: int | np.integer, of: int | np.integer) -> None:
         if absurd > 2 and 2 * absurd > of:
-            text = f"Read this way, {self.origin.name} mostly draws {_ABSURD}. Which unit is it in?"
+            text = f"Read this way, {self.origin.name} mostly draws {ABSURD}. Which unit is it in?"
             raise Question(text, "unit", UNITS)
 
 
 def summed(parts: Sequence[Series], number: Number, layout: Layout, *, tariffs: bool) -> Series:
-    """A meter's ordered phases or tariffs as one. A missing phase makes the whole unknown; an idle tariff does not."""
+    """A meter's ordered phases or tariffs as one. One that is missing makes it unknown, unless another tariff ran."""
     if len(parts) == 1:
         return parts[0]
     whole = Series.joined(parts).ordered()
@@ -136,8 +136,9 @@ def summed(parts: Sequence[Series], number: Number, layout: Layout, *, tariffs: 
         latest = np.searchsorted(part.at_ms, whole.at_ms, "right") - 1
         holds = (latest >= 0) & (layout.timing is CHANGE_ONLY or part.at_ms[latest] == whole.at_ms)
         aligned.append(np.where(holds, part.values[latest], np.nan))
-    unknown = np.isnan(aligned).all(axis=0) if tariffs else np.isnan(aligned).any(axis=0)
-    return replace(whole, values=np.where(unknown, np.nan, np.nansum(aligned, axis=0)))
+    total = np.nansum(aligned, axis=0)
+    unknown = np.isnan(aligned).any(axis=0) & ((total == 0) | (not tariffs))
+    return replace(whole, values=np.where(unknown, np.nan, total))
 
 
 def _stretches(at_ms: NDArray[np.int64]) -> list[slice]:

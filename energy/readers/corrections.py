@@ -40,7 +40,7 @@ def by_options(column: Column, options: Options, *, mixed: bool) -> Column:
     of_energy = column.number in OF_ENERGY
     if options.unit and not column.unit and (not mixed or of_energy == (options.unit in ENERGY_UNITS)):
         column = _with_unit(column, options.unit)
-    if options.counter and (column.unit in ENERGY_UNITS or (not column.unit and (of_energy or not mixed))):
+    if options.counter and (column.unit in ENERGY_UNITS or not mixed or (of_energy and not column.unit)):
         column = _with_number(column, Number.COUNTER, column.unit)
     return column
 

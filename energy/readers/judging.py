@@ -10,7 +10,7 @@ from energy.readers.layout import Column
 from energy.readers.options import UNITS, Number, Options
 from energy.readers.series import Series
 from households.kinds import Kind, guess_kind
-from households.refusal import Question
+from households.refusal import Question, Refusal
 
 # The peaks that are ordinary in kilowatts, and that no such appliance reaches in watts by switching on.
 _KILOWATT_PEAKS = dict.fromkeys((Kind.KETTLE, Kind.IRON, Kind.MICROWAVE, Kind.COFFEE_MAKER), (0.4, 3.7))
@@ -44,6 +44,20 @@ def check_watts(ranges: Mapping[Column, tuple[float, float]], options: Options, 
         if low < peak <= high and (kind in _NO_STANDBY or least < peak / 10):
             text = f"{column.name} peaks at {peak:.3g}, which is too little for watts. Which unit is it in?"
             raise Question(text, "unit", UNITS)
+
+
+def check_repeats(series: Series, ordered: Series) -> None:
+    """Refuses a table whose rows mostly contradict each other, since keeping the last of each would lose the rest."""
+    if len(ordered) > 1 and np.median(np.diff(ordered.at_ms)) < 10_000:
+        return  # read more often than its stamps can show
+    kept = ordered.values[np.searchsorted(ordered.at_ms, series.at_ms)]
+    lost = (series.values < kept) | (series.values > kept)
+    side_by_side = np.count_nonzero(lost[:-1] & (np.diff(series.at_ms) == 0))
+    if side_by_side > max(3, 0.4 * len(series)) or np.count_nonzero(lost) > max(3, len(series) / 2):
+        raise Refusal(
+            f"Row {series.rows[lost][0]} and many others share their time with rows that have other values. "
+            "Part of the time is missing, or a column named appliance that tells them apart."
+        )
 
 
 def _counts_up(column: Column, series: Series) -> bool:

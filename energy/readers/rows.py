@@ -13,12 +13,14 @@ from energy.readers import cells, stamps
 from energy.readers.account import Account
 from energy.readers.arrays import distinct
 from energy.readers.channels import Channels
+from energy.readers.conversion import ABSURD
 from energy.readers.layout import Column, Layout
 from energy.readers.options import Number, Options
 from energy.readers.series import Series
 from energy.readers.stamps import DAY_MS, UNREADABLE, Instants
 from energy.readers.table import Block, Table
-from energy.readers.zones import Clock, zone_named
+from energy.readers.timing import CHANGE_ONLY
+from energy.readers.zones import Clock, zone_or_question
 from households.refusal import Question, Refusal
 
 # A clock that was never set starts in 1970 or 2000.
@@ -37,6 +39,7 @@ class Rows:
         self._day_order = options.day_order
         self._clocks: dict[tuple[str, ...], Clock] = {}
         self._columns: dict[tuple[str, ...], dict[int, Column]] = {}
+        self._spellings: dict[tuple[str, ...], tuple[str, ...]] = {}
         self._count = self._faults = 0
         self._first_fault = (np.inf, "")
 
@@ -64,8 +67,9 @@ class Rows:
         if self._mark is None and self._table.separator == ";":
             return {}  # the cells have to be seen as text to settle the mark
         # A counter needs every digit. Power does not, and its shorter type is read faster.
+        energy = self._options.counter or self._options.unit in cells.ENERGY_UNITS
         return {
-            place: pa.float32() if column.number is Number.POWER else pa.float64()
+            place: pa.float32() if column.number is Number.POWER and not energy else pa.float64()
             for place, column in columns.items()
             if not column.sense
         }
@@ -105,8 +109,11 @@ class Rows:
         length_ms = end_ms - at_ms
         short_ms = -length_ms % 300_000
         inclusive = np.isin(short_ms, (1, 1000, 60_000)) & (at_ms % 300_000 == 0)
-        if inclusive[(at_ms != UNREADABLE) & (end_ms != UNREADABLE)].all():
-            end_ms = np.where(inclusive, end_ms + short_ms, end_ms)
+        readable = (at_ms != UNREADABLE) & (end_ms != UNREADABLE)
+        if inclusive[readable].all():
+            end_ms = np.where(readable, end_ms + short_ms, end_ms)
+        elif ((length_ms == 0) & (at_ms % DAY_MS == 0))[readable].all():  # from a date to the same date
+            end_ms = np.where(readable, end_ms + DAY_MS, end_ms)
         return end_ms, local
 
     def _usable(self, block: Block, at_ms: Instants, end_ms: Instants | None) -> NDArray[np.bool_]:
@@ -158,19 +165,19 @@ class Rows:
         keys = [distinct(block.cells[column]) for column in self._layout.keys]
         codes = np.zeros(len(places), np.int64)
         for texts, of_row in keys:
-            # A name typed in another case or with a stray space is still the same name.
-            _, alike = np.unique([cells.tidy(text).casefold() for text in texts], return_inverse=True)
+            _, alike = np.unique([_name_key(text) for text in texts], return_inverse=True)
             codes = codes * len(texts) + alike[of_row[places]]
         order = np.argsort(codes, kind="stable")
         groups = np.split(places[order], np.flatnonzero(np.diff(codes[order])) + 1) if len(places) else []
         for group in sorted(groups, key=lambda group: group[0]):
-            yield tuple(cells.tidy(texts[of_row[group[0]]]) for texts, of_row in keys), group
+            key = tuple(cells.tidy(texts[of_row[group[0]]]) for texts, of_row in keys)
+            yield self._spellings.setdefault(tuple(map(_name_key, key)), key), group
 
     def _in_utc(
         self, key: tuple[str, ...], times: Series, local: NDArray[np.bool_], end_local: NDArray[np.bool_]
     ) -> Series:
         if key not in self._clocks and (local.any() or end_local.any()):
-            self._clocks[key] = Clock(zone_named(self._layout.zone or self._options.timezone))
+            self._clocks[key] = Clock(zone_or_question(self._layout.zone or self._options.timezone))
         at_ms, end_ms = times.at_ms, times.end_ms
         if local.all():
             at_ms = self._clocks[key].starts(at_ms)
@@ -186,9 +193,14 @@ class Rows:
             values, senseless = cells.states(texts, column.sense)
         else:
             values, senseless = cells.numbers(texts, self._mark, column.unit)
-        if len(senseless) and not column.doubtful:
+            if column.number is not Number.POWER and (endless := np.abs(values) > 1e15).any():
+                self._account.put_aside(ABSURD, rows[endless])
+                values = np.where(endless, np.nan, values)
+        # Among a hub's entities, one that is all words is simply not a meter, whatever its name.
+        wordy = column.doubtful or (self._layout.timing is CHANGE_ONLY and np.isnan(values).all())
+        if len(senseless) and not wordy:
             wanted = "1 or 0" if column.sense else "a number"
-            cause = f"“{str(texts[int(senseless[0])])[:60]}” for {column.title}, which is not {wanted}"
+            cause = f"“{cells.tidy(str(texts[int(senseless[0])]))[:60]}” for {column.title}, which is not {wanted}"
             self._fault("a value that cannot be read", rows[senseless], cause)
         return values
 
@@ -196,6 +208,11 @@ class Rows:
         self._account.put_aside(reason, rows)
         self._faults += len(rows)
         self._first_fault = min(self._first_fault, (rows[0], f"Row {rows[0]} has {cause}."))
+
+
+def _name_key(cell: str) -> str:
+    """A name typed in another case, or with a stray space or full stop, is still the same name."""
+    return cells.tidy(cell).casefold().rstrip(".")
 
 
 def _joined(block: Block, columns: tuple[int, ...]) -> pa.Array:

@@ -229,7 +229,8 @@ def _why_undated(rows: list[list[str]]) -> str:
 
 
 def _is_units(row: list[str]) -> bool:
-    return all(_UNIT_CELL.fullmatch(cell) for cell in row) and any("w" in cell.lower() for cell in row)
+    """A row such as `,W,kWh`. A header such as `date,W` is not one."""
+    return any(row) and all(_UNIT_CELL.fullmatch(cell) for cell in row)
 
 
 def _after_titles(rows: list[list[str]], header_at: int) -> int:
@@ -238,7 +239,7 @@ def _after_titles(rows: list[list[str]], header_at: int) -> int:
 
 def _titles(rows: list[list[str]], header_at: int, data_at: int) -> list[str]:
     """The header, with the units from a row below it and, where names repeat, the groups from a row above it."""
-    titles = list(rows[header_at])
+    titles = [re.sub(r"\b(k) (?=w)", r"\1", title, flags=re.I) for title in rows[header_at]]
     named = [title for title in titles if title]
     if header_at and len(set(named)) < len(named) and any(rows[header_at - 1][1:]):
         group = ""
@@ -246,6 +247,7 @@ def _titles(rows: list[list[str]], header_at: int, data_at: int) -> list[str]:
             group = cell or group
             titles[column] = f"{group} {titles[column]}".strip()
     if data_at > header_at + 1:
-        units = [unit.strip("()[]-") for unit in rows[header_at + 1]] + [""] * len(titles)
-        titles = [f"{title} ({unit})" if unit else title for title, unit in zip(titles, units, strict=False)]
+        for column, cell in enumerate(rows[header_at + 1][: len(titles)]):
+            if (unit := cell.strip("()[]-")) and unit.lower() not in re.split(r"[\W_]", titles[column].lower()):
+                titles[column] += f" ({unit})"
     return titles

@@ -32,6 +32,7 @@ def infer_timing(at_ms: NDArray[np.int64], values: NDArray[np.floating] | None =
         return CHANGE_ONLY
     on_grid = not (gaps % step).any()
     if on_step.mean() >= 0.75 or (on_grid and on_step.mean() > 0.5 and step > 1 and not never_repeats):
+        step = round(float(gaps[on_step].mean()))
         return Timing.regular(step) if on_grid else Timing(Form.SAMPLES, step, step + (step + 1) // 2, step)
     if revisits or (never_repeats and len(gaps) < 50):
         return CHANGE_ONLY

@@ -22,13 +22,14 @@ _OTHER = re.compile(
     r"\b(volt(age|s)?|current(?! (power|consumption|usage))|amp(s|eres?)|temp(erature)?|humidity|pressure|illuminance"
     r"|freq(uency)?|hz|factor|pf|apparent|reactive|k?va|k?varh?|costs?|price|eur|usd|gbp|compensation|co2|rssi"
     r"|linkquality|signal|uptime|label|index|id|battery( level)?$|(gas|water)( (meter|usage|consumption|m3))*$"
-    r"|forecast|(?<=power )(max|min|peak|limit)|(max|min|peak)(imum)?( power|$)|spannung|unnamed)\b|^(row|no|nr|n)$"
+    r"|forecast|yesterday|(?<=power )(max|min|peak|limit)|(max|min|peak)(imum)?( power|$)"
+    r"|spannung|unnamed)\b|^(row|no|nr|n)$"
 )
 _POWER = r"power|leistung|vermogen|puissance|wattage|load|demand|current (power|consumption|usage)"
 _ENERGY = r"energy|energie|counter|cumulative|summation|meter reading|z[aä]e?hlerstand|meterstand"
 _FILLER = (
     r"active|real|electric(al)?|total|avg|average|mean|value|state|reading|usage|used|use|consumption|consumed"
-    r"|verbrauch|verbruik|today|daily|yesterday|weekly|monthly|yearly|delivered|in"
+    r"|verbrauch|verbruik|(today|this.month)(.s)?|daily|weekly|monthly|yearly|delivered|in"
 )
 _EXPORT = r"export(ed)?|return(ed)?|feed out|to grid|teruglevering|einspeisung"
 _IMPORT = r"import(ed)?|from grid|net|netzbezug|bezug"
@@ -64,6 +65,10 @@ def described(title: str) -> Column:
     return _as_meter(column, words) or replace(column, unnamed=not device, device=device or "?")
 
 
+def says_export(name: str) -> bool:
+    return _has(_EXPORT, words_of(name))
+
+
 def less_quantity(name: str) -> str:
     """`kettle_power` and `Kettle energy today` are both the kettle."""
     quantity = rf"([ _]({_POWER}|{_ENERGY}|{_FILLER}))+(?=([ _]\d+)?$)".replace("current ", "current[ _]")
@@ -97,9 +102,9 @@ def _as_meter(column: Column, words: str) -> Column | None:
     if part is None and (leg := re.fullmatch(r"(.*\b(?:mains?|grid)) ?[123abc]", rest)):
         rest, part = leg[1], "phase"
     bare = rest in ("", "electricity", "meter") and rest != column.device
-    if not (bare or part == "tariff" or _has(_METER, rest) or guess_kind(rest) is Kind.MAINS):
+    if not (bare or part == "tariff" or _has(_METER, rest) or guess_kind(rest or words) is Kind.MAINS):
         return None
-    device = "mains" if bare or rest in ("main", "grid") else rest
+    device = "mains" if bare or rest in ("main", "grid") else rest or words
     name = device if not part and (column.export or _has(_IMPORT, words)) else column.name
     return replace(column, name=name, device=device, kind=Kind.MAINS, part=part, net=_has("net", words))
 

@@ -2,24 +2,22 @@
 
 from datetime import datetime
 from functools import lru_cache
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from zoneinfo import ZoneInfo
 
 import numpy as np
 from numpy.typing import NDArray
 
 from energy.readers.stamps import DAY_MS, UNREADABLE, Instants
-from households.refusal import Question, Refusal
+from households.refusal import Question
+from households.times import zone_named
 
 _SPAN_MS = 100 * DAY_MS
 
 
-def zone_named(name: str | None) -> ZoneInfo:
+def zone_or_question(name: str | None) -> ZoneInfo:
     if not name:
         raise Question("The times carry no zone. Which were they recorded in, such as Europe/Berlin?", "timezone")
-    try:
-        return ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise Refusal(f"“{name}” is not a time zone. Give one such as Europe/Berlin or UTC.") from None
+    return zone_named(name)
 
 
 class Clock:

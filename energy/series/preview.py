@@ -1,7 +1,7 @@
 """What an import of a file would store, worked out by the same code and kept nowhere."""
 
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, tzinfo
 from tempfile import TemporaryFile
 from typing import IO, Any, BinaryIO
 
@@ -9,10 +9,10 @@ import numpy as np
 
 from energy.readers.files import Account, Options, read
 from energy.readers.readings import Origin, Readings, Timing
-from energy.readers.zones import zone_named
 from energy.series.trace import Trace
 from energy.series.tracing import Points, trace_of
 from households.refusal import Question
+from households.times import instant, zone_named
 
 PLOT_POINTS = 120
 _READINGS_AT_ONCE = 1_000_000
@@ -120,4 +120,4 @@ def _interval(trace: Trace, piece: np.intp, zone: tzinfo, *, last: bool) -> dict
 
 
 def _time(at_s: int, zone: tzinfo) -> str:
-    return datetime.fromtimestamp(at_s, zone).isoformat()
+    return instant(at_s, zone).isoformat()

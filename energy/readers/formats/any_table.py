@@ -1,7 +1,9 @@
 """The plain file, and any other table: a column for each appliance, or a row for each with a column that names it."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from zoneinfo import available_timezones
 
 from energy.readers.cells import ENERGY_UNITS, is_value, number_in, unit_in
@@ -16,7 +18,7 @@ _END = re.compile(r"\b(end(ing|time|date|e)?|to|until|stop|bis|tot)\b")
 _START = re.compile(r"\b(start\w*|from|begin\w*|von|van)\b")
 _NAME = re.compile(
     r"((appliance|device|entity|sensor|channel|circuit|plug|meter|feed|series|ger[aä]e?t|apparaat) ?)(name|id)?"
-    r"|(friendly )?name|id|load|item|label"
+    r"|(friendly )?name|id|item|label"
 )
 _QUANTITY = re.compile(r"metric|measurement|quantity|variable|field|parameter|direction")
 _ROOM = re.compile(r"room|area|location|zone")
@@ -66,19 +68,20 @@ def timed(table: Table, format: str) -> Layout:
     return Layout(format, time, {}, end, zone=zone, stamp="end" if marks_end else "start")
 
 
-def _mostly(cells: list[str], fits: "re.Pattern[str] | None", *, serials: bool = False) -> bool:
-    return 2 * sum(bool(fits.fullmatch(c)) if fits else is_stamp(c, serials=serials) for c in cells) > len(cells)
+def _mostly(table: Table, place: int, fits: Callable[[str], object]) -> bool:
+    cells = table.cells(place)[:50]
+    return 2 * sum(bool(fits(cell)) for cell in cells) > len(cells)
 
 
 def _stamped(table: Table) -> list[int]:
     """A column of large numbers holds times only if its title says so, or if no other column does."""
     titled = [bool(TIME_TITLE.search(name)) for name in table.names]
-    found = [place for place, serials in enumerate(titled) if _mostly(table.cells(place)[:20], None, serials=serials)]
+    found = [place for place, serials in enumerate(titled) if _mostly(table, place, partial(is_stamp, serials=serials))]
     return [place for place in found if titled[place] or not is_value(table.cells(place)[0])] or found[:1]
 
 
 def _clocks(table: Table) -> list[int]:
-    return [place for place in range(len(table.header)) if _mostly(table.cells(place)[:20], CLOCK)]
+    return [place for place in range(len(table.header)) if _mostly(table, place, CLOCK.fullmatch)]
 
 
 def _precision(table: Table, place: int) -> int:
@@ -90,8 +93,10 @@ def _precision(table: Table, place: int) -> int:
 
 
 def _zone(title: str) -> str | None:
-    if found := re.search(r"[A-Za-z]+(/[\w+-]+)+", title):
-        named = next((zone for zone in available_timezones() if zone.lower() == found[0].lower()), None)
+    if found := re.search(r"[A-Za-z]+(/[\w+-]+( \w+(?=[ \w]*[)\]]))*)+", title):
+        named = next(
+            (zone for zone in available_timezones() if zone.lower() == found[0].lower().replace(" ", "_")), None
+        )
         if named:
             return named
     if found := re.search(r"(?<![a-z])(?:utc|gmt)(?:([-+])0?(\d+)(?::00)?(?![:\d]))?(?![-+a-z])", title, re.I):
@@ -101,20 +106,31 @@ def _zone(title: str) -> str | None:
 
 
 def _is_text(table: Table, place: int) -> bool:
-    cells = table.cells(place)[:50]
-    return 2 * sum(map(is_value, cells)) < len(cells)
+    return _mostly(table, place, lambda cell: not is_value(cell))
+
+
+def _is_numbering(table: Table, place: int) -> bool:
+    """Whole numbers that come round again at each time, or that are titled as identifiers."""
+    cells = table.cells(place)
+    repeats = all(map(str.isdigit, cells)) and 2 * len(set(cells)) <= len(cells)
+    return repeats and (table.names[place].endswith(("id", "channel", "circuit")) or _times_repeat(table))
+
+
+def _times_repeat(table: Table) -> bool:
+    places = _stamped(table) + _clocks(table)
+    return 4 * len({tuple(row[place] for place in places) for row in table.sample}) <= 3 * len(table.sample)
 
 
 def _keys(table: Table, others: list[int]) -> dict[str, int]:
     """The columns that say whose row it is, by role. There are none if the titles name the appliances."""
     names = table.names
     roles = {"name": _NAME, "quantity": _QUANTITY, "room": _ROOM, "unit": _UNIT}
+    nameless = {place for place in others if (each := described(table.header[place])).unnamed or each.sense}
     keys = {}
     for role, pattern in roles.items():
         found = [place for place in others if pattern.fullmatch(names[place]) and table.cells(place)]
         texts = [place for place in found if _is_text(table, place)]
-        repeating = [place for place in found if 2 * len(set(table.cells(place))) <= len(table.sample)]
-        if found := texts or [place for place in repeating if names[place] != "load"]:
+        if found := texts or [place for place in found if nameless - {place} and _is_numbering(table, place)]:
             keys[role] = max(found, key=lambda place: "name" in names[place])
     texts = [place for place in others if _is_text(table, place) and place not in keys.values()]
     values = [described(table.header[place]) for place in others if place not in (*texts, *keys.values())]
@@ -122,8 +138,7 @@ def _keys(table: Table, others: list[int]) -> dict[str, int]:
         return {role: keys[role] for role in keys if role == "unit" or len(set(table.cells(keys[role]))) > 1}
     for place in texts if not {"name", "room"} & set(keys) else []:
         cells = table.cells(place)
-        rest = {tuple(cell for at, cell in enumerate(row) if at not in others) for row in table.sample}
-        tells_apart = 4 * len(rest) <= 3 * len(table.sample) and len(set(cells)) > 1
+        tells_apart = len(set(cells)) > 1 and _times_repeat(table)
         if not _REMARKS.fullmatch(names[place]) and (tells_apart or guess_kind(cells[0]) is not Kind.OTHER):
             return keys | {"name": place}
     return keys
@@ -140,7 +155,8 @@ def _column(table: Table, place: int, others: list[int], *, long: bool) -> Colum
     cells = table.cells(place)[:50]
     if column.sense or column.skipped:
         return column
-    if not long and 2 * sum(number_in(cell) is not None for cell in cells) < len(cells):
+    # In a long table, the one column of values may mix numbers with states.
+    if _mostly(table, place, lambda cell: number_in(cell) is None) and not (long and column.unnamed):
         return replace(column, skipped="it holds text")
     if not column.unit and (unit := next(filter(None, map(unit_in, cells)), None)):
         column = replace(column, unit=unit, number=Number.ENERGY if unit in ENERGY_UNITS else Number.POWER)

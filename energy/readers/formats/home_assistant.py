@@ -10,6 +10,7 @@ from energy.readers.timing import CHANGE_ONLY
 from energy.readers.titles import NOT_ELECTRICITY, described, less_quantity, words_of
 from households.kinds import Kind, Sense, guess_kind
 
+_ABOUT_POWER = re.compile(r"_(count|outage|mode|state|threshold|level|remaining|duration|time|cpu|[rt]x)(_|$)")
 _GENERATION = re.compile(r"\b(solar|pv|inverter|production|produced|generation|yield)\b")
 
 
@@ -36,11 +37,14 @@ def entity(entity_id: str) -> Column:
     if column.sense and domain in ("binary_sensor", "input_boolean"):
         # "Occupancy" is a sensor's report here, not somebody's statement.
         sensed = column.sense is Sense.OCCUPIED and "occupancy" in name and domain == "binary_sensor"
-        return replace(column, name=name, sense=Sense.PRESENCE if sensed else column.sense, device=entity_id)
-    if column.sense or column.skipped or domain not in ("sensor", ""):
+        # An entity's name is no sure guide to its room, and live readings of it come with none.
+        return Column(
+            entity_id, name, number=Number.PRESENCE, sense=Sense.PRESENCE if sensed else column.sense, device=entity_id
+        )
+    if column.sense or column.skipped or _ABOUT_POWER.search(name) or domain not in ("sensor", ""):
         return Column(entity_id, name, skipped=NOT_ELECTRICITY)
-    if column.number is None and re.search(r"_(consumption|usage)$", name):
-        column = replace(column, name=less_quantity(name))
+    if column.number is None and re.search(r"(today|daily|month|total).*_(consumption|usage)$", name):
+        column = replace(column, number=Number.ENERGY)
     elif column.number is None:
         plain = guess_kind(name) is not Kind.OTHER and guess_kind(name.rpartition("_")[2]) is not Kind.OTHER
         column = replace(column, doubtful=not (plain or column.kind or name.endswith("machine")))

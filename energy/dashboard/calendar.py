@@ -1,20 +1,18 @@
 """The periods that the overview offers, and their hours, days or months on the household's clock."""
 
-from datetime import date, datetime, time, timedelta, tzinfo
+from datetime import date, timedelta
+from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from energy.money.prices import midnight
 from energy.series.spans import DAY_S, Seconds
-from households.times import instant, second_of
+from households.times import instant
 
 PRESETS = {"day": 1, "week": 7, "month": 30, "year": 365, "all": None}
 
 
-def midnight(day: date, zone: tzinfo) -> int:
-    return second_of(datetime.combine(day, time(), zone))
-
-
-def last_days(known: tuple[int, int], days: int | None, zone: tzinfo) -> tuple[int, int]:
+def last_days(known: tuple[int, int], days: int | None, zone: ZoneInfo) -> tuple[int, int]:
     """Counted back from the latest reading and not from today, so that old recordings show too."""
     first, end = known
     if days is None:
@@ -22,7 +20,7 @@ def last_days(known: tuple[int, int], days: int | None, zone: tzinfo) -> tuple[i
     return max(first, midnight(instant(end - 1, zone).date() - timedelta(days - 1), zone)), end
 
 
-def divided(start: int, end: int, zone: tzinfo) -> tuple[str, Seconds]:
+def divided(start: int, end: int, zone: ZoneInfo) -> tuple[str, Seconds]:
     """The unit that gives a readable number of bars, and their edges."""
     first, last = instant(start, zone).date(), instant(end - 1, zone).date()
     if end - start <= 2 * DAY_S:

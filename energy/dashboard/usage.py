@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from energy.dashboard.calendar import divided
-from energy.dashboard.waste import wasted_wh
+from energy.dashboard.waste import Waste, waste
 from energy.history.buckets import Buckets, buckets, even_edges
 from energy.history.days import THREE_HOURS_S
+from energy.money.prices import Prices
 from households.kinds import Kind
 from households.models import Appliance, Household
 
@@ -19,6 +20,7 @@ class Share:
     export_wh: float
     wasted_wh: float
     coverage: float
+    cost: float | None
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,9 @@ class Usage:
     metered: bool  # whether the total and the bars come from the meters
     total_wh: float | None
     unexplained_wh: float | None  # negative where the appliances also ran on the home's own generation
+    currency: str | None
+    cost: float | None  # of the total, without the standing charge
+    wasted_cost: float | None
     unit: str
     bars: list[Bar]
 
@@ -59,12 +64,15 @@ def usage(household: Household, start: int, end: int) -> Usage:
     appliances = list(Appliance.objects.filter(household=household).select_related("household"))
     unit, edges = divided(start, end, household.zone)
     found = buckets([appliance.pk for appliance in appliances], edges)
-    wasted = wasted_wh(household, start, end)
-    shares = [_share(each, found[each.pk], wasted.get(each.pk, 0), end - start) for each in appliances]
+    wasted, prices = waste(household, start, end), Prices(household)
+    costs = prices.of_energy(list(found), start, end)
+    shares = [_share(each, found[each.pk], wasted.get(each.pk), costs[each.pk], end - start) for each in appliances]
     shares.sort(key=lambda share: -1 if share.energy_wh is None else share.energy_wh, reverse=True)
     meters = [share for share in shares if share.appliance.kind == Kind.MAINS]
     circuits = [share for share in shares if share.appliance.kind != Kind.MAINS]
-    meter_ids, circuit_ids = ([share.appliance.pk for share in group if share.coverage] for group in (meters, circuits))
+    # A meter's channel for export alone says nothing of what the home drew.
+    meter_ids = [share.appliance.pk for share in meters if share.coverage and (share.energy_wh or not share.export_wh)]
+    circuit_ids = [share.appliance.pk for share in circuits if share.coverage]
 
     counted = [found[pk] for pk in meter_ids or circuit_ids]
     energy_wh, known_s = np.zeros((2, len(edges) - 1))
@@ -72,12 +80,16 @@ def usage(household: Household, start: int, end: int) -> Usage:
         energy_wh += each.energy_wh
         known_s += each.known_s
     partial = known_s < 0.9 * len(counted) * np.diff(edges)
+    priced = prices.between(start, end)
     return Usage(
         appliances=circuits,
         meters=meters,
         metered=bool(meter_ids),
         total_wh=float(energy_wh.sum()) if counted else None,
         unexplained_wh=_unexplained_wh(meter_ids, circuit_ids, start, end) if meter_ids and circuit_ids else None,
+        currency=prices.currency,
+        cost=_total([costs[pk] for pk in meter_ids or circuit_ids]),
+        wasted_cost=_total([each.cost(*priced) for each in wasted.values()]),
         unit=unit,
         bars=[
             Bar(int(edges[n]), float(energy_wh[n]) if known_s[n] else None, bool(partial[n]))
@@ -86,10 +98,17 @@ def usage(household: Household, start: int, end: int) -> Usage:
     )
 
 
-def _share(appliance: Appliance, found: Buckets, wasted: float, period_s: int) -> Share:
+def _share(appliance: Appliance, found: Buckets, wasted: Waste | None, cost: float | None, period_s: int) -> Share:
     known_s = float(found.known_s.sum())
     energy_wh = float(found.energy_wh.sum()) if known_s else None
-    return Share(appliance, energy_wh, float(found.export_wh.sum()), wasted, known_s / period_s)
+    wasted_wh = float(wasted.energy_wh.sum()) if wasted else 0
+    return Share(appliance, energy_wh, float(found.export_wh.sum()), wasted_wh, known_s / period_s, cost)
+
+
+def _total(costs: list[float | None]) -> float | None:
+    """None if any has no price, as a part would pass for the whole."""
+    total = float(np.array(costs, float).sum())
+    return total if costs and not np.isnan(total) else None
 
 
 def _unexplained_wh(meter_ids: list[int], circuit_ids: list[int], start: int, end: int) -> float:

@@ -1,20 +1,38 @@
 """Energy used during alerts, with each second counted once."""
 
 from collections import defaultdict
+from dataclasses import dataclass
 
 import numpy as np
 
 from energy.alerts.models import Alert
 from energy.history import days
 from energy.history.buckets import buckets
-from energy.series.spans import Spans
+from energy.series.spans import Seconds, Spans
 from households.kinds import Kind
 from households.models import Household
 
 WASTEFUL = (Alert.Kind.VACANCY, Alert.Kind.OVERRUN, Alert.Kind.OVERLOAD)
 
 
-def wasted_wh(household: Household, start: int, end: int) -> dict[int, float]:
+@dataclass(frozen=True, eq=False)
+class Waste:
+    spans: Spans
+    energy_wh: np.ndarray  # of each span
+
+    def cost(self, edges: Seconds, prices: np.ndarray) -> float:
+        """At each span's mean price, so near but not exact where the price changes within one. NaN if unpriced."""
+
+        def mean(values: np.ndarray) -> np.ndarray:
+            so_far = np.append(0, np.cumsum(values * np.diff(edges)))
+            before, after = np.interp([self.spans.start, self.spans.end], edges, so_far)
+            return (after - before) / self.spans.lengths_s
+
+        unpriced = mean(np.isnan(prices)).any()
+        return np.nan if unpriced else float(self.energy_wh @ mean(np.nan_to_num(prices)) / 1000)
+
+
+def waste(household: Household, start: int, end: int) -> dict[int, Waste]:
     """By appliance. What a resident has called normal is not waste, and a meter's would repeat its circuits'."""
     alerts = Alert.objects.filter(household=household, kind__in=WASTEFUL, normal=False).during(start, end)
     rows = alerts.exclude(channel__appliance__kind=Kind.MAINS).order_by()
@@ -24,7 +42,7 @@ def wasted_wh(household: Household, start: int, end: int) -> dict[int, float]:
     return {pk: _once(pk, np.array(each, float), start, end) for pk, each in by_appliance.items()}
 
 
-def _once(appliance_id: int, alerts: np.ndarray, start: int, end: int) -> float:
+def _once(appliance_id: int, alerts: np.ndarray, start: int, end: int) -> Waste:
     """An alert's own figure stands unless it overlaps another or the period cuts it. Then its time is measured."""
     groups = Spans.of(map(tuple, alerts[:, :2].astype(int).tolist()))
     group_of = np.searchsorted(groups.start, alerts[:, 0], "right") - 1
@@ -39,4 +57,4 @@ def _once(appliance_id: int, alerts: np.ndarray, start: int, end: int) -> float:
     for cut in np.flatnonzero((groups.start < start) | (groups.end > end)):
         inside = np.clip([groups.start[cut], groups.end[cut]], start, end)
         energy_wh[cut] = min(energy_wh[cut], buckets([appliance_id], inside)[appliance_id].energy_wh[0])
-    return float(energy_wh.sum())
+    return Waste(Spans(groups.start.clip(min=start), groups.end.clip(max=end)), energy_wh)

@@ -1,6 +1,7 @@
 """The demo's household and its admin. Its readings come in as a file, the way that real ones do."""
 
 import secrets
+from datetime import time
 from tempfile import TemporaryFile
 from typing import BinaryIO
 
@@ -12,10 +13,12 @@ from pyarrow import csv
 from energy.demo.simulation import CYCLE_DAYS, simulate_day
 from energy.history.periods import recorded
 from energy.imports import importing
+from energy.money.models import Billing
 from energy.readers.options import Options
 from energy.series.spans import DAY_S
 from households.jobs import Progress, no_progress
 from households.models import Household, Membership
+from households.times import instant
 
 NAME = "Demo home"
 USERNAME = "demo"
@@ -24,17 +27,19 @@ _LEAST_NEW_S = 60
 
 def load(now_s: int, progress: Progress = no_progress) -> Household:
     """Create the household if it is missing, and bring its readings up to now."""
-    household, _ = Household.objects.get_or_create(
+    household, created = Household.objects.get_or_create(
         slug=Household.slug_for(NAME), defaults={"name": NAME, "timezone": "Europe/London", "simulated": True}
     )
+    if created:
+        _add_tariff(household, now_s)
     _, loaded_until = recorded(household) or (0, 0)
     start = max(loaded_until, (now_s // DAY_S - CYCLE_DAYS) * DAY_S)
     if now_s - start >= _LEAST_NEW_S:
         options = importing.settled(Options(), household)
         with TemporaryFile() as file:
             _write(file, start, now_s)
-            with importing.reading([(file, "simulated-readings.csv")], options, progress) as spools:
-                kept = importing.keep(household, spools, options)
+            with importing.reading([(file, "simulated-readings.csv", options)], progress) as spools:
+                kept = importing.keep(household, spools)
         importing.finish(household, kept, progress)
     return household
 
@@ -47,6 +52,13 @@ def new_password(household: Household) -> str:
     user.save()
     Membership.objects.update_or_create(household=household, user=user, defaults={"role": Membership.Role.ADMIN})
     return password
+
+
+def _add_tariff(household: Household, now_s: int) -> None:
+    Billing.objects.create(household=household, currency="GBP")
+    starts_on = instant(now_s - 365 * DAY_S).date().replace(day=1)
+    tariff = household.tariffs.create(starts_on=starts_on, price_per_kwh="0.28", standing_per_day="0.5")
+    tariff.rates.create(start=time(0, 30), end=time(5, 30), price_per_kwh="0.12")
 
 
 def _write(file: BinaryIO, start: int, end: int) -> None:

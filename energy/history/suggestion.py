@@ -14,7 +14,7 @@ from energy.series import store
 from households.models import Appliance
 
 _MARGIN = 1.05
-_IDLE_SHARE = 0.5  # of its usual power; below that, an appliance that seemed to be left on was on standby
+_IDLE_SHARE = 0.25  # of its greatest power; below that, an appliance that seemed to be left on was on standby
 _MOST_STEPS = 5
 # With its vacancy gone, a long run that the vacancy had absorbed would be an alert in its place.
 _TO_QUIETEN: dict[str, tuple[str, ...]] = {
@@ -44,7 +44,7 @@ def _against(appliance: Appliance, episode: Episode) -> dict[str, Any]:
         return {"active_max_w": _above(_held_w(appliance, episode) / OVERLOAD_SHARE)}
     if episode.kind == Alert.Kind.OVERRUN:
         return {"max_run_minutes": _above((episode.limit or 0) + (episode.end - episode.start) / 60)}
-    if episode.peak_w < _IDLE_SHARE * (profiles.learned(appliance).habits.usual_w or 0):
+    if episode.peak_w < _IDLE_SHARE * (profiles.thresholds(appliance).active_max_w or 0):
         standby_w = _above(episode.peak_w)
         return {"standby_max_w": standby_w, "active_min_w": _above(standby_w)}
     return {"needs_presence": False}

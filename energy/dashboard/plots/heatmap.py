@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from energy.dashboard.calendar import last_days, midnight
+from energy.dashboard.calendar import last_days
 from energy.dashboard.plots.values import listed
 from energy.history.buckets import buckets
+from energy.money.prices import midnight
 from households.models import Appliance
 from households.times import instant
 

@@ -9,12 +9,13 @@ from django.shortcuts import render
 from django.utils import timezone
 
 from energy.alerts.models import Alert
-from energy.dashboard.calendar import PRESETS, last_days, midnight
+from energy.dashboard.calendar import PRESETS, last_days
 from energy.dashboard.forms import PeriodForm, cleaned
 from energy.dashboard.liveness import changing
 from energy.dashboard.usage import usage
 from energy.history.periods import recorded
 from energy.history.refresh import catch_up
+from energy.money.prices import midnight
 from households.access import household_page
 from households.models import Household, Sensor
 from households.refusal import Refusal

@@ -5,6 +5,7 @@ from typing import Any
 from energy.demo import household as demo
 from energy.site.supervisor import listen, supervise
 from households.commands import Command as Base
+from identification.demo import add_simulated_captures
 
 
 class Command(Base):
@@ -18,6 +19,7 @@ class Command(Base):
         self.note("Simulating a household's readings.")
         with self.progress_bar() as progress:
             household = demo.load(int(time.time()), progress)
+        add_simulated_captures(household)
         password = demo.new_password(household)
 
         def announce(url: str) -> None:

@@ -24,7 +24,7 @@ export function draw(element, data, layout = {}, config = {}) {
   figures.set(element, [data, layout, config]);
   resizer.observe(element);
   const style = getComputedStyle(element);
-  const axis = { gridcolor: "var(--grid)", linecolor: "var(--line)", zeroline: false, automargin: true };
+  const axis = { gridcolor: "var(--grid)", linecolor: "var(--line)", zeroline: false, automargin: true, ticklabelstandoff: 5 };
   const theme = {
     paper_bgcolor: "rgba(0,0,0,0)",
     plot_bgcolor: "rgba(0,0,0,0)",

@@ -9,7 +9,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 
 from energy.alerts import wording
 from energy.dashboard.calendar import PRESETS
-from energy.dashboard.limits import NAMES, value_text
+from energy.dashboard.limits import NAMES
 from energy.detection.episodes import OVERLOAD_S
 from energy.detection.thresholds import OVERLOAD_SHARE, Thresholds
 from households.models import THRESHOLD_FIELDS, Appliance
@@ -85,7 +85,8 @@ class ApplianceForm(forms.ModelForm):
         self.initial["needs_presence"] = {None: "unknown", True: "true", False: "false"}[appliance.needs_presence]
         self._saved = appliance
         for field in THRESHOLD_FIELDS:
-            self.fields[field].widget.attrs["placeholder"] = f"Learned: {value_text(field, getattr(learned, field))}"
+            value = getattr(learned, field)
+            self.fields[field].widget.attrs["placeholder"] = f"Learned: {'no limit' if value is None else f'{value:g}'}"
 
     @property
     def changes(self) -> dict[str, Any]:

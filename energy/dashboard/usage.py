@@ -56,6 +56,10 @@ class Usage:
         return max([self.unexplained_wh or 0, *(share.energy_wh or 0 for share in self.appliances)])
 
     @property
+    def has_gaps(self) -> bool:
+        return any(bar.partial for bar in self.bars)
+
+    @property
     def tallest_wh(self) -> float:
         return max(bar.energy_wh or 0 for bar in self.bars)
 

@@ -153,4 +153,4 @@ def _unmeasured(day: _Day) -> Watts:
     """The router, the ceiling lights and the cooker, which only the meter sees."""
     dinner = day.at(18.6)
     awake = _during([(day.wakes, day.leaves), (day.returns, day.sleeps)])
-    return (38 + 55 * awake) * day.wander(0.08, 90) + 1500 * _during([(dinner, dinner + day.minutes(15, 35))])
+    return (14 + 22 * awake) * day.wander(0.08, 90) + 900 * _during([(dinner, dinner + day.minutes(8, 20))])

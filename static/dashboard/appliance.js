@@ -7,7 +7,7 @@ import { settings, show, time, view } from "./timeline.js";
 
 const [timeline, scatter, heatmap] = ["timeline", "scatter", "heatmap"].map((id) => document.getElementById(id));
 const still = { fixedrange: true };
-let minutes = "";
+let minutes = "true";
 let midnights = null;
 
 const scatterStatus = document.getElementById("scatter-status");
@@ -15,7 +15,7 @@ const loadScatter = loader(scatter.dataset.url, scatterStatus, async ({ start, e
   const keys = Object.keys(CATEGORIES);
   const traces = keys.map((key) => {
     const { x, y } = points[key];
-    return markers(key, { x, y, text: x.map((at, n) => `${time.full(at)}<br><b>${watts(y[n])}</b>, ${CATEGORIES[key].name}`) });
+    return markers(key, { x, y, cliponaxis: false, text: x.map((at, n) => `${time.full(at)}<br><b>${watts(y[n])}</b>, ${CATEGORIES[key].name}`) });
   });
   await draw(scatter, traces, {
     showlegend: false,
@@ -39,9 +39,11 @@ const loadHeatmap = loader(heatmap.dataset.url, document.getElementById("heatmap
     type: "heatmap",
     x: data.days,
     z: data.mean_w,
+    zmin: Math.min(0, ...data.mean_w.flat()),
+    zmax: Math.max(1, ...data.mean_w.flat()),
     ygap: 1,
     xgap: data.days.length < 70 ? 1 : 0,
-    colorscale: [[0, "var(--sunken)"], [0.45, "var(--series-1)"], [1, "var(--ink)"]],
+    colorscale: [[0, "var(--accent-soft)"], [0.45, "var(--series-1)"], [1, "var(--ink)"]],
     colorbar: { thickness: 8, outlinewidth: 0, ticksuffix: " W", tickformat: ",~f", xpad: 4 },
     hoverongaps: false,
     hovertemplate: "%{x|%a %-d %b %Y}, %{y}:00<br><b>%{z:,.1~f} W</b><extra></extra>",

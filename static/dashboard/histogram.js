@@ -15,7 +15,7 @@ function show() {
   const lines = [
     ["Standby up to", limits.standby_max_w, "var(--muted)", "dot"],
     ["On from", limits.active_min_w, "var(--series-3)", "dash"],
-    ["Alert from", limits.active_max_w && limits.active_max_w * data.overload_share, "var(--error)", "solid"],
+    ["Too much from", limits.active_max_w && limits.active_max_w * data.overload_share, "var(--error)", "solid"],
   ].filter(([, w]) => w !== null);
   const right = Math.max(place(edges.at(-1)), ...lines.map(([, w]) => place(w))) + 0.15;
   const ticks = [0, 1, 2, 3, 4, 5, 6].flatMap((power) => (innerWidth > 640 ? [1, 2, 5] : [1]).map((n) => n * 10 ** power));

@@ -3,6 +3,7 @@
 import { CATEGORIES, markers, watts } from "./categories.js";
 
 const SWITCHES_UP_TO_S = 180; // in wider buckets, a fridge's switches would fill their row
+const MARK_PX = 10;
 const ROWS = { alerts: 2.6, labels: 1.5, disputed: 0.45 };
 
 /** The runs of consecutive buckets that pass a test, as lists of indices. */
@@ -20,9 +21,16 @@ function paths(list, style) {
   return { x: points.map(([x]) => x), y: points.map(([, y]) => y), mode: "lines", hoverinfo: "skip", ...style };
 }
 
+/** Marks that overlap would be a bar, which only its colour could tell from another. */
+function spaced(buckets, apart) {
+  const kept = [];
+  for (const n of buckets) if (!(n - kept.at(-1) < apart)) kept.push(n);
+  return kept;
+}
+
 const box = (start, end) => [[start, 0], [start, 1], [end, 1], [end, 0]];
 
-export function figure(data, limits, time) {
+export function figure(data, limits, time, widthPx) {
   const { edges } = data;
   const known = (n) => data.mean[n] !== null;
   const away = (n) => Boolean(data.away?.[n]);
@@ -61,16 +69,21 @@ export function figure(data, limits, time) {
       name: "readings", yaxis: "y2", x: shown.map(middle), y: shown.map((n) => data.mean[n]), mode: "lines", opacity: 0,
       hoverinfo: "text", text: shown.map((n) => `${time.full(edges[n])}<br>${reading(n)}`),
     },
-    ...marked.map(([key, found]) =>
-      markers(key, { yaxis: "y3", x: found.map(middle), y: found.map(() => ROWS[key] ?? ROWS.labels), text: CATEGORIES[key].name }),
-    ),
+    ...marked.map(([key, found]) => {
+      const x = spaced(found, (MARK_PX * edges.length) / widthPx).map(middle);
+      return markers(key, { yaxis: "y3", x, y: x.map(() => ROWS[key] ?? ROWS.labels), text: CATEGORIES[key].name });
+    }),
     alertMarks(data, time),
   ];
 
-  const lines = [["Alert limit", limits?.overload_w, "var(--error)"], ["On", limits?.active_min_w, "var(--muted)"]].filter(([, w]) => w);
+  const lines = [
+    ["overload", "Too much from", limits?.overload_w, "var(--error)", "8px,4px"],
+    ["active", "On from", limits?.active_min_w, "var(--muted)", "8px,4px"],
+    ["standby", "Standby up to", limits?.standby_max_w, "var(--muted)", "2px,2px"],
+  ].filter(([, , w]) => w);
   const top = Math.max(1, ...shown.map((n) => data.max[n]));
   // A limit far above every reading would flatten them.
-  const ceiling = Math.max(top, ...lines.map(([, w]) => w).filter((w) => w < 3 * top || w === limits.active_min_w));
+  const ceiling = Math.max(top, ...lines.map(([, , w]) => w).filter((w) => w < 3 * top || w === limits.active_min_w));
   const floor = Math.min(0, ...shown.map((n) => data.min[n]));
   const rule = (w, color, dash) => ({ type: "line", xref: "paper", x0: 0, x1: 1, yref: "y2", y0: w, y1: w, line: { color, width: 1, dash } });
   const rows = [["Alerts", ROWS.alerts], ["Labels", ROWS.labels], ["Differ", ROWS.disputed]].slice(0, !limits ? 1 : data.cnn_labelled ? 3 : 2);
@@ -81,24 +94,20 @@ export function figure(data, limits, time) {
     yaxis: { domain, range: [0, 1], visible: false, fixedrange: true },
     yaxis2: {
       overlaying: "y", side: "left", fixedrange: true, range: [floor - 0.02 * (ceiling - floor), 1.1 * ceiling],
-      ...(limits ? { ticksuffix: " W", tickformat: ",~f" } : { tickvals: [0, 1], ticktext: ["Nobody", "Somebody"] }),
+      ...(limits ? { tickmode: "auto", nticks: 7, ticksuffix: " W", tickformat: ",~f" } : { tickvals: [0, 1], ticktext: ["Nobody", "Somebody"] }),
     },
     yaxis3: {
       domain: [domain[1] + 0.02, 1], range: [rows.at(-1)[1] - 0.55, 3.1], fixedrange: true,
       tickvals: rows.map(([, y]) => y), ticktext: rows.map(([name]) => name), tickfont: { size: 11 },
     },
-    shapes: [...lines.map(([, w, color]) => rule(w, color, "dash")), ...(limits ? [rule(limits.standby_max_w, "var(--muted)", "dot")] : [])],
-    annotations: lines.filter(([, w]) => w <= ceiling).map(([name, w, color]) => ({
-      text: name === "On" ? `On from ${watts(w)}, standby up to ${watts(limits.standby_max_w)}` : `${name} ${watts(w)}`,
-      xref: "paper", x: 0, xanchor: "left", yref: "y2", y: w, yanchor: "bottom", yshift: 1, showarrow: false,
-      font: { size: 11, color }, bgcolor: "var(--surface)", opacity: 0.92,
-    })),
+    shapes: lines.map(([, , ...line]) => rule(...line)),
   };
   const key = [
     limits && ["home", stepS > 1 ? "Mean power" : "Power"],
     limits && spread && ["range", "Lowest to highest"],
     absences.length && ["away", "Nobody there"],
     data.alerts.length && ["alert", "Alert"],
+    ...lines.map(([style, name, w]) => [`limit ${style}`, `${name} ${watts(w)}`]),
     ...marked.map(([category]) => category),
   ].filter(Boolean);
   return { traces, layout, key, stepS, empty: !shown.length };

@@ -30,7 +30,7 @@ const load = loader(settings.url, status, async (data) => {
   const first = drawn === null;
   drawn = fresh;
 
-  const { traces, layout, key, stepS, empty } = figure(data, settings.limits, time);
+  const { traces, layout, key, stepS, empty } = figure(data, settings.limits, time, element.clientWidth);
   const xaxis = { ...time.axis(view.start, view.end, element.clientWidth), showgrid: false };
   await draw(element, traces, { ...layout, xaxis, dragmode }, { doubleClick: false });
   if (first) listen();
@@ -39,6 +39,7 @@ const load = loader(settings.url, status, async (data) => {
   status.textContent = [
     `${time.full(view.start)} to ${time.full(view.end)}.`,
     empty ? "There are no readings in this period." : `Each step is ${duration(stepS)}.`,
+    data.used ? `It used ${data.used} in this period.` : "",
     data.more_alerts ? "Only the longest alerts are drawn." : "",
     view.cnn && !data.cnn_labelled ? "The CNN has not labelled this period." : "",
   ].join(" ");
@@ -52,19 +53,19 @@ const refresh = () => load({ ...view, points: Math.min(Math.max(element.clientWi
 export function show(start, end) {
   const [first, last] = [Math.min(settings.known[0], settings.view[0]), Math.max(settings.known[1], settings.view[1])];
   const span = Math.round(Math.min(Math.max(end - start, SHORTEST_S), Math.max(YEAR_S, 1.2 * (last - first))));
-  const middle = Math.min(Math.max((start + end) / 2, first), last);
-  view.start = Math.round(middle - span / 2);
+  const [earliest, latest] = [Math.min(first - span / 2, last - span), Math.max(last - span / 2, first)];
+  view.start = Math.round(Math.min(Math.max((start + end - span) / 2, earliest), latest));
   view.end = view.start + span;
   drawn &&= "";
   return refresh();
 }
 
 /** Zoom about the middle; a view that reaches the latest reading keeps it. */
-function resize(span) {
+function resize(asked) {
+  const span = Math.max(Math.round(asked), SHORTEST_S);
   const last = settings.known[1];
   const end = (view.start + view.end + span) / 2;
-  const atLatest = view.start < last && last <= view.end && settings.view[1] <= last + 1;
-  const chosen = (atLatest && view.end === last) || (end > last && view.end <= last) ? last : end;
+  const chosen = view.end === last || (end > last && view.end <= last) ? last : end;
   show(chosen - span, chosen);
 }
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from django.urls import reverse
 
+from energy.alerts import wording
 from energy.alerts.models import Alert
 from energy.cnn.labels import compare
 from energy.dashboard.plots.values import listed
@@ -12,6 +13,8 @@ from energy.detection.habits import covered_s
 from energy.detection.outline import UNLABELLED, Flag, Label
 from energy.history import days
 from energy.history.buckets import buckets, even_edges
+from energy.history.periods import recorded
+from energy.money.prices import Prices, amount
 from energy.series import store
 from energy.series.spans import DAY_S, Spans
 from households.models import Appliance, Channel
@@ -36,6 +39,7 @@ def power_timeline(appliance: Appliance, start: int, end: int, points: int, *, c
         "min": listed(power.min_w),
         "mean": listed(power.mean_w),
         "max": listed(power.max_w),
+        "used": _used(appliance, float(power.energy_wh.sum()), start, end) if power.known_s.any() else None,
         "away": (2 * covered_s(cells, outline.where(Flag.EMPTY)) > cells.lengths_s).tolist(),
         "labels": {label.key: touched(Spans.where(both.edges, labels == label)) for label in Label if label},
         "cnn_labelled": bool((both.cnn != UNLABELLED).any()),
@@ -55,6 +59,13 @@ def presence_timeline(sensor: Channel, start: int, end: int, points: int) -> dic
         "max": listed(cells["max_w"]),
         **_alerts(sensor, start, end),
     }
+
+
+def _used(appliance: Appliance, energy_wh: float, start: int, end: int) -> str:
+    prices = Prices(appliance.household)
+    first, last = recorded(appliance) or (start, end)
+    cost = prices.of_energy([appliance.pk], max(start, first), min(end, last))[appliance.pk]
+    return wording.energy(energy_wh) + ("" if cost is None else f" ({amount(cost, prices.currency or '')})")
 
 
 def _alerts(channel: Channel, start: int, end: int) -> dict[str, Any]:

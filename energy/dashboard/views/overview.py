@@ -22,6 +22,7 @@ from households.refusal import Refusal
 
 _ALERTS_SHOWN = 5
 _BAR_FORMATS = {"hour": "j M, H:i", "day": "D j M", "month": "M Y", "year": "Y"}
+_LABEL_FORMATS = _BAR_FORMATS | {"hour": "H:i", "day": "j M"}
 
 
 @household_page()
@@ -42,7 +43,8 @@ def overview(request: HttpRequest, household: Household) -> HttpResponse:
         preset, start, end = _chosen(cleaned(PeriodForm(request.GET)), known, household)
         context |= {"presets": PRESETS, "preset": preset, "start": start, "end": end}
         used = usage(household, start, end)
-        context |= {"usage": used, "bar_format": _BAR_FORMATS[used.unit]}
+        context |= {"usage": used, "bar_format": _BAR_FORMATS[used.unit], "label_every": -(-len(used.bars) // 8)}
+        context["label_format"] = _LABEL_FORMATS[used.unit]
     return render(request, "dashboard/overview.html", context)
 
 

@@ -3,10 +3,12 @@
 import math
 import random
 from dataclasses import dataclass, field, fields
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
+import orjson
+from django.db.models import QuerySet
 from numpy.typing import NDArray
 
 from energy.detection.episodes import OVERLOAD_S
@@ -21,7 +23,6 @@ from energy.series.spans import DAY_S
 from households.kinds import Kind
 from households.models import Channel
 
-LIVE = "live"
 FRESH_S = 60  # readings older than this on arrival are a backlog
 FROZEN_S = 6 * 3600
 SURE_AFTER = 200  # readings
@@ -29,13 +30,13 @@ SURE_AFTER = 200  # readings
 
 def locked_source(household_id: int) -> int:
     """The id of the household's live source. Writes and settling queue up here until their transaction ends."""
-    found = Source.objects.select_for_update(no_key=True).filter(household_id=household_id, digest=LIVE).order_by()
-    for pk in found.values_list("pk", flat=True):
-        return pk
-    Source.objects.get_or_create(
-        household_id=household_id, digest=LIVE, defaults={"name": "Live readings", "live": True}
-    )
-    return locked_source(household_id)
+    while not (found := rows.select(_lock, household_id)):
+        Source.objects.get_or_create(household_id=household_id, digest="live", live=True, name="Live readings")
+    return int(found[0][0])
+
+
+def _lock(household_id: int) -> QuerySet[Any, Any]:
+    return Source.objects.select_for_update(no_key=True).filter(household=household_id, live=True).values_list("pk")
 
 
 def rest_w(channel: Channel) -> float:
@@ -64,15 +65,15 @@ class State:
     pk: int
     restless: bool
     due_s: int | None
-    stored_cadence: dict[str, Any] = field(metadata={"from": "cadence"})
+    stored_cadence: str = field(metadata={"from": "cadence"})
     key: str = field(metadata={"from": "channel__key"})
     name: str = field(metadata={"from": "channel__name"})
     chosen_max_w: float | None = field(metadata={"from": "channel__appliance__active_max_w"})
-    learned: dict[str, Any] | None = field(metadata={"from": "channel__appliance__profile__thresholds"})
+    learned: str | None = field(metadata={"from": "channel__appliance__profile__thresholds"})
 
     @cached_property
     def cadence(self) -> Cadence:
-        return Cadence.from_dict(self.stored_cadence)
+        return _cadence_in(self.stored_cadence)
 
     @property
     def is_power(self) -> bool:
@@ -113,13 +114,13 @@ class State:
     def _surprised_by(self, at_ms: NDArray[np.int64]) -> bool:
         if not self.count:
             return False
-        gaps_ms, timing = np.diff(at_ms, prepend=self.last_ms), self.cadence.working.timing
+        gaps_ms, timing = at_ms - np.concatenate(([self.last_ms], at_ms[:-1])), self.cadence.working.timing
         if timing.form is Form.SAMPLES and self.count > 1 and (gaps_ms == timing.step_s * 1000).all():
             return self.count < SURE_AFTER and self.cadence.working.silence_s is None
         return bool(self.count < SURE_AFTER or gaps_ms[0] <= 0 or gaps_ms.max() >= 1000 * (timing.tail_s + 1))
 
     def _newly_high(self, values: NDArray[np.float32], now_s: int) -> bool:
-        most_w = self.chosen_max_w or (self.learned or {}).get("active_max_w")
+        most_w = self.chosen_max_w or orjson.loads(self.learned or "{}").get("active_max_w")
         watched = self.check_s <= now_s + OVERLOAD_S and self.due_s is not None and self.due_s <= now_s + OVERLOAD_S
         return bool(most_w and not watched and (values >= np.float32(OVERLOAD_SHARE * most_w)).any())
 
@@ -128,8 +129,25 @@ _SOURCES = [each.metadata.get("from", each.name) for each in fields(State)]
 _WRITTEN = _SOURCES[: _SOURCES.index("pk")]
 
 
-def load(**where: Any) -> list[State]:
-    return [State(*row) for row in Feed.objects.filter(**where).values_list(*_SOURCES)]
+def of_household(household_id: int) -> list[State]:
+    return [State(*row) for row in rows.select(_of_household, household_id)]
+
+
+def of_channel(channel_id: int) -> State | None:
+    return next((State(*row) for row in rows.select(_of_channel, channel_id)), None)
+
+
+def _of_household(household_id: int) -> QuerySet[Any, Any]:
+    return Feed.objects.filter(channel__household=household_id).values_list(*_SOURCES)
+
+
+def _of_channel(channel_id: int) -> QuerySet[Any, Any]:
+    return Feed.objects.filter(pk=channel_id).values_list(*_SOURCES)
+
+
+@lru_cache(maxsize=1024)
+def _cadence_in(stored: str) -> Cadence:
+    return Cadence.from_dict(orjson.loads(stored))
 
 
 def save(states: list[State]) -> None:
@@ -141,6 +159,12 @@ def begin(channel: Channel, cadence: Cadence, now_s: int) -> State:
     hurried = getattr(getattr(channel, "appliance", None), "max_run_minutes", None) is not None
     check_s = 0 if hurried else now_s + random.randint(30, 480)
     Feed.objects.create(
-        channel_id=channel.pk, cadence=cadence.as_dict(), heard_s=now_s, last_ms=0, changed_ms=0, check_s=check_s
+        channel_id=channel.pk,
+        cadence=cadence.as_dict(),
+        heard_s=now_s,
+        last_ms=0,
+        changed_ms=0,
+        check_s=check_s,
+        restless=cadence.restless,
     )
-    return load(pk=channel.pk)[0]
+    return State(*rows.select(_of_channel, channel.pk)[0])

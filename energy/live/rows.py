@@ -1,10 +1,23 @@
-"""Writing many plain rows. Model instances cost more than all the rest of a live write."""
+"""Plain rows. Building queries and model instances would cost more than all the rest of a live write."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
 from django.db import connection
-from django.db.models import Model
+from django.db.models import Model, QuerySet
+
+
+def select(query: Callable[[int], QuerySet[Any, Any]], key: int) -> list[tuple[Any, ...]]:
+    """The rows of a `values_list` whose one parameter is `key`, as the database gives them: JSON is still text."""
+    with connection.cursor() as cursor:
+        cursor.execute(_statement(query), [key])
+        return cursor.fetchall()
+
+
+@cache
+def _statement(query: Callable[[int], QuerySet[Any, Any]]) -> str:
+    return query(0).query.sql_with_params()[0]
 
 
 def insert(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:

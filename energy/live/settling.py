@@ -50,7 +50,7 @@ def settle_doubtful(household_id: int, appliance_ids: Sequence[int] | None = Non
 @transaction.atomic
 def _settle_next_day(channel: Channel) -> bool:
     source_id = feeds.locked_source(channel.household_id)
-    feed = next(iter(feeds.load(pk=channel.pk)), None)
+    feed = feeds.of_channel(channel.pk)
     if feed is None or feed.loose_from_ms is None or feed.loose_until_ms is None:
         return False
     days = _Days(channel, source_id, feed)

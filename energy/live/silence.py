@@ -5,32 +5,43 @@ import time
 from django.db import transaction
 from django.db.models import Q
 
-from energy.alerts.models import Alert
+from energy.alerts.models import Alert, AlertQuerySet
 from energy.live import feeds
 from energy.live.models import Feed
+from energy.live.settling import settle
 from energy.readers.live.cadence import SHORTEST_SILENCE_S
-from energy.series.models import Segment
+from energy.series import store
+from energy.series.spans import DAY_S
 from households.models import Channel
 
 _STARTED_S = int(time.time())
 _QUIET_S = 20  # a sender that is still delivering a backlog has not stopped
-_OPEN_S = 366 * 86_400  # these alerts end when their sender returns, and not by the clock
+_OPEN_S = 366 * DAY_S  # these alerts end when their sender returns, and not by the clock
 _EXTEND_EVERY_S = 60
+_AT_ONCE = 100
 
 
-def check(now_s: int | None = None) -> None:
-    now_s = now_s or int(time.time())
+def check() -> None:
+    now_s = int(time.time())
+    quiet = Feed.objects.filter(doubtful=True, heard_s__lte=now_s - _QUIET_S, loose_from_ms__gt=1000 * (now_s - DAY_S))
+    for pk in quiet.values_list("pk", flat=True)[:_AT_ONCE]:
+        settle(pk)  # which finds the habit that its silence is judged by
     going_on = {alert.channel_id: alert for alert in _going_on(now_s)}
-    for feed in feeds.load(pk__in=Feed.objects.filter(Q(fault_s__lte=now_s) | Q(pk__in=going_on))):
-        alert = going_on.get(feed.pk)
-        if alert is None or now_s - alert.end_s >= _EXTEND_EVERY_S or not _continues(alert, _fault(feed, now_s)):
-            _update(feed.pk, now_s)
+    for pk in {*going_on, *Feed.objects.filter(fault_s__lte=now_s).values_list("pk", flat=True)}:
+        alert, feed = going_on.get(pk), feeds.of_channel(pk)
+        if feed is None:
+            continue
+        fault = _fault(feed, now_s)
+        if alert is None and not (fault and _given_a_chance(feed, fault[0], now_s)):
+            continue
+        if alert is None or now_s - alert.end_s >= _EXTEND_EVERY_S or not _continues(alert, fault):
+            _update(pk, now_s)
 
 
-def _going_on(now_s: int) -> "list[Alert]":
+def _going_on(now_s: int) -> AlertQuerySet:
     # A presence sensor that is stuck is found from its readings, not from the clock.
     mine = Q(cause="silent") | Q(channel__appliance__isnull=False)
-    return list(Alert.objects.filter(mine, kind=Alert.Kind.SILENT, live_until_s__gt=now_s).order_by())
+    return Alert.objects.filter(mine, kind=Alert.Kind.SILENT, live_until_s__gt=now_s).order_by()
 
 
 def _fault(feed: feeds.State, now_s: int) -> tuple[str, int, int] | None:
@@ -52,9 +63,10 @@ def _continues(alert: Alert, fault: tuple[str, int, int] | None) -> bool:
 def _update(channel_id: int, now_s: int) -> None:
     for household_id in Channel.objects.filter(pk=channel_id).values_list("household_id", flat=True):
         feeds.locked_source(household_id)
-        (feed,) = feeds.load(pk=channel_id)
+        if (feed := feeds.of_channel(channel_id)) is None:
+            return
         fault = _fault(feed, now_s)
-        alert = next((alert for alert in _going_on(now_s) if alert.channel_id == channel_id), None)
+        alert = _going_on(now_s).filter(channel_id=channel_id).first()
         if alert and _continues(alert, fault):
             _extend(alert, now_s, now_s + _OPEN_S)
         elif alert:
@@ -85,13 +97,12 @@ def _given_a_chance(feed: feeds.State, cause: str, now_s: int) -> bool:
 
 
 def _end(alert: Alert, feed: feeds.State, now_s: int) -> None:
-    end_s = min(feed.changed_ms, feed.last_ms) // 1000 if alert.cause == "stuck" else feed.last_ms // 1000
-    if alert.cause == "silent":
-        since = Segment.objects.filter(channel_id=feed.pk, until_s__gt=alert.start_s, first_ms__gte=alert.due_s * 1000)
-        end_s = min([end_s, *(first_ms // 1000 for first_ms in since.values_list("first_ms", flat=True))])
-    if end_s <= alert.start_s:
-        end_s = feed.last_ms // 1000 if alert.cause == "stuck" else now_s
-    _extend(alert, min(max(end_s, alert.start_s + 1), now_s), now_s)
+    if alert.cause == "stuck":
+        end_s = (feed.changed_ms if feed.changed_ms // 1000 > alert.start_s else feed.last_ms) // 1000
+    else:
+        since = store.trace(feed.pk, min(alert.due_s, now_s), now_s + 1)
+        end_s = int(since.where(since.known).start.min(initial=now_s))
+    _extend(alert, max(end_s, alert.start_s + 1), now_s)
 
 
 def _extend(alert: Alert, end_s: int, live_until_s: int) -> None:

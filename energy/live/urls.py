@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from energy.live import views
+
+urlpatterns = [path("connect/", views.connect, name="connect")]

@@ -10,10 +10,12 @@ from collections.abc import Sequence
 
 from django.db.models import Min
 
+from energy.alerts.models import Alert
 from energy.history.models import Day, Profile
 from energy.history.refresh import refresh
 from energy.history.staleness import mark_power
 from energy.live.models import Feed
+from energy.live.planning import LAZY_S, look_by, next_look
 from energy.live.settling import settle, settle_doubtful
 from energy.series.models import Stale
 from energy.series.spans import DAY_S
@@ -22,7 +24,6 @@ from households.models import Household, Job
 
 log = logging.getLogger(__name__)
 
-LAZY_S = 600
 _TURN_S = 1
 _QUIET_S = 3  # a backlog is taken in once its sender pauses
 _PATIENCE_S = 120  # or has kept on for this long
@@ -30,17 +31,17 @@ _AT_ONCE = 200
 _FEW_DAYS = 2
 
 
-def watch(now_s: int | None = None) -> None:
+def watch() -> None:
     """Safe to run twice at once: a feed is claimed by moving its next look."""
-    now_s, stop_at = now_s or int(time.time()), time.monotonic() + _TURN_S
+    now_s, stop_at = int(time.time()), time.monotonic() + _TURN_S
     waiting = Feed.objects.filter(check_s__lte=now_s).order_by("check_s")
-    for pk, household_id, check_s in waiting.values_list("pk", "channel__household_id", "check_s")[:_AT_ONCE]:
-        if Feed.objects.filter(pk=pk, check_s=check_s).update(check_s=now_s + LAZY_S):
+    for pk, household_id in waiting.values_list("pk", "channel__household_id")[:_AT_ONCE]:
+        if waiting.filter(pk=pk).update(check_s=now_s + LAZY_S):
             try:
-                _visit(pk, household_id, now_s, routine=check_s > 0)
+                _visit(pk, household_id, now_s)
             except Exception:
                 log.exception("The watch failed on channel %s", pk)
-                _again(pk, now_s + 30)
+                look_by(pk, now_s + 30)
         if time.monotonic() > stop_at:
             return
 
@@ -53,7 +54,7 @@ def look_at(household_id: int, appliance_ids: Sequence[int]) -> None:
     importing = Stale.objects.filter(appliance_id__in=appliance_ids, live=False).values_list("appliance_id", flat=True)
     busy = set(appliance_ids) if running else set(importing)
     for pk in busy:
-        _again(pk, now_s + 2)
+        look_by(pk, now_s + 2)
     if free := [pk for pk in appliance_ids if pk not in busy]:
         settle_doubtful(household_id, free, since_s=now_s - 2 * DAY_S)
         refresh(free, recent_only=True)
@@ -71,17 +72,20 @@ def take_in_backlog(job: Job, progress: jobs.Progress) -> None:
             _relearn(pk, now_s)
 
 
-def _visit(pk: int, household_id: int, now_s: int, *, routine: bool) -> None:
-    feed = Feed.objects.filter(pk=pk).values_list("heard_s", "loose_from_ms", "channel__appliance").first()
+def _visit(pk: int, household_id: int, now_s: int) -> None:
+    feed = Feed.objects.filter(pk=pk).values_list("heard_s", "loose_from_ms", "channel__appliance", "due_s").first()
     if feed is None:
         return
-    heard_s, loose_from_ms, is_power = feed
+    heard_s, loose_from_ms, is_power, due_s = feed
     loose_for_s = now_s - loose_from_ms // 1000 if loose_from_ms else 0
-    if routine and LAZY_S // 3 < loose_for_s < 2 * DAY_S:
+    if LAZY_S // 3 < loose_for_s < 2 * DAY_S:
         settle(pk)
     if is_power and Stale.objects.filter(appliance_id=pk, relearn=False).exists():
         look_at(household_id, [pk])
-    days = _outgrown_days(pk, now_s) if is_power and routine else 0
+    elif is_power:
+        going_on = Alert.objects.filter(channel_id=pk, live_until_s__gt=now_s).exclude(kind=Alert.Kind.SILENT)
+        look_by(pk, next_look(due_s, now_s, ongoing=going_on.exists()))
+    days = _outgrown_days(pk, now_s) if is_power else 0
     if 0 < days <= _FEW_DAYS:
         _relearn(pk, now_s)
 
@@ -89,7 +93,7 @@ def _visit(pk: int, household_id: int, now_s: int, *, routine: bool) -> None:
     behind = behind.filter(appliance_id=pk) if is_power else behind.filter(appliance__household_id=household_id)
     since = behind.aggregate(since=Min("created_at"))["since"]
     if since:
-        _again(pk, now_s + _QUIET_S)
+        look_by(pk, now_s + _QUIET_S)
         if now_s - heard_s < _QUIET_S and now_s - since.timestamp() < (
             _PATIENCE_S if loose_for_s > DAY_S else _QUIET_S
         ):
@@ -111,7 +115,3 @@ def _outgrown_days(pk: int, now_s: int) -> int:
 def _relearn(pk: int, now_s: int) -> None:
     mark_power(pk, (now_s - 1, now_s))
     refresh([pk])
-
-
-def _again(pk: int, check_s: int) -> None:
-    Feed.objects.filter(pk=pk, check_s__gt=check_s).update(check_s=check_s)

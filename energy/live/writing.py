@@ -20,6 +20,7 @@ from energy.series.models import Segment, Source, Stale
 from energy.series.spans import DAY_S
 from energy.series.tracing import in_order
 from households.models import Appliance, Channel, Household, Sensor
+from households.names import key_of
 from households.refusal import Refusal
 
 log = logging.getLogger(__name__)
@@ -53,7 +54,7 @@ class _Write:
     def __init__(self, household: Household, batch: Batch) -> None:
         self.household, self.batch, self.now_s = household, batch, batch.now_ms // 1000
         self.source_id = feeds.locked_source(household.pk)
-        self.feeds = {feed.pk: feed for feed in feeds.load(channel__household_id=household.pk)}
+        self.feeds = {feed.pk: feed for feed in feeds.of_household(household.pk)}
         self.by_key = {feed.key: feed for feed in self.feeds.values()}
         self.by_key |= {Appliance.key_for(f.name): f for f in self.feeds.values() if f.is_power and f.name != f.key[6:]}
         self.changed: dict[int, State] = {}
@@ -64,7 +65,8 @@ class _Write:
         arrivals: dict[int, list[Arrival]] = defaultdict(list)
         for arrival in self.batch.arrivals:
             try:
-                arrivals[(self._known(arrival.sender) or self._introduce(arrival)).pk].append(arrival)
+                if feed := self._known(arrival.sender) or (self._introduce(arrival) if arrival.introduces else None):
+                    arrivals[feed.pk].append(arrival)
             except Refusal:
                 self.batch.set_aside["for more appliances and sensors than a household can have"] += len(arrival.values)
         stored = sum(len(arrival.values) for alike in arrivals.values() for arrival in alike)
@@ -89,19 +91,26 @@ class _Write:
         origin = sender.origin
         if origin.sense:
             return self.by_key.get(Sensor.key_for(origin.name, origin.room))
-        by_id = self.by_key.get(Appliance.key_for(sender.known_as[:120])) if sender.known_as else None
+        by_id = self.by_key.get(Appliance.key_for(sender.known_as)) if sender.known_as else None
         return by_id or self.by_key.get(Appliance.key_for(origin.name))
 
     def _introduce(self, arrival: Arrival) -> State:
         sender = arrival.sender
-        found = sender.known_as and Appliance.named(self.household, sender.known_as[:120])
-        pk = (found or channel_for(self.household, sender.origin)[0]).pk
+        pk = (self._namesake(sender) or channel_for(self.household, sender.origin)[0]).pk
         if pk not in self.feeds:
             channel = Channel.objects.select_related("appliance").get(pk=pk)
             at_ms, values = _ordered([arrival])
             cadence = cadence_of(at_ms, values, on_change=sender.on_change, rest_w=feeds.rest_w(channel))
             self.feeds[pk] = feeds.begin(channel, cadence, self.now_s)
         return self.feeds[pk]
+
+    def _namesake(self, sender: Sender) -> Channel | None:
+        """What an admin, or an import of the same hub's history, has already made for this entity."""
+        if not sender.known_as:
+            return None
+        if sender.origin.sense:
+            return Sensor.objects.filter(household=self.household, key__endswith=f":{key_of(sender.known_as)}").first()
+        return Appliance.named(self.household, sender.known_as)
 
     def _segments(self, feed: State, arrivals: list[Arrival]) -> Iterator[tuple[object, ...]]:
         at_ms, values = _ordered(arrivals)
@@ -114,7 +123,7 @@ class _Write:
             self._mark(feed.pk, start_s, end_s, backlog=first_s < self.now_s - FRESH_S)
         else:
             self._mark_presence(feed, at_ms, values, start_s, end_s)
-        feed.doubtful |= len(arrivals) > 1 or (feed.on_change != arrivals[-1].sender.on_change and feed.count > 0)
+        feed.doubtful |= feed.on_change != arrivals[-1].sender.on_change if feed.count else len(arrivals) > 1
         feed.on_change = arrivals[-1].sender.on_change
         feed.take(at_ms, values, self.now_s)
         self.changed[feed.pk] = feed
@@ -125,9 +134,10 @@ class _Write:
             yield feed.pk, self.source_id, own_start_s, packed.last_ms // 1000 + end_s - last_s, *packed
 
     def _hurry(self, feed: State, first_s: int) -> None:
-        feed.check_s = 0
+        fresh = first_s >= self.now_s - FRESH_S
+        feed.check_s = min(feed.check_s, self.now_s + 3 if fresh else 0)
         self.changed[feed.pk] = feed
-        if first_s >= self.now_s - FRESH_S and feed.pk not in self.due:
+        if fresh and feed.pk not in self.due:
             self.due.append(feed.pk)
 
     def _mark(self, appliance_id: int, start_s: int, end_s: int, *, backlog: bool) -> None:

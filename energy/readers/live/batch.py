@@ -35,6 +35,7 @@ class Arrival:
     sender: Sender
     at_ms: NDArray[np.int64]
     values: NDArray[np.float32]
+    introduces: bool = True  # a switch that turns off, or a device that goes offline, need not measure anything
 
 
 @dataclass
@@ -44,11 +45,11 @@ class Batch:
     alive: dict[Sender, int] = field(default_factory=dict)  # when a plug last reported anything but its power
     set_aside: Counter[str] = field(default_factory=Counter)
 
-    def add(self, sender: Sender, stamps_ms: ArrayLike, numbers: ArrayLike) -> None:
+    def add(self, sender: Sender, stamps_ms: ArrayLike, numbers: ArrayLike, *, introduces: bool = True) -> None:
         """Take the readings that can be true, and count the rest."""
         at_ms, values, origin = np.asarray(stamps_ms), np.asarray(numbers, np.float64), sender.origin
-        if not all(map(_usable, (origin.name, origin.room or "home"))):
-            self.set_aside[BAD_NAME] += len(values)
+        if not all(map(_usable, (origin.name, origin.room or "home", sender.known_as or "none"))):
+            self.set_aside[BAD_NAME] += len(values) * introduces
             return
         if origin.sense:
             values = np.where(values >= 0, values > 0, np.nan)
@@ -57,15 +58,12 @@ class Batch:
             self.set_aside += Counter({BAD_TIME: int((~timely).sum()), BAD_POWER: int((timely & absurd).sum())})
             at_ms, values = at_ms[timely & ~absurd], values[timely & ~absurd]
         if len(values):
-            self.arrivals.append(Arrival(sender, at_ms.astype(np.int64, copy=False), values.astype(np.float32)))
+            at_ms = at_ms.astype(np.int64, copy=False)
+            self.arrivals.append(Arrival(sender, at_ms, values.astype(np.float32), introduces))
 
     def add_sign_of_life(self, sender: Sender, at_ms: int) -> None:
-        if _usable(sender.origin.name) and self._timely(np.asarray(at_ms)):
+        if _usable(sender.origin.name) and _usable(sender.known_as or "none") and self._timely(np.asarray(at_ms)):
             self.alive[sender] = max(at_ms, self.alive.get(sender, at_ms))
-
-    @property
-    def size(self) -> int:
-        return sum(len(arrival.values) for arrival in self.arrivals)
 
     @property
     def complaint(self) -> str:

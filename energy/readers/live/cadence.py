@@ -99,18 +99,23 @@ def _heartbeat(repeat_gaps_s: NDArray[np.float64]) -> Habit | None:
     if slow_s > 1.5 * usual_s:
         return None
     limit_s = max(SHORTEST_LIMIT_S, _rounded_up(0.9 * MISSED_REPORTS * usual_s))
-    return Habit(Timing(Form.CHANGES, 1, limit_s, limit_s), max(SHORTEST_SILENCE_S, limit_s))
+    hold_s = max(limit_s, min(_rounded_up(0.9 * MISSED_REPORTS * _longest_habitual(repeat_gaps_s)), UNPROVEN_S))
+    return Habit(Timing(Form.CHANGES, 1, hold_s, limit_s), max(SHORTEST_SILENCE_S, hold_s))
 
 
 def _while_working(gaps_s: NDArray[np.float64]) -> Habit:
-    steady_s = np.sort(gaps_s[gaps_s <= LONGEST_STEADY_S])
+    steady_s = gaps_s[gaps_s <= LONGEST_STEADY_S]
     if len(steady_s) < 2 * ENOUGH_GAPS:
         tail_s = _rounded_up(max(UNPROVEN_S, 1.5 * steady_s.max(initial=0)))
         return Habit(Timing(Form.CHANGES, 1, LONGEST_STEADY_S, min(tail_s, LONGEST_STEADY_S)), None)
-    # The two longest pauses may have been outages. A third makes a habit.
-    tail_s = min(_rounded_up(max(SHORTEST_SILENCE_S, MISSED_REPORTS * steady_s[-3])), LONGEST_STEADY_S)
+    tail_s = min(_rounded_up(max(SHORTEST_SILENCE_S, MISSED_REPORTS * _longest_habitual(steady_s))), LONGEST_STEADY_S)
     hold_s = min(max(UNPROVEN_S, MISSED_REPORTS * tail_s), LONGEST_STEADY_S)
     return Habit(Timing(Form.CHANGES, 1, hold_s, tail_s), hold_s)
+
+
+def _longest_habitual(gaps_s: NDArray[np.float64]) -> float:
+    """The two longest pauses may have been outages. A third makes a habit."""
+    return float(np.partition(gaps_s, -3)[-3])
 
 
 def _rounded_up(seconds: float) -> int:

@@ -1,6 +1,8 @@
 import time
+from datetime import UTC, datetime
 
 import pytest
+from django.utils import timezone
 
 
 @pytest.fixture
@@ -11,4 +13,5 @@ def clock(monkeypatch):
         now = (int(time.time()) // 86_400 + 1) * 86_400 + 43_200
 
     monkeypatch.setattr(time, "time", lambda: Clock.now + 0.25)
+    monkeypatch.setattr(timezone, "now", lambda: datetime.fromtimestamp(time.time(), UTC))
     return Clock

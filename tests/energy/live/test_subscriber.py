@@ -1,0 +1,133 @@
+import json
+import shutil
+import socket
+import subprocess
+import time
+
+import pytest
+from influxdb import InfluxDBClient
+from influxdb_client import InfluxDBClient as InfluxDBClient2
+from influxdb_client import Point
+from influxdb_client.client.write_api import SYNCHRONOUS
+from paho.mqtt.publish import single
+
+from energy.live.broker import Broker
+from energy.live.models import Feed
+from energy.live.subscriber import Subscriber
+from households.models import Household
+from households.refusal import Refusal
+from tests.site import eventually
+
+
+class Mosquitto:
+    def __init__(self, program, folder):
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            self.port = free.getsockname()[1]
+        (folder / "mosquitto.conf").write_text(f"listener {self.port} 127.0.0.1\nallow_anonymous true\n")
+        self.command, self.url = [program, "-c", folder / "mosquitto.conf"], f"mqtt://127.0.0.1:{self.port}"
+
+    def start(self):
+        self.process = subprocess.Popen(self.command, stderr=subprocess.DEVNULL)
+        eventually(self._answers)
+
+    def stop(self):
+        self.process.kill()
+        self.process.wait()
+
+    def publish(self, topic, body, **options):
+        single(
+            topic,
+            body if isinstance(body, str) else json.dumps(body),
+            1,
+            hostname="127.0.0.1",
+            port=self.port,
+            **options,
+        )
+
+    def _answers(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+
+@pytest.fixture
+def mosquitto(tmp_path):
+    program = shutil.which("mosquitto") or shutil.which("mosquitto", path="/usr/sbin")
+    if not program:
+        pytest.skip("Mosquitto is not installed")
+    broker = Mosquitto(program, tmp_path)
+    broker.start()
+    yield broker
+    broker.stop()
+
+
+def hears(subscriber, expected):
+    def latest():
+        subscriber.store()
+        rows = Feed.objects.values_list("channel__household__slug", "channel__name", "last_value")
+        return {f"{slug}/{name}": value for slug, name, value in rows}
+
+    return eventually(lambda: latest() == expected, 20)
+
+
+def test_each_household_gets_its_own_topics_across_a_restart_of_the_broker(household, mosquitto):
+    Household.objects.create(name="Flat")
+    mosquitto.publish("zigbee2mqtt/retained", {"power": 9}, retain=True)
+    with Subscriber(Broker.at(f"{mosquitto.url}?home=zigbee2mqtt,tele,stat&flat=tele/upstairs")) as subscriber:
+        assert subscriber.subscribed.wait(20)
+        mosquitto.publish("shellies/nobodys/relay/0/power", "5")
+        mosquitto.publish("stat/unmetered/POWER", "OFF")
+        mosquitto.publish("zigbee2mqtt/hall", {"presence": True})
+        mosquitto.publish("tele/oven/SENSOR", {"ENERGY": {"Power": 2000}})
+        mosquitto.publish("tele/upstairs/iron/SENSOR", {"ENERGY": {"Power": 900}})
+        assert hears(subscriber, {"home/hall": 1, "home/oven": 2000, "flat/iron": 900})
+
+        mosquitto.stop()
+        eventually(lambda: not subscriber.subscribed.is_set())
+        mosquitto.start()
+        assert subscriber.subscribed.wait(30)
+        mosquitto.publish("stat/oven/POWER", "OFF")
+        mosquitto.publish("tele/upstairs/iron/LWT", "Offline")
+        mosquitto.publish("zigbee2mqtt/hall/availability", {"state": "offline"})
+        assert hears(subscriber, {"home/hall": None, "home/oven": 0, "flat/iron": None})
+
+
+def test_with_no_owners_named_only_a_sites_one_household_has_topics(household):
+    broker = Broker.at("mqtts://user:p%40ss@broker.example")
+    assert (broker.port, broker.password, broker.filters, broker.owners_now()) == (8883, "p@ss", ["#"], {"": household})
+    Household.objects.create(name="Flat")
+    assert broker.owners_now() == {}
+
+
+@pytest.mark.parametrize("url", ["broker", "mqtt://b:port", "mqtt://b?home=a&flat=a/#", "mqtt://b?home=tele/+/x"])
+def test_a_setting_that_cannot_be_followed_is_refused(url):
+    with pytest.raises(Refusal, match="WATTWARD_MQTT_URL"):
+        Broker.at(url)
+
+
+def test_a_running_site_takes_mqtt_and_both_influxdb_libraries_and_raises_the_alert(site, mosquitto):
+    site.env["WATTWARD_MQTT_URL"] = mosquitto.url
+    site.run("appliance", "tv", "--household", "Home", "--active-max-w", 200)
+    client = site.client()
+    secret = client.headers["Authorization"].split()[1]
+    port, now = int(site.serve().url.rpartition(":")[2]), int(time.time())
+
+    def points(name, watts):
+        point = {"measurement": "W", "tags": {"domain": "sensor", "entity_id": name}, "fields": {"value": watts}}
+        return [point | {"time": (now - 36 + second) * 10**9} for second in range(36)]
+
+    first = InfluxDBClient("127.0.0.1", port, "anyone", secret, "home", path="/influx", gzip=True, session=None)
+    assert first.ping()
+    assert first.write_points([])
+    assert first.write_points(points("tv", 300.0))
+    with InfluxDBClient2(f"{site.url}/influx", secret, org="home", enable_gzip=True) as second:
+        second.write_api(SYNCHRONOUS).write("home", record=[Point.from_dict(each) for each in points("fan", 100)])
+    chunks = iter([f"power,appliance=pump value=3600 {now}".encode(), b"000000000\n"])
+    assert client.post(f"{site.url}/influx/write", data=chunks).status_code == 204
+
+    def totals():
+        mosquitto.publish("shellies/iron/relay/0/power", "0")
+        rows = client.get(f"{site.url}/api/v1/households/home/report/").json()["appliances"]
+        return len(rows) == 4 and {row["name"]: row["energy_wh"] for row in rows}
+
+    assert eventually(totals) == {"tv": 3, "fan": 1, "pump": 1, "iron": 0}
+    assert [(alert["kind"], alert["end"]) for alert in site.report()["alerts"]] == [("overload", None)]

@@ -7,6 +7,7 @@
 from dataclasses import asdict, dataclass, fields, replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -48,7 +49,8 @@ class KindModel:
 
     def save(self, path: Path) -> None:
         networks = self.networks
-        named = asdict(self.trees) | {"centre": networks.centre, "scale": networks.scale, "kinds": self.kinds}
+        named: dict[str, Any] = asdict(self.trees)
+        named |= {"centre": networks.centre, "scale": networks.scale, "kinds": self.kinds}
         named |= {"format": FORMAT, "sharpness": self.sharpness, "sure_from": self.sure_from}
         with path.open("wb") as file:
             np.savez_compressed(file, *networks.layers, **named)

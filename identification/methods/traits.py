@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 HIGH_MAINS_V = 150.0
+_PLAID_GRID = np.array([0.02, 0.016, 0.006])  # The 3rd, 5th and 7th harmonics that its resistors take from the mains.
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,8 +72,12 @@ def another_instrument(traits: Traits, random: np.random.Generator) -> Traits:
     count = len(traits.lag_deg)
     error_kept = random.random(count) ** 2 * (random.random(count) < 0.6)
     odd, rest = traits.distortion[:, :3], traits.distortion[:, 3]
-    own = np.sqrt(np.maximum(odd**2 - np.square([0.02, 0.016, 0.006]), 0.05 * odd**2))
-    grid = [0.012, 0.015, 0.01] * random.lognormal(0, 0.7, odd.shape) * np.exp(2j * np.pi * random.random(odd.shape))
+    own = np.sqrt(np.maximum(odd**2 - _PLAID_GRID**2, 0.05 * odd**2))
+    grid = (
+        np.array([0.012, 0.015, 0.01])
+        * random.lognormal(0, 0.7, odd.shape)
+        * np.exp(2j * np.pi * random.random(odd.shape))
+    )
     # Averaging cycles takes away much of what a slightly distorted current had besides its odd harmonics.
     own_rest = np.sqrt(np.maximum(rest**2 - 0.012**2, 0)) * np.where(rest < 0.2, random.random(count) ** 0.5, 1)
     noise = 0.009 * random.lognormal(0, 0.9, count) * (1 + np.sqrt(100 / traits.apparent_va))
@@ -112,6 +117,6 @@ def plain_loads(count: int, random: np.random.Generator) -> Traits:
     """What homes have and PLAID lacks: kettles, irons and toasters, and electronics that draw a clean, leading sine."""
     electronic = random.random(count) < 0.5
     apparent_va = np.exp(random.uniform(np.log(np.where(electronic, 60, 150)), np.log(3000)))
-    distortion = [0.02, 0.016, 0.006, 0.012] * random.lognormal(0, 0.3 + 0.5 * electronic[:, None], (count, 4))
+    distortion = np.r_[_PLAID_GRID, 0.012] * random.lognormal(0, 0.3 + 0.5 * electronic[:, None], (count, 4))
     true = Traits(apparent_va, np.zeros(count, bool), -random.uniform(2, 15, count) * electronic, distortion)
     return Traits(apparent_va, true.high_mains, true.lag_deg - true.probe_lead_deg, distortion)

@@ -171,7 +171,8 @@ def _turn_probes(voltage_v: np.ndarray, current_a: np.ndarray) -> list[str]:
     apparent_va = voltage_v.std(axis=1) * current_a.std(axis=1)
     # A capacitor between two lines sends power back on one of them, at a power factor of up to a half.
     backwards = (power_w < -0.6 * apparent_va) & (apparent_va > 0.05 * apparent_va.max())
-    if np.where(backwards, -power_w, power_w).sum() < -0.01 * apparent_va.sum():
+    # A probe's own phase error can give a bare coil or capacitor a slightly negative power.
+    if np.where(backwards, -power_w, power_w).sum() < -0.15 * apparent_va.sum():
         backwards[:] = True
     current_a[backwards] *= -1
     which = "" if backwards.all() else f" of phase {' and '.join('ABC'[at] for at in np.flatnonzero(backwards))}"

@@ -26,7 +26,7 @@ def evenly_sampled(recording: Recording) -> tuple[list[Channel], float | None, l
     if len(signals) < 2:
         raise Refusal("Only one signal in this file is a column of plain numbers. A capture needs voltage and current.")
     known = np.isfinite([each.values for each in signals])
-    rows = known.any(axis=0)
+    rows = np.asarray(known.any(axis=0))
     # A row of totals under the table has a word in one of its cells.
     complete = np.flatnonzero(np.isfinite([each.values[-3:] for each in channels]).all(axis=0))
     if len(complete) and len(rows) > 3:
@@ -49,7 +49,7 @@ def _counts_up(candidate: Channel) -> bool:
     values = candidate.values[:: max(1, len(candidate.values) // 499)]
     steps = np.diff(values[np.isfinite(values)])
     forward, back = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
-    return max(forward, back) > 0.2 * len(steps) and min(forward, back) <= 0.01 * len(steps)
+    return bool(max(forward, back) > 0.2 * len(steps) and min(forward, back) <= 0.01 * len(steps))
 
 
 def _filled(signal: Channel) -> Channel:

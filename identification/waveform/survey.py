@@ -89,7 +89,7 @@ def _steady(cycles: _Cycles, state: State, phase: int) -> Load:
     capture = cycles.capture
     window = _typical_window(size(cycles.points[:, phase]), state)
     voltage_v, current_a = (cycles.cut(signals, phase, window) for signals in (capture.voltage_v, capture.current_a))
-    return Load(voltage_v, current_a, capture.mains_hz, mean_power_w=float(state.mean(cycles.power_w).sum()))
+    return Load(voltage_v, current_a, capture.mains_hz, mean_power_w=abs(float(state.mean(cycles.power_w).sum())))
 
 
 def _beside(state: State, *, before: bool) -> State:
@@ -121,9 +121,9 @@ def _event(cycles: _Cycles, switch: Switch) -> Event:
         cut(each[phase], cycles.clock, first, count) for each in (capture.voltage_v, capture.current_a)
     )
 
-    power_w = whole.power_w - float(background.mean(cycles.power_w).sum())
+    power_w = float((running.mean(cycles.power_w) - background.mean(cycles.power_w)).sum())
     transient = Transient(voltage_v, current_a - background_a, switch.direction)
-    load = Load(whole.voltage_v, whole.current_a - background_a, capture.mains_hz, transient, power_w)
+    load = Load(whole.voltage_v, whole.current_a - background_a, capture.mains_hz, transient, abs(power_w))
     return Event(float(cycles.clock.sample_at(at) / capture.rate_hz), switch.direction, load)
 
 

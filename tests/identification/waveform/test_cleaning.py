@@ -117,3 +117,9 @@ def test_a_clipped_inrush_is_noted_and_the_load_still_measured():
 def test_a_rate_out_of_range_is_refused(rate_hz):
     with pytest.raises(Refusal, match="2,000 to 250,000"):
         read(VOLTAGE_V, CURRENT_A, rate_hz=rate_hz)
+
+
+def test_a_capacitor_seen_through_a_probes_phase_error_is_not_turned_into_a_coil():
+    found = read(VOLTAGE_V, np.roll(VOLTAGE_V, -33) / 100, headings=["voltage", "current"])
+    assert found.capture.corrections == ()
+    assert found.load.power_w > 0

@@ -14,7 +14,7 @@ from energy.readers.channels import MOST_COLUMNS, Channels
 from energy.readers.formats import green_button, recognised
 from energy.readers.options import Options
 from energy.readers.readings import Readings
-from energy.readers.rows import Rows
+from energy.readers.rows import REMARK_ROW, Rows
 from energy.readers.table import NoReadings, Table
 from energy.readers.unpacking import Entry, entries
 from households.refusal import Question, Refusal
@@ -62,6 +62,8 @@ def _of_table(table: Table, options: Options, account: Account) -> Iterator[Read
     if not account.format:
         account.format = layout.format
         account.fingerprint = hashlib.sha256(repr((layout.format, table.names)).encode()).hexdigest()[:16]
+    if "\ufffd" in "".join(table.header):
+        account.note("Some letters in the header could not be read. Save the file as UTF-8 to keep them.")
     channels = Channels(layout, options, account)
     found = False
     for readings in channels.readings(Rows(table, layout, options, account, channels).series()):
@@ -72,7 +74,7 @@ def _of_table(table: Table, options: Options, account: Account) -> Iterator[Read
 
 
 def _why_empty(account: Account) -> str:
-    if aside := [each for each in account.set_aside if each["reason"] != "a total or a remark"]:
+    if aside := [each for each in account.set_aside if each["reason"] != REMARK_ROW]:
         return f"No reading is left: row {aside[0]['rows'][0]} has {aside[0]['reason']}."
     reasons = [f"{each['column']}: {each['skipped']}" for each in account.columns if each["skipped"]]
     return f"The file holds no readings ({'; '.join(reasons[:3]) or 'a counter needs two rows'})."

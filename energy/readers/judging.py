@@ -1,5 +1,6 @@
 """What a column's values say of it where its title is silent, and the questions that remain."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -41,7 +42,8 @@ def check_watts(ranges: Mapping[Column, tuple[float, float]], options: Options, 
     for column, (least, peak) in ranges.items():
         kind = _kind_of(column, options)
         low, high = _KILOWATT_PEAKS.get(kind, (0, 0))
-        if low < peak <= high and (kind in _NO_STANDBY or least < peak / 10):
+        of_a_bill = column.unnamed and peak <= 25 and re.search("usage|consumption|verbr", column.title, re.I)
+        if of_a_bill or (low < peak <= high and (kind in _NO_STANDBY or least < peak / 10)):
             text = f"{column.name} peaks at {peak:.3g}, which is too little for watts. Which unit is it in?"
             raise Question(text, "unit", UNITS)
 

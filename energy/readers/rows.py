@@ -28,6 +28,7 @@ EARLIEST_MS = 978_307_200_000
 FURTHEST_AHEAD_MS = 366 * DAY_MS
 # More faults than this mean that the table is not understood, so the rest cannot be trusted either.
 MOST_FAULTS = 0.01
+REMARK_ROW = "no reading, such as a total or a remark"
 _REMARK = re.compile(r"#|`|limit exceeded|(grand |sub)?total|sum|average|mean|gesamt|totaal", re.I)
 
 
@@ -152,7 +153,7 @@ class Rows:
                 self._fault("a time that cannot be read", block.rows[place : place + 1], cause)
             if count > max(1000, len(undated) / 10):
                 raise Refusal(self._first_fault[1] or f"Row {block.rows[remarks[0]]} and many more have no time.")
-        self._account.put_aside("a total or a remark", block.rows[remarks])
+        self._account.put_aside(REMARK_ROW, block.rows[remarks])
 
     def _groups(
         self, block: Block, usable: NDArray[np.bool_]
@@ -193,7 +194,7 @@ class Rows:
             values, senseless = cells.states(texts, column.sense)
         else:
             values, senseless = cells.numbers(texts, self._mark, column.unit)
-            if column.number is not Number.POWER and (endless := np.abs(values) > 1e15).any():
+            if values.dtype == np.float64 and (endless := np.abs(values) > 1e15).any():
                 self._account.put_aside(ABSURD, rows[endless])
                 values = np.where(endless, np.nan, values)
         # Among a hub's entities, one that is all words is simply not a meter, whatever its name.

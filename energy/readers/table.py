@@ -27,7 +27,9 @@ BLOCK_CHARACTERS = 4 << 20
 MOST_RESHAPED = 20 * 10**6
 SAMPLE_ROWS = 250
 MOST_LINES_IN_A_ROW = 5
-TIME_TITLE = re.compile(r"time|date|stamp|epoch|datum|zeit|tijd|\b(start|end|from|to|ts|t|day|when|period)\b", re.I)
+TIME_TITLE = re.compile(
+    r"time|date|stamp|epoch|unix|utc|datum|zeit|tijd|\b(start|end|from|to|ts|t|day|when|period)\b", re.I
+)
 _UNIT_CELL = re.compile(r"[(\[]?(k?wh?|k?watts?|v|a|hz|%|°c|va|var|utc|s|-|[ymdhs:/. -]{5,})?[)\]]?", re.I)
 
 
@@ -198,7 +200,8 @@ def _start(rows: list[list[str]]) -> tuple[int | None, int]:
         titled |= {i for i, cell in enumerate(row) if TIME_TITLE.search(cell)}
         if len(places) > 3 and len(row) > 6 and not any(dated) and not any(map(is_value, row)):
             return len(dated), len(dated) + 1  # the times run along the header
-        dated.append(places)
+        period = any(re.search(r" (-|to) ", row[i]) for i in places) and not any(map(is_value, row))
+        dated.append(set() if period and not any(dated) else places)  # a title may be the period covered
     counts = Counter(i for places in dated for i in sorted(places))
     if not counts:
         raise NoReadings(_why_undated(rows))

@@ -21,8 +21,8 @@ _OTHER_UNIT = re.compile(r"[(\[](m?[va]|k?va|k?varh?|mwh?|hz|%|°?[cf]|m3|l|p|[$
 _OTHER = re.compile(
     r"\b(volt(age|s)?|current(?! (power|consumption|usage))|amp(s|eres?)|temp(erature)?|humidity|pressure|illuminance"
     r"|freq(uency)?|hz|factor|pf|apparent|reactive|k?va|k?varh?|costs?|price|eur|usd|gbp|compensation|co2|rssi"
-    r"|linkquality|signal|uptime|label|index|id|battery( level)?$|(gas|water)( (meter|usage|consumption|m3))*$"
-    r"|forecast|yesterday|(?<=power )(max|min|peak|limit)|(max|min|peak)(imum)?( power|$)"
+    r"|linkquality|signal|uptime|label|index|id|battery( level)?$|m3"
+    r"|forecast|yesterday|(?<=power )(max|min|peak|limit)|(max|min|peak)(imum)? power|^(max|min|peak)$"
     r"|spannung|unnamed)\b|^(row|no|nr|n)$"
 )
 _POWER = r"power|leistung|vermogen|puissance|wattage|load|demand|current (power|consumption|usage)"
@@ -61,6 +61,8 @@ def described(title: str) -> Column:
         hints = re.findall(rf"\b(?:(?P<energy>{_ENERGY})|{_POWER})\b", words)
         number = None if not hints else Number.ENERGY if hints[-1][0] else Number.POWER
     device = _without(f"{_POWER}|{_ENERGY}|{_FILLER}", words)
+    if re.fullmatch(r"(gas|water)( (meter|d?l))*", device):
+        return Column(title, name, skipped=NOT_ELECTRICITY)
     column = Column(title, name or title, unit, number, device=device, export=_has(_EXPORT, words))
     return _as_meter(column, words) or replace(column, unnamed=not device, device=device or "?")
 
@@ -77,7 +79,7 @@ def less_quantity(name: str) -> str:
 
 def _less_unit(title: str) -> tuple[str, str | None]:
     for unit, pattern in _UNITS.items():
-        bracketed = rf"[(\[] ?(?:in |avg |mean )?(?:{pattern}) ?[)\]]"
+        bracketed = rf"[(\[] ?(?:[^()]*\bin |avg |mean )?(?:{pattern}) ?[)\]]"
         last = rf"(?:^|(?: in)?[ _./,-]+)(?:{pattern})$"
         anywhere = rf"|(?<![^ _])(?:{pattern})[ _]" if unit != "W" else ""
         if found := re.search(f"{bracketed}|{last}{anywhere}", title, re.I):

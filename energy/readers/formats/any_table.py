@@ -23,6 +23,7 @@ _NAME = re.compile(
 _QUANTITY = re.compile(r"metric|measurement|quantity|variable|field|parameter|direction")
 _ROOM = re.compile(r"room|area|location|zone")
 _UNIT = re.compile(r"units?( of measure\w*)?|uom")
+_AT_HOME = ("home", "at home", "at_home", "present", "anyone_home", "someone_home", "occupants", "anwesend")
 _REMARKS = re.compile(r"notes?|comments?|remarks?|status|state|quality|flags?|source|extra|estimated.*|time ?zone")
 
 
@@ -77,6 +78,7 @@ def _stamped(table: Table) -> list[int]:
     """A column of large numbers holds times only if its title says so, or if no other column does."""
     titled = [bool(TIME_TITLE.search(name)) for name in table.names]
     found = [place for place, serials in enumerate(titled) if _mostly(table, place, partial(is_stamp, serials=serials))]
+    found = found or [place for place in range(len(titled)) if any(map(is_stamp, table.cells(place)[:50]))]
     return [place for place in found if titled[place] or not is_value(table.cells(place)[0])] or found[:1]
 
 
@@ -155,6 +157,8 @@ def _column(table: Table, place: int, others: list[int], *, long: bool) -> Colum
     cells = table.cells(place)[:50]
     if column.sense or column.skipped:
         return column
+    if title and not long and not column.unit and _is_presence(table, place):
+        return replace(described(f"{title} occupied" if title.lower() not in _AT_HOME else "occupied"), title=title)
     # In a long table, the one column of values may mix numbers with states.
     if _mostly(table, place, lambda cell: number_in(cell) is None) and not (long and column.unnamed):
         return replace(column, skipped="it holds text")
@@ -163,6 +167,15 @@ def _column(table: Table, place: int, others: list[int], *, long: bool) -> Colum
     if column.unnamed and title and guess_kind(table.stem) is not Kind.OTHER:
         column = replace(column, name=table.stem)
     return replace(column, number=column.number or Number.POWER)
+
+
+def _is_presence(table: Table, place: int) -> bool:
+    """Yes and no, under a title such as `home`, or under rooms' names in a file that is named for occupancy."""
+    cells = set(table.cells(place))
+    if not cells or not all(is_value(cell) and number_in(cell) in (None, 0, 1) for cell in cells):
+        return False
+    title = table.header[place]
+    return title.lower() in _AT_HOME or (bool(described(table.stem).sense) and guess_kind(title) is Kind.OTHER)
 
 
 def _as_a_last_resort(table: Table, columns: dict[int, Column]) -> dict[int, Column]:

@@ -107,6 +107,14 @@ def test_times_that_give_their_zone_need_no_other(title, first, second):
     assert (result.first("tv"), result.wh) == (START, {"tv": 30})
 
 
+def test_a_period_in_the_header_or_in_each_row_is_read():
+    titled = table("2026-03-14 00:00 - 2026-03-14 02:00,Power(W)", [10, 20], 3600)
+    by_row = "Period,Usage (energy in watt-hours)\n"
+    by_row += "2026-03-14 00:00 to 2026-03-14 01:00,10\n2026-03-14 01:00 to 2026-03-14 02:00,20\n"
+    for content in (titled, by_row):
+        assert imported(content, appliance="tv").wh == {"tv": 30}
+
+
 def test_spreadsheet_serial_numbers_are_dates():
     result = imported("Date,tv\n46095,10\n46095.041666667,20\n")
     assert (result.first("tv"), result.wh) == (START, {"tv": 30})
@@ -164,6 +172,8 @@ def test_a_correction_beats_the_title_and_the_fingerprint_finds_it_again():
         (table("time,Occupied", ["yes", "No", "TRUE", ""], at_s=[0, 3600, 7200, 36000]), {}, None, 9, 10),
         (table("time,occupied", [1, 0], 3600), {"room": "Hall"}, "Hall", 1, 2),
         (table("time,kitchen_occupied", [1, 1, "", 0], 3600), {}, "kitchen", 2, 3),
+        (table("time,home", ["true", "false"], 3600), {}, None, 1, 2),
+        (table("time,kitchen", [1, 0], 3600), {"name": "occupancy.csv"}, "kitchen", 1, 2),
         (table("time,room,occupied", ["Hall,1", "Hall,0"], 3600), {}, "Hall", 1, 2),
         (table("start,end,occupied", ["2026-03-14 01:00,1", "2026-03-14 08:00,0"], 18000), {}, None, 1, 4),
     ],
@@ -182,6 +192,9 @@ def test_occupancy_is_for_the_home_or_a_room_and_unknown_where_it_is_silent(cont
         ("time,tv\n", "no rows of readings"),
         ("tv,lamp\n1,2\n3,4\n", "No column holds dates"),
         (table("time,voltage", [230, 231]), "No column holds power"),
+        (table("time,Total gas used", [230, 231]), "No column holds power"),
+        (table("time,Usage", [0.5, 0.25], 3600), "Give --unit"),
+        ("time,tv\n2026-03-14 00:00,1\nxx,2\nyy,3\n", "Row 3 has “xx”"),
         (table("time,tv", [1, "lots", 3]), "Row 3 has “lots” for tv, which is not a number"),
         ("Title\n\n" + table("time,tv", [1, 2]) + "\nsoon,3\n", "Row 7 has “soon”, which is not a date"),
         (table("time,tv", [1, 2]) + "2026-02-30 00:00:00,3\n", "Row 4 has “2026-02-30 00:00:00”"),

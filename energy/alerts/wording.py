@@ -30,7 +30,7 @@ def headline(alert: Alert) -> str:
         case Alert.Kind.OVERLOAD:
             return f"{name} {'has drawn' if alert.ongoing else 'drew'} too much power for {lasted}"
         case Alert.Kind.OVERRUN:
-            return f"{name} {was} on for longer than it should be"
+            return f"{name} {was} on for {lasted} too long"
         case Alert.Kind.VACANCY:
             return f"{name} {was} on for {lasted} with nobody there"
         case Alert.Kind.STOPPED:

@@ -26,8 +26,8 @@ _MOVABLE = {Kind.DISHWASHER, Kind.WASHING_MACHINE, Kind.DRYER, Kind.WATER_HEATER
 
 
 def always_on(appliances: Sequence[Appliance], prices: Prices, end: int) -> dict[str, Any] | None:
-    """The power that the load stays above in nine half hours out of ten. None with under a day of readings."""
-    edges = even_edges(end - LOOK_BACK_S, end, LOOK_BACK_S // 1800)
+    """The mean power that the load exceeds in nine quarter hours out of ten. None with under a day of readings."""
+    edges = even_edges(end - LOOK_BACK_S, end, LOOK_BACK_S // days.QUARTER_S)
     found = buckets([appliance.pk for appliance in appliances], edges)
     floors: dict[bool, list[float]] = {True: [], False: []}
     for appliance in appliances:
@@ -35,7 +35,7 @@ def always_on(appliances: Sequence[Appliance], prices: Prices, end: int) -> dict
         # While a home exports, its meter does not show what it uses.
         importing = (each.known_s > 0) & (each.export_wh == 0)
         if each.known_s[importing].sum() >= DAY_S and each.energy_wh.any():
-            floors[appliance.kind == Kind.MAINS].append(float(np.quantile(each.min_w[importing], 0.1)))
+            floors[appliance.kind == Kind.MAINS].append(float(np.quantile(each.mean_w[importing], 0.1)))
     if not (floors[True] or floors[False]):
         return None
     power_w = sum(floors[True] or floors[False])

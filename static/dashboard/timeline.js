@@ -38,7 +38,7 @@ const load = loader(settings.url, status, async (data) => {
   if (data.cnn_labelled) document.getElementById("label-source").hidden = false;
   status.textContent = [
     `${time.full(view.start)} to ${time.full(view.end)}.`,
-    empty ? "There are no readings in this period." : `Each step is ${duration(stepS)}.`,
+    empty ? "There are no readings in this period." : `Each step is ${stepS > 1 ? duration(stepS) : "one second"}.`,
     data.used ? `It used ${data.used} in this period.` : "",
     data.more_alerts ? "Only the longest alerts are drawn." : "",
     view.cnn && !data.cnn_labelled ? "The CNN has not labelled this period." : "",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -52,8 +53,9 @@ class Channels:
         if len(self._lanes) >= MOST_COLUMNS:
             raise Refusal(f"The file has more than {MOST_COLUMNS} columns or devices. Export fewer at a time.")
         column = replace(column, device=column.device or column.name.casefold())
-        if column.title in self._lanes:
-            twin = next(f" {n}" for n in range(2, MOST_COLUMNS + 2) if f"{column.title} {n}" not in self._lanes)
+        taken = {title.casefold() for title in self._lanes}
+        if column.title.casefold() in taken:
+            twin = next(f" {n}" for n in count(2) if f"{column.title} {n}".casefold() not in taken)
             column = replace(column, title=column.title + twin, name=column.name + twin, device=column.device + twin)
         column = corrected(column, self._options, whole_house=self._layout.whole_house)
         if any(device == column.device for device, _ in self._origins) and not column.skipped:

@@ -171,7 +171,7 @@ class Rows:
         order = np.argsort(codes, kind="stable")
         groups = np.split(places[order], np.flatnonzero(np.diff(codes[order])) + 1) if len(places) else []
         for group in sorted(groups, key=lambda group: group[0]):
-            key = tuple(cells.tidy(texts[of_row[group[0]]]) for texts, of_row in keys)
+            key = tuple(cells.tidy(texts[of_row[group[0]]]).rstrip(".") for texts, of_row in keys)
             yield self._spellings.setdefault(tuple(map(_name_key, key)), key), group
 
     def _in_utc(

@@ -20,6 +20,7 @@ HOUR_MS = 3_600_000
 DAY_MS = 24 * HOUR_MS
 CLOCK = re.compile(r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([ap]\.?m\.?)?", re.I)
 
+_SERIAL_OF_1970 = 25569
 _MONTHS = ("ja", "f", "m(ar|är|rt|aa)", "a[pv]", "ma[yi]|mei", "jun|juin", "jul|juil", "a[uo]", "s", "o", "n", "d")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.] ?(\d{1,2})(?:[-/.] ?(\d{1,2}))?|(\d{4})(\d\d)(\d\d)")
 _YEAR_LAST = re.compile(r"(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4}|\d\d)")
@@ -86,7 +87,7 @@ def _counted(numbers: NDArray[np.float64]) -> tuple[Instants, NDArray[np.bool_]]
         fits = (numbers >= (0 if per_s == 1 else 9e8 * per_s)) & (numbers < 4.3e9 * per_s)
         at_ms[fits] = np.rint(numbers[fits] / per_s * 1000)
     local = (numbers > 30_000) & (numbers < 70_000)
-    at_ms[local] = np.rint((numbers[local] - 25_569) * 86_400) * 1000
+    at_ms[local] = np.rint((numbers[local] - _SERIAL_OF_1970) * 86_400) * 1000
     for scale in (1, 10**4, 10**6):
         for index in np.flatnonzero((numbers > 20_000_000 * scale) & (numbers < 21_000_000 * scale)):
             digits = f"{numbers[index]:.0f}".ljust(14, "0")
@@ -139,6 +140,8 @@ def _rest(text: str) -> tuple[int, int, bool]:
 @lru_cache(maxsize=4096)
 def _midnight(text: str, day_order: str | None) -> int:
     text = _WEEKDAY.sub("", text)
+    if re.fullmatch(r"[3-6]\d{4}", text):
+        return (int(text) - _SERIAL_OF_1970) * DAY_MS
     if found := _YEAR_FIRST.fullmatch(text):
         year, month, day = (*(int(part) for part in found.groups() if part), 1)[:3]
     elif found := _YEAR_LAST.fullmatch(text):

@@ -242,7 +242,7 @@ def _after_titles(rows: list[list[str]], header_at: int) -> int:
 
 def _titles(rows: list[list[str]], header_at: int, data_at: int) -> list[str]:
     """The header, with the units from a row below it and, where names repeat, the groups from a row above it."""
-    titles = [re.sub(r"\b(k) (?=w)", r"\1", title, flags=re.I) for title in rows[header_at]]
+    titles = [re.sub(r"\b(k) (?=w)", r"\1", title.strip('"'), flags=re.I) for title in rows[header_at]]
     named = [title for title in titles if title]
     if header_at and len(set(named)) < len(named) and any(rows[header_at - 1][1:]):
         group = ""

@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import PurePosixPath
 from typing import IO, Any
@@ -26,6 +26,7 @@ HARMLESS_BYTES = 32 * 10**6
 class Entry:
     name: str
     open: Callable[[], IO[bytes]]  # from the start, each time
+    among_others: bool = False  # in an archive
 
     def start(self, size: int) -> bytes:
         with self.open() as stream:
@@ -51,7 +52,10 @@ def entries(file: IO[bytes], name: str) -> list[Entry]:
     if any(each.flag_bits & 1 for each in members):
         raise Refusal("The archive has a password. Unpack it first.")
     return [
-        _unzipped(Entry(PurePosixPath(each.filename).name, partial(_member, archive, each)), each.compress_size)
+        _unzipped(
+            Entry(PurePosixPath(each.filename).name, partial(_member, archive, each), len(members) > 1),
+            each.compress_size,
+        )
         for each in members
     ]
 
@@ -96,7 +100,7 @@ def _unzipped(entry: Entry, packed_bytes: int) -> Entry:
         # Arrow inflates three times as fast as the gzip module.
         return io.BufferedReader(_Guarded(pa.CompressedInputStream(entry.open(), "gzip"), _allowance(packed_bytes)))
 
-    return Entry(entry.name.removesuffix(".gz"), opened)
+    return replace(entry, name=entry.name.removesuffix(".gz"), open=opened)
 
 
 class _Guarded(io.RawIOBase):

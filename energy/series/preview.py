@@ -9,7 +9,7 @@ import numpy as np
 
 from energy.readers.files import Account, Options, read
 from energy.readers.readings import Origin, Readings, Timing
-from energy.series.trace import Trace
+from energy.series.trace import Quality, Trace
 from energy.series.tracing import Points, trace_of
 from households.refusal import Question
 from households.times import instant, zone_named
@@ -112,9 +112,10 @@ def _shown(origin: Origin, channel: _Channel, zone: tzinfo) -> dict[str, Any]:
 
 
 def _interval(trace: Trace, piece: np.intp, zone: tzinfo, *, last: bool) -> dict[str, Any]:
-    """One row's worth: equal samples are a single piece of the trace, but a mean keeps its own length."""
+    """One row's worth: equal samples are a single piece of the trace, but means and held values keep their length."""
     start, end = trace.edges[piece : piece + 2].tolist()
-    if end - start >= 2 * (step := int(trace.step_s[piece])):
+    step = int(trace.step_s[piece])
+    if trace.quality[piece] == Quality.SAMPLED and end - start > step:
         start, end = (end - step, end) if last else (start, start + step)
     return {"start": _time(start, zone), "end": _time(end, zone), "value": round(float(trace.values[piece]), 3)}
 

@@ -164,7 +164,7 @@ def _column(table: Table, place: int, others: list[int], *, long: bool) -> Colum
         return replace(column, skipped="it holds text")
     if not column.unit and (unit := next(filter(None, map(unit_in, cells)), None)):
         column = replace(column, unit=unit, number=Number.ENERGY if unit in ENERGY_UNITS else Number.POWER)
-    if column.unnamed and title and guess_kind(table.stem) is not Kind.OTHER:
+    if column.unnamed and title and (table.entry.among_others or guess_kind(table.stem) is not Kind.OTHER):
         column = replace(column, name=table.stem)
     return replace(column, number=column.number or Number.POWER)
 

@@ -10,9 +10,10 @@ from households.kinds import Kind, guess_kind
 
 
 def layout(table: Table) -> Layout | None:
-    if not {"datetime", "device id", "name", "device type", "avg wattage", "kwh"} <= set(table.names):
+    names = [name.replace("date time", "datetime") for name in table.names]
+    if not {"datetime", "device id", "name", "device type", "avg wattage", "kwh"} <= set(names):
         return None
-    time, energy, *keys = map(table.names.index, ("datetime", "kwh", "name", "device type", "device id"))
+    time, energy, *keys = map(names.index, ("datetime", "kwh", "name", "device type", "device id"))
     columns = {energy: Column("kWh")}
     return Layout("Sense", (time,), columns, keys=tuple(keys), keyed=_keyed, day_order="mdy", step_s=_step_s(table))
 

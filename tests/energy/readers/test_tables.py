@@ -116,8 +116,13 @@ def test_a_period_in_the_header_or_in_each_row_is_read():
 
 
 def test_spreadsheet_serial_numbers_are_dates():
-    result = imported("Date,tv\n46095,10\n46095.041666667,20\n")
-    assert (result.first("tv"), result.wh) == (START, {"tv": 30})
+    for content in ("Date,tv\n46095,10\n46095.041666667,20\n", "Date,Time,tv\n46095,00:00,10\n46095,01:00,20\n"):
+        result = imported(content)
+        assert (result.first("tv"), result.wh) == (START, {"tv": 30})
+
+
+def test_columns_with_the_same_title_are_both_kept():
+    assert imported(table("time,lamp,Lamp", ["60,30"] * 2)).wh == pytest.approx({"lamp": 2, "Lamp 2": 1})
 
 
 @pytest.mark.parametrize(
@@ -154,6 +159,7 @@ def test_readings_with_no_name_take_the_option_then_a_telling_file_name_then_the
     assert list(imported(content, "lamp.csv").wh) == ["lamp"]
     assert list(imported(content, "download.csv").wh) == ["power"]
     assert list(imported(table("", [60, 60]), "shed.csv").wh) == ["shed"]
+    assert list(imported(zipped({"desk.csv": content, "shed.csv": content}), "plugs.zip").wh) == ["desk", "shed"]
 
 
 def test_a_correction_beats_the_title_and_the_fingerprint_finds_it_again():

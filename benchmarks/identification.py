@@ -14,12 +14,13 @@ import zipfile
 from itertools import cycle
 from pathlib import Path
 
+import psutil
 import pyarrow as pa
 import pyarrow.csv
 
 from identification.methods import DEFAULT, METHODS
 from identification.waveform.simulation import APPLIANCES, Run, simulate
-from tests.site import Site, eventually
+from tests.site import Site
 
 
 def write_zip(path: Path, appliances: list[str], seeds: range, rate_hz: float) -> Path:
@@ -45,16 +46,22 @@ def time_command(site: Site, captures: Path, count: int, *options: str) -> str:
     return f"{time.perf_counter() - start_s:6.1f} s ({children_cpu_s() - cpu_s:.1f} s of CPU)"
 
 
+def server_cpu_s(site: Site) -> float:
+    supervisor = psutil.Process(site.process.pid)
+    return sum(sum(process.cpu_times()[:2]) for process in [supervisor, *supervisor.children(recursive=True)])
+
+
 def time_server(site: Site, captures: Path, count: int, method: str) -> str:
     client, url = site.client(), f"{site.url}/api/v1/households/home/identification/batches/"
-    start_s = time.perf_counter()
+    start_s, cpu_s = time.perf_counter(), server_cpu_s(site)
     with captures.open("rb") as file:
         url += f"{client.post(url, {'method': method}, files={'file': file}).json()['id']}/"
-    eventually(lambda: client.get(url).json()["job"]["state"] in ("done", "failed"), 3600)
+    while client.get(url).json()["job"]["state"] not in ("done", "failed"):
+        time.sleep(0.3)
     rows = client.get(f"{url}export/").text.splitlines()[1:]
     elapsed_s = time.perf_counter() - start_s
     assert sum(row.endswith(",") for row in rows) == count, "A row that ends in an error is not a result"
-    return f"{elapsed_s:6.1f} s"
+    return f"{elapsed_s:6.1f} s ({server_cpu_s(site) - cpu_s:.1f} s of CPU)"
 
 
 def main() -> None:

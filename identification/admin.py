@@ -9,7 +9,7 @@ from identification.models import Batch, Label
 
 
 @admin.register(Batch, Label)
-class ListedAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+class ListedAdmin(admin.ModelAdmin):
     list_display = ["name", "household"]
     list_select_related = ["household"]
     search_fields = ["name", "household__name"]

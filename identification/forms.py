@@ -10,7 +10,7 @@ from identification.models import HINT_FIELDS, Batch, method_choices
 _NAME = forms.TextInput(attrs={"list": "known-names", "autocomplete": "off"})
 
 
-class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
+class SettingsForm(forms.ModelForm):
     class Meta:
         model = Batch
         fields = list(HINT_FIELDS)
@@ -21,7 +21,7 @@ class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
         }
 
 
-class MethodForm(forms.ModelForm):  # type: ignore[type-arg]
+class MethodForm(forms.ModelForm):
     class Meta:
         model = Batch
         fields = ["method"]

@@ -47,7 +47,8 @@ def teach(label: Label, file: str, found: "Survey", *, source: str = Example.Sou
     fields |= {"group": group[-LONGEST_FILE_NAME:] or digest, "load": load, "counterpart": _counterpart(found)}
     before = Example.objects.filter(household=label.household_id, digest=digest).values_list("label", flat=True).first()
     example, _ = Example.objects.update_or_create(household_id=label.household_id, digest=digest, defaults=fields)
-    Label.objects.filter(pk=before, examples=None).delete()
+    if before:
+        Label.objects.filter(pk=before, examples=None).delete()
     return example
 
 

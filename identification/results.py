@@ -79,7 +79,7 @@ def places_done(batch: Batch) -> set[tuple[int, int]]:
 
 def hold(batch: Batch) -> None:
     """Lock the batch until the transaction ends, if it still belongs to the job that loaded it."""
-    if not Batch.objects.select_for_update().filter(pk=batch.pk, job=batch.job_id).only("pk").first():  # type: ignore[misc]
+    if not Batch.objects.select_for_update().filter(pk=batch.pk, job=batch.job_id).only("pk").first():
         raise Superseded
 
 

@@ -10,6 +10,7 @@ random instants of the measured period. It starts with 11 minutes of history, wh
 import argparse
 import json
 import random
+import re
 import statistics
 import tempfile
 import time
@@ -169,7 +170,7 @@ def main() -> None:
             sound = measure(site, options.households, options.seconds, options.visitors, warm_up_s)
         finally:
             site.stop()
-        print(site.log.partition("\n")[2], end="")
+        print(*re.findall(r"^.*(?:Traceback|WARNING|ERROR) .*$", site.log, re.M), sep="\n", end="")
     raise SystemExit(not sound)
 
 

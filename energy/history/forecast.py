@@ -32,7 +32,7 @@ def edge_of(
     appliance: Appliance, learned: Learned, outline: Outline, found: list[Episode], live: list[Any], now_s: int
 ) -> Edge:
     """`live` has the `store.REACH` of its live segments."""
-    _, last_ms, _, _, hold_s, tail_s = max(live, key=lambda reach: reach[1])
+    _, last_ms, _, _, step_s, hold_s, tail_s = max(live, key=lambda reach: reach[1])
     held = tail_s > 1 and last_ms // 1000 + tail_s > now_s + 1
     known = np.flatnonzero(outline.has(Flag.KNOWN))
     past = Outline(outline.start, outline.stretches[: known[-1] + 1 if len(known) else 0])
@@ -40,7 +40,8 @@ def edge_of(
     if end < now_s - LONGEST_DROPOUT_S:
         return Edge(found, None, ongoing=False, held=held)
     # An episode that lasts to the latest reading of a slow plug is not over until its next one is overdue.
-    wait_s = min(hold_s, LONGEST_DROPOUT_S) if hold_s > tail_s or tail_s > PAUSE_S // 2 else 0
+    # A value that is held for longer than a step has had that wait already.
+    wait_s = min(hold_s, LONGEST_DROPOUT_S) if step_s == tail_s else 0
     found = [replace(e, pause_s=max(e.pause_s, wait_s)) if e.end == end else e for e in found]
     limits = learned.thresholds.overridden(appliance.chosen_thresholds)
     due_s = next_due(past, Kind(appliance.kind), limits, learned.habits, attended=appliance.attended)

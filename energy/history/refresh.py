@@ -8,10 +8,12 @@ import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
+from enum import Enum, auto
 from functools import partial
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from energy.alerts.reconcile import detected, reconcile
@@ -21,12 +23,14 @@ from energy.detection.episodes import Episode
 from energy.detection.habits import LONGEST_DROPOUT_S
 from energy.detection.learning import Learned
 from energy.detection.outline import Outline
+from energy.detection.presence import HAND_STARTED
 from energy.detection.rules import apply_rules
 from energy.history import days, profiles
 from energy.history.forecast import edge_of
 from energy.history.models import Day, Profile
 from energy.history.occupancy import Occupancy
 from energy.history.staleness import catching_up, refreshed
+from energy.presence.uses import record_uses
 from energy.series import store
 from energy.series.models import Stale
 from energy.series.spans import DAY_S, Spans
@@ -37,6 +41,12 @@ from households.models import Appliance, Household
 
 # Ends the period of a live value that is being held: it goes out of date as the clock runs, with no new reading.
 _OPEN = store.ALL_TIME[1]
+
+
+class _Outcome(Enum):
+    BEATEN = auto()
+    WRITTEN = auto()
+    USES_CHANGED = auto()
 
 
 def refresh_household(household: Household, progress: Progress = no_progress) -> None:
@@ -50,16 +60,28 @@ def catch_up(household: Household) -> None:
         live=True, start_s__gt=time.time(), end_s=_OPEN
     )
     kinds = set(behind.values_list("appliance_id", "live").distinct())
-    refresh([appliance_id for appliance_id, live in kinds if live and (appliance_id, False) not in kinds])
+    appliance_ids = [appliance_id for appliance_id, live in kinds if live and (appliance_id, False) not in kinds]
+    if _work_off(Stale.objects.all(), appliance_ids, no_progress):
+        catch_up(household)
 
 
-def refresh(appliance_ids: Sequence[int], progress: Progress = no_progress, *, recent_only: bool = False) -> None:
-    """Returns once everything that was stale for these appliances at the call is current.
+def refresh(appliance_ids: Sequence[int], progress: Progress = no_progress) -> None:
+    """Returns once everything that was stale for these appliances at the call is current."""
+    for household_id in set(Appliance.objects.filter(pk__in=appliance_ids).values_list("household_id", flat=True)):
+        catching_up.send(None, household_id=household_id)
+    for household in _work_off(Stale.objects.all(), appliance_ids, progress):
+        refresh_household(household)
 
-    `recent_only` leaves out the long work: imports, changed settings and backlogs of live readings.
-    """
-    marks = Stale.objects.filter(live=True, relearn=False) if recent_only else Stale.objects.all()
-    fields = ("pk", "appliance_id", "start_s", "end_s", "relearn")
+
+def refresh_latest(appliance_ids: Sequence[int]) -> None:
+    """Leaves out the long work: imports, changed settings and backlogs of live readings."""
+    _work_off(Stale.objects.filter(live=True, relearn=False), appliance_ids, no_progress)
+
+
+def _work_off(marks: QuerySet[Stale], appliance_ids: Sequence[int], progress: Progress) -> set[Household]:
+    """Gives the households whose presence a newly seen use of an appliance has put out of date."""
+    shaken: set[Household] = set()
+    fields = ("pk", "appliance_id", "start_s", "end_s", "relearn", "live")
     waiting = list(marks.filter(appliance_id__in=appliance_ids).values_list(*fields, named=True))
     while waiting:
         # Stale rows are read before anything else, so that a change made from here on leaves a row of its own.
@@ -77,15 +99,19 @@ def refresh(appliance_ids: Sequence[int], progress: Progress = no_progress, *, r
             if appliance.household_id not in occupancy:
                 occupancy[appliance.household_id] = Occupancy(appliance.household)
             profile = getattr(appliance, "profile", None) or Profile.objects.get_or_create(pk=appliance_id)[0]
-            if not _attempt(appliance, profile, stale[appliance_id], occupancy[appliance.household_id], began_s):
+            outcome = _attempt(appliance, profile, stale[appliance_id], occupancy[appliance.household_id], began_s)
+            if outcome is _Outcome.BEATEN:
                 beaten.add(appliance_id)
+            elif outcome is _Outcome.USES_CHANGED:
+                shaken.add(appliance.household)
         first_seen = {row.pk for row in waiting}
         waiting = list(marks.filter(appliance_id__in=beaten).values_list(*fields, named=True))
         unfinished = {row.appliance_id for row in waiting if row.pk in first_seen}
         waiting = [row for row in waiting if row.appliance_id in unfinished]
+    return shaken
 
 
-def _attempt(appliance: Appliance, profile: Profile, stale: list[Any], occupancy: Occupancy, began_s: int) -> bool:
+def _attempt(appliance: Appliance, profile: Profile, stale: list[Any], occupancy: Occupancy, began_s: int) -> _Outcome:
     kind = Kind(appliance.kind)
     learned, changes = profiles.learned_in(profile, kind), {}
     period = Spans.of((row.start_s, row.end_s) for row in stale)
@@ -109,11 +135,13 @@ def _attempt(appliance: Appliance, profile: Profile, stale: list[Any], occupancy
     with transaction.atomic():
         unchanged = Profile.objects.filter(pk=profile.pk, revision=profile.revision)
         if not unchanged.update(revision=profile.revision + 1, **changes):
-            return False
-        if Stale.objects.filter(pk__in=[row.pk for row in stale]).delete()[0] < len(stale):
+            return _Outcome.BEATEN
+        pks = [row.pk for row in stale]
+        lots = (Stale.objects.filter(pk__in=pks[first : first + 10_000]) for first in range(0, len(pks), 10_000))
+        if sum(lot.delete()[0] for lot in lots) < len(stale):
             # Another refresh did this work after the occupancy here was read, so it may have known better.
             transaction.set_rollback(True)
-            return False
+            return _Outcome.BEATEN
         if rows:
             Day.objects.filter(appliance=appliance, day__in=rows).delete()
             for row in filter(None, rows.values()):
@@ -124,7 +152,20 @@ def _attempt(appliance: Appliance, profile: Profile, stale: list[Any], occupancy
             if edge.held:
                 Stale.objects.create(appliance=appliance, start_s=began_s + 1, end_s=_OPEN, live=True)
             refreshed.send(None, appliance_id=appliance.pk, due_s=edge.due_s, ongoing=edge.ongoing)
-    return True
+        uses_changed = bool(rows) and _record_uses(appliance, rows, live=all(row.live for row in stale))
+    return _Outcome.USES_CHANGED if uses_changed else _Outcome.WRITTEN
+
+
+def _record_uses(appliance: Appliance, rows: dict[int, Day | None], *, live: bool) -> bool:
+    if live and appliance.kind not in HAND_STARTED:
+        return False
+    began = timezone.now()
+    changed = record_uses(appliance, min(rows) * DAY_S, (max(rows) + 1) * DAY_S)
+    if changed and live:
+        # No job is coming for these, and until one did they would hold up the household's live alerts.
+        marked = Stale.objects.filter(appliance__household=appliance.household, created_at__gte=began, relearn=False)
+        marked.update(live=True)
+    return changed
 
 
 def _relabel(

@@ -23,7 +23,8 @@ from energy.series.spans import DAY_S
 from households.kinds import Kind
 from households.models import Channel
 
-FRESH_S = 60  # readings older than this on arrival are a backlog
+FRESH_S = 60  # readings older than this on arrival are late
+YOUNG_S = 3600
 FROZEN_S = 6 * 3600
 SURE_AFTER = 200  # readings
 
@@ -63,6 +64,7 @@ class State:
     fault_s: int | None
     # The write leaves the rest as they are.
     pk: int
+    began_s: int
     restless: bool
     due_s: int | None
     stored_cadence: str = field(metadata={"from": "cadence"})
@@ -78,6 +80,10 @@ class State:
     @property
     def is_power(self) -> bool:
         return self.key.startswith("power:")
+
+    def is_backlog(self, first_s: int, now_s: int) -> bool:
+        """Whether readings from then on may change what is learned. A sender that is always a little late does not."""
+        return first_s < now_s - (FRESH_S if now_s - self.began_s < YOUNG_S else DAY_S)
 
     def take(self, at_ms: NDArray[np.int64], values: NDArray[np.float32], now_s: int) -> None:
         """Note readings with rising stamps."""
@@ -161,6 +167,7 @@ def begin(channel: Channel, cadence: Cadence, now_s: int) -> State:
     Feed.objects.create(
         channel_id=channel.pk,
         cadence=cadence.as_dict(),
+        began_s=now_s,
         heard_s=now_s,
         last_ms=0,
         changed_ms=0,

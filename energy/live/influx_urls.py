@@ -28,12 +28,13 @@ def write_lines(request: HttpRequest) -> HttpResponse:
         return _error(403, "forbidden", "A read token cannot write.")
     try:
         batch = read_lines(body_of(request), request.GET.get("precision") or "ns", int(time.time() * 1000))
+        stored = write(token.household, batch)
     except TooLarge as refusal:
         return _error(413, "request too large", str(refusal))
     except Refusal as refusal:
         return _error(400, "invalid", str(refusal))
     # Home Assistant drops a whole batch on a 400, so that is kept for one of which nothing could be used.
-    if not write(token.household, batch) and batch.complaint:
+    if not stored and batch.complaint:
         return _error(400, "invalid", batch.complaint)
     warning = {"X-Wattward-Warning": batch.complaint} if batch.complaint else {}
     return HttpResponse(status=204, headers=_VERSION | warning)

@@ -10,6 +10,7 @@ class Feed(models.Model):
     on_change = models.BooleanField(default=False)
     cadence = models.JSONField()
     count = models.BigIntegerField(default=0, help_text="Readings received, repeats too.")
+    began_s = models.BigIntegerField(help_text="When its first readings arrived.")
     heard_s = models.BigIntegerField(help_text="When readings last arrived, whatever their stamps.")
     last_ms = models.BigIntegerField()
     last_value = models.FloatField(null=True)

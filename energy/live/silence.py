@@ -3,7 +3,6 @@
 import time
 
 from django.db import transaction
-from django.db.models import Q
 
 from energy.alerts.models import Alert, AlertQuerySet
 from energy.live import feeds
@@ -39,9 +38,9 @@ def check() -> None:
 
 
 def _going_on(now_s: int) -> AlertQuerySet:
-    # A presence sensor that is stuck is found from its readings, not from the clock.
-    mine = Q(cause="silent") | Q(channel__appliance__isnull=False)
-    return Alert.objects.filter(mine, kind=Alert.Kind.SILENT, live_until_s__gt=now_s).order_by()
+    return Alert.objects.filter(
+        kind=Alert.Kind.SILENT, cause__in=["silent", "stuck"], live_until_s__gt=now_s
+    ).order_by()
 
 
 def _fault(feed: feeds.State, now_s: int) -> tuple[str, int, int] | None:

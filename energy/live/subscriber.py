@@ -15,6 +15,8 @@ from energy.live.broker import Broker
 from energy.live.writing import write
 from energy.readers.live.batch import Batch
 from energy.readers.live.messages import LARGEST_MESSAGE_BYTES, read_message
+from households.models import Household
+from households.refusal import Refusal
 
 log = logging.getLogger(__name__)
 
@@ -65,7 +67,7 @@ class Subscriber:
             owners = self.broker.owners_now() if told else {}
             for prefix, batch in told.items():
                 if prefix in owners:
-                    write(owners[prefix], batch)
+                    self._write(owners[prefix], batch)
                 else:
                     self._warn(f"No household has the topics under {prefix or '#'}; name one in WATTWARD_MQTT_URL")
         except DatabaseError as error:
@@ -73,6 +75,12 @@ class Subscriber:
             self._warn(f"Readings wait for the database ({type(error).__name__})")
             self._waiting.extendleft(reversed(messages))
             connection.close()
+
+    def _write(self, household: Household, batch: Batch) -> None:
+        try:
+            write(household, batch)
+        except Refusal as refusal:
+            self._warn(f"Readings for {household} were refused: {str(refusal).rstrip('.')}")
 
     def _connected(self, client: Client, userdata: Any, flags: Any, reason: Any, properties: Any) -> None:
         if reason.is_failure:

@@ -8,11 +8,11 @@ import logging
 import time
 from collections.abc import Sequence
 
-from django.db.models import Min
+from django.db.models import Exists, Min, Q
 
 from energy.alerts.models import Alert
 from energy.history.models import Day, Profile
-from energy.history.refresh import refresh
+from energy.history.refresh import refresh, refresh_latest
 from energy.history.staleness import mark_power
 from energy.live.models import Feed
 from energy.live.planning import LAZY_S, look_by, next_look
@@ -50,14 +50,14 @@ def look_at(household_id: int, appliance_ids: Sequence[int]) -> None:
     """Judge the latest readings of these appliances by the thresholds in force."""
     now_s = int(time.time())
     # A long refresh starts again whenever a short one writes first, so it would never end.
-    running = Job.objects.filter(household_id=household_id, kind="backlog", state=Job.State.RUNNING).exists()
-    importing = Stale.objects.filter(appliance_id__in=appliance_ids, live=False).values_list("appliance_id", flat=True)
-    busy = set(appliance_ids) if running else set(importing)
+    running = Job.objects.filter(household_id=household_id, kind="backlog", state=Job.State.RUNNING)
+    long = Stale.objects.filter(Q(live=False) | Q(Exists(running), relearn=True), appliance_id__in=appliance_ids)
+    busy = set(long.values_list("appliance_id", flat=True))
     for pk in busy:
         look_by(pk, now_s + 2)
     if free := [pk for pk in appliance_ids if pk not in busy]:
         settle_doubtful(household_id, free, since_s=now_s - 2 * DAY_S)
-        refresh(free, recent_only=True)
+        refresh_latest(free)
 
 
 def take_in_backlog(job: Job, progress: jobs.Progress) -> None:

@@ -3,6 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 from django.db import connection, transaction
@@ -25,6 +26,8 @@ from households.refusal import Refusal
 
 log = logging.getLogger(__name__)
 
+MOST_SENDERS = 250
+MOST_SEGMENTS = 20_000
 _SIGN_OF_LIFE_EVERY_MS = 30_000
 _SEGMENT = ("channel_id", "source_id", "from_s", "until_s", *Packed._fields)
 _STALE = ("appliance_id", "start_s", "end_s", "relearn", "live", "created_at")
@@ -38,6 +41,8 @@ def write(household: Household, batch: Batch) -> int:
             Source.objects.filter(pk=feeds.locked_source(household.pk)).update(summary=summary)
     if not (batch.arrivals or batch.alive):
         return 0
+    if len({arrival.sender for arrival in batch.arrivals if arrival.introduces}) > MOST_SENDERS:
+        raise Refusal(f"Send the readings of at most {MOST_SENDERS} appliances and sensors at once.")
     with transaction.atomic():
         writing = _Write(household, batch)
         stored = writing.store()
@@ -75,7 +80,9 @@ class _Write:
             # A plug that is evidently alive, and has not reported a change, still draws what it last said.
             if feed and feed.pk not in arrivals and feed.last_value is not None and self._awaits(feed, at_ms):
                 arrivals[feed.pk].append(Arrival(sender, np.array([at_ms]), np.array([feed.last_value], np.float32)))
-        segments = [row for pk, alike in arrivals.items() for row in self._segments(self.feeds[pk], alike)]
+        every = (row for pk, alike in arrivals.items() for row in self._segments(self.feeds[pk], alike))
+        if len(segments := list(islice(every, MOST_SEGMENTS + 1))) > MOST_SEGMENTS:
+            raise Refusal(f"Send at most {MOST_SEGMENTS:,} days at once, counting each appliance's days apart.")
         created_at = connection.ops.adapt_datetimefield_value(timezone.now())
         rows.insert(Segment, _SEGMENT, segments)
         rows.insert(Stale, _STALE, [(pk, *period, old, True, created_at) for (pk, old), period in self.stale.items()])
@@ -120,7 +127,7 @@ class _Write:
         start_s = max(before_s, first_s - max(cadence.working.timing.hold_s, MARGIN_S)) - MARGIN_S
         end_s = last_s + cadence.reach_s + MARGIN_S
         if feed.is_power:
-            self._mark(feed.pk, start_s, end_s, backlog=first_s < self.now_s - FRESH_S)
+            self._mark(feed.pk, start_s, end_s, backlog=feed.is_backlog(first_s, self.now_s))
         else:
             self._mark_presence(feed, at_ms, values, start_s, end_s)
         feed.doubtful |= feed.on_change != arrivals[-1].sender.on_change if feed.count else len(arrivals) > 1
@@ -150,17 +157,17 @@ class _Write:
 
     def _mark_presence(self, feed: State, at_ms: np.ndarray, values: np.ndarray, start_s: int, end_s: int) -> None:
         first_s = int(at_ms[0]) // 1000
-        backlog = first_s < self.now_s - FRESH_S
-        if backlog or at_ms[0] <= feed.last_ms:
+        late = first_s < self.now_s - FRESH_S
+        if late or at_ms[0] <= feed.last_ms:
             start_s, end_s = start_s - presence.CONTEXT_S, end_s + presence.CONTEXT_S
         elif (values != feed.last_value).any():
             start_s = first_s - presence.STILLNESS_S
         elif at_ms[-1] - feed.last_ms < 1000 * feed.cadence.resting.timing.tail_s:
             return  # it confirms what was already held to be so
         for appliance_id in self._appliances_since(start_s):
-            self._mark(appliance_id, start_s, end_s, backlog=backlog)
+            self._mark(appliance_id, start_s, end_s, backlog=first_s < self.now_s - DAY_S)
             other = self.feeds.get(appliance_id)
-            if other and (backlog or (other.due_s is not None and other.due_s <= self.now_s + FRESH_S // 6)):
+            if other and (late or (other.due_s is not None and other.due_s <= self.now_s + FRESH_S // 6)):
                 self._hurry(other, first_s)
 
     def _appliances_since(self, start_s: int) -> set[int]:

@@ -18,7 +18,7 @@ from energy.series.tracing import LONGEST_FILL_S, Points, trace_of
 ALL_TIME = -(2**40), 2**40
 # Long enough to spread numpy's cost per call over coarse data, short enough to keep 1 Hz data in a few megabytes.
 WINDOW_DAYS = 8
-REACH = ("first_ms", "last_ms", "until_s", "source__live", "hold_s", "tail_s")
+REACH = ("first_ms", "last_ms", "until_s", "source__live", "step_s", "hold_s", "tail_s")
 
 
 def segment(channel_id: int, source_id: int, packed: Packed) -> Segment:
@@ -60,7 +60,7 @@ def spans_of(reaches: Iterable[tuple[Any, ...]]) -> Spans:
     now_s = int(time.time()) + LONGEST_FILL_S
     return Spans.of(
         (first_ms // 1000 - LONGEST_FILL_S, min(until_s, max(now_s, last_ms // 1000 + 1)) if live else until_s)
-        for first_ms, last_ms, until_s, live, _, _ in reaches
+        for first_ms, last_ms, until_s, live, *_ in reaches
     )
 
 

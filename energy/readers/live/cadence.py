@@ -81,8 +81,10 @@ def _on_a_clock(timing: Timing, gaps_ms: NDArray[np.int64], repeats: NDArray[np.
     """Whether a sender that might report changes alone evidently does not."""
     if timing.form is not Form.SAMPLES or not len(gaps_ms):
         return False
-    if timing.step_s == 1 and (repeats.mean() > 0.05 or not (gaps_ms % 1000).any()):
-        return True
+    if timing.step_s == 1:
+        # A value that never repeats may be steady through a long pause, and a file's short ones are filled anyway.
+        unbroken = len(gaps_ms) >= 3 and gaps_ms.max() <= 1000 * SHORTEST_LIMIT_S
+        return bool(repeats.mean() > 0.05 or (not (gaps_ms % 1000).any() and (repeats.any() or unbroken)))
     if (gaps_ms % gaps_ms.min()).any() or len(gaps_ms) < 2:
         return False
     brisk = timing.step_s <= SHORTEST_LIMIT_S

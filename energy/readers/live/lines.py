@@ -14,6 +14,8 @@ from households.refusal import Refusal
 
 # Milliseconds in each unit of time, under the names of both versions of the protocol.
 PRECISIONS = {"n": 1e-6, "ns": 1e-6, "u": 1e-3, "us": 1e-3, "ms": 1, "s": 1000, "m": 60_000, "h": 3_600_000}
+MOST_SERIES = 5000
+_LONGEST_KEY = 2000
 _UNSTAMPED = -(2**63)
 
 _BARE = {
@@ -78,7 +80,7 @@ def _bare_lines(body: bytes) -> _Lines | None:
         values = pc.binary_slice(fields, len("value="), 2**30).cast(pa.float64())
     except pa.ArrowInvalid:
         return None
-    meanings = [meaning_of(key.decode(errors="replace")) for key in keys.dictionary.to_pylist()]
+    meanings = _meanings([key.decode(errors="replace") for key in keys.dictionary.to_pylist()])
     return _Lines(meanings, keys.indices.to_numpy(), values.to_numpy(), stamps.to_numpy())
 
 
@@ -104,11 +106,17 @@ def _any_lines(body: bytes) -> _Lines:
     told = (_field(fields, name) for name in ("device_class_str", "unit_of_measurement_str"))
     keys = pc.binary_join_element_wise(parts.field("key"), *(pc.utf8_trim(text, '"') for text in told), "\n")
     keys = keys.dictionary_encode()
-    meanings = [meaning_of(*key.split("\n")) for key in keys.dictionary.to_pylist()]
+    meanings = _meanings(keys.dictionary.to_pylist())
     # Nineteen digits can overflow, and such a time is absurd anyway.
     stamps = pc.replace_substring_regex(stamps, r"^(-\d+|9\d{18})$", "0")
     stamps = pc.if_else(pc.equal(stamps, ""), str(_UNSTAMPED), stamps).cast(pa.int64())
     return _Lines(meanings, keys.indices.to_numpy(), values, stamps.to_numpy(), len(lines) - len(parts))
+
+
+def _meanings(keys: list[str]) -> list[Meaning | None]:
+    if len(keys) > MOST_SERIES:
+        raise Refusal(f"Send at most {MOST_SERIES:,} different series a request.")
+    return [meaning_of(*key.split("\n")) if len(key) <= _LONGEST_KEY else None for key in keys]
 
 
 def _field(fields: pa.Array, name: str) -> pa.Array:

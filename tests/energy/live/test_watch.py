@@ -155,3 +155,25 @@ def test_a_wandering_value_that_freezes_is_stuck_and_a_steady_one_is_not(househo
     send(writer, lines("pump", clock.now, (60, 101), step_s=60, shape=PLAIN))
     silence.check()
     assert not household.alerts.get(kind="silent").ongoing
+
+
+def test_a_sender_that_is_always_minutes_late_is_judged_at_once_and_needs_no_job(tv, stream, clock):
+    stream(5, 100)
+    clock.now += 3600
+    stream(5, 100)
+    work()
+    jobs = Job.objects.count()
+    stream(600, 300, every_s=300)
+    assert (tv.alerts.filter(kind="overload").count(), Job.objects.count()) == (1, jobs)
+
+
+def test_a_boiling_kettle_ends_a_vacancy_that_a_sensor_claimed_without_holding_up_the_watch(tv, writer, clock):
+    start = clock.now
+    send(writer, lines("", start, (1, 0), shape="presence,sensor=radar"))
+    for _ in range(40):
+        kettle = 2000 if 700 <= clock.now - start < 800 else 0
+        clock.now += 30
+        send(writer, lines("tv", clock.now - 30, (30, 100)) + lines("kettle", clock.now - 30, (30, kettle)))
+        watch.watch()
+        assert not Stale.objects.filter(live=False).exists()
+    assert report(writer)["appliances"][1]["seconds"]["vacancy"] == 0

@@ -168,3 +168,23 @@ def test_the_json_route_names_the_entry_at_fault_and_stores_nothing(household, w
     replies = [client.post(READINGS, readings[:1], content_type="application/json") for client in others]
     assert [reply.status_code for reply in replies] == [401, 403, 403, 404]
     assert not household.channels.exists()
+
+
+@pytest.mark.parametrize(
+    ("sent", "limit"),
+    [
+        ([f"power,appliance=plug{index} value=1 {START}" for index in range(251)], "250 appliances"),
+        ([f"°C,entity_id=room{index} value=1 {START}" for index in range(5001)], "5,000 different series"),
+        ([f"power,appliance=p{n % 3} value=1 {START - n // 3 * 86_400}" for n in range(20_001)], "20,000 days"),
+    ],
+)
+def test_a_batch_past_a_limit_is_refused_whole(household, writer, sent, limit):
+    reply = writer.post("/influx/write?precision=s", "\n".join(sent), content_type="text/plain")
+    assert (reply.status_code, household.channels.count()) == (400, 0)
+    assert limit in reply.json()["error"]
+
+
+def test_a_plug_that_chatters_while_warming_up_and_then_holds_steady_is_no_gap(household, writer):
+    send(writer, lines("heater", START, *[(1, 970 + index) for index in range(31)]))
+    send(writer, lines("heater", START + 1830, (1, 0)))
+    assert report(writer)["appliances"][0]["energy_wh"] == pytest.approx(508.2, abs=0.1)

@@ -25,9 +25,9 @@ def sheets(entry: Entry) -> Iterator[tuple[str, Entry]]:
     if data.startswith(b"PK"):
         _check_extent(data)
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for name in book.sheet_names:
-            rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
             yield name, entry_of(entry.name, ([_text(cell) for cell in row] for row in rows))
     except (KeyboardInterrupt, SystemExit, GeneratorExit):
         raise

@@ -27,6 +27,7 @@ class _Chunk:
     size: int
     first_s: int
     last_s: int
+    end_s: int
 
 
 @dataclass
@@ -37,7 +38,8 @@ class _Channel:
     def add(self, readings: Readings) -> None:
         points = Points.ordered(readings.timing, readings.at_ms, readings.values)
         first_s, last_s = (points.at_ms[[0, -1]] // 1000).tolist()
-        self.chunks.append(_Chunk(points.timing, self.scratch.tell(), len(points.at_ms), first_s, last_s))
+        end_s = last_s + (1 if np.isnan(points.values[-1]) else points.timing.tail_s)
+        self.chunks.append(_Chunk(points.timing, self.scratch.tell(), len(points.at_ms), first_s, last_s, end_s))
         self.scratch.write(points.at_ms.tobytes() + points.values.tobytes())
 
     def trace(self, start: int, end: int) -> Trace:
@@ -80,7 +82,7 @@ def preview(file: BinaryIO, name: str, options: Options) -> dict[str, Any]:
 
 def _shown(origin: Origin, channel: _Channel, zone: tzinfo) -> dict[str, Any]:
     start = min(chunk.first_s for chunk in channel.chunks)
-    end = max(chunk.last_s + chunk.timing.tail_s for chunk in channel.chunks)
+    end = max(chunk.end_s for chunk in channel.chunks)
     edges = np.unique(np.linspace(start, end, PLOT_POINTS + 1).astype(np.int64))
     passes = sum(chunk.size for chunk in channel.chunks) // _READINGS_AT_ONCE + 1
     parts, known = [], []

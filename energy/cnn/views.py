@@ -39,7 +39,7 @@ def model(request: HttpRequest, household: Household, pk: int, number: int | Non
 @require_POST
 def train(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
     upkeep.request_training(get_object_or_404(Appliance, household=household, pk=pk))
-    return redirect("model", household.slug, pk)
+    return redirect("cnn-model", household.slug, pk)
 
 
 @household_page(Level.ADMIN)
@@ -52,7 +52,7 @@ def choose_source(request: HttpRequest, household: Household, pk: int) -> HttpRe
     save_appliance(appliance, {"alert_source": source}, by=request.user.get_username())
     jobs.submit(household, "refresh")
     messages.success(request, f"Alerts for {appliance} now come from the {'CNN' if source == 'cnn' else 'rules'}.")
-    return redirect("model", household.slug, pk)
+    return redirect("cnn-model", household.slug, pk)
 
 
 def _rows(confusion: Confusion) -> list[dict[str, Any]]:

@@ -65,12 +65,13 @@ def cross_validated(table: Table, rows: NDArray[np.intp]) -> dict[str, Confusion
 
 
 def held_out(table: Table, trained: NDArray[np.intp], tested: NDArray[np.intp]) -> dict[str, Confusion]:
-    """A repeated row is taught once, and scored as often as it occurs."""
-    taught, labels = np.unique([table.index[trained], table.labels[trained]], axis=1)
+    """A row that occurs n times is taught √n times, which keeps the SVM to seconds. Every row is scored."""
+    pairs, counts = np.unique([table.index[trained], table.labels[trained]], axis=1, return_counts=True)
+    taught, labels = np.repeat(pairs, np.sqrt(counts).round().astype(int), axis=1)
     asked, answer_of = np.unique(table.index[tested], return_inverse=True)
     flat = table.pictures.reshape(len(table.pictures), -1)
     if table.needs_scaling:
-        flat = QuantileTransformer(random_state=0).fit(flat[taught]).transform(flat)
+        flat = QuantileTransformer(n_quantiles=min(len(taught), 1000), random_state=0).fit(flat[taught]).transform(flat)
         flat = 4 * flat - 2
     return {
         name: Confusion.of(table.labels[tested], classifier.fit(flat[taught], labels).predict(flat[asked])[answer_of])

@@ -10,7 +10,6 @@ random instants of the measured period. It starts with 11 minutes of history, wh
 import argparse
 import json
 import random
-import re
 import statistics
 import tempfile
 import time
@@ -170,7 +169,8 @@ def main() -> None:
             sound = measure(site, options.households, options.seconds, options.visitors, warm_up_s)
         finally:
             site.stop()
-        print(*re.findall(r"^.*(?:Traceback|WARNING|ERROR) .*$", site.log, re.M), sep="\n", end="")
+        if "Traceback" in site.log:
+            print(site.log)
     raise SystemExit(not sound)
 
 

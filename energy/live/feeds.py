@@ -88,7 +88,8 @@ class State:
     def take(self, at_ms: NDArray[np.int64], values: NDArray[np.float32], now_s: int) -> None:
         """Note readings with rising stamps."""
         first_ms, last_ms = int(at_ms[0]), int(at_ms[-1])
-        self.doubtful |= self._surprised_by(at_ms)
+        late = first_ms // 1000 < now_s - FRESH_S
+        self.doubtful |= late or self._surprised_by(at_ms)
         self.loose_from_ms = min(first_ms, self.loose_from_ms or first_ms)
         self.loose_until_ms = max(last_ms, self.loose_until_ms or last_ms)
         self.count, self.heard_s = self.count + len(at_ms), now_s
@@ -99,7 +100,7 @@ class State:
                 self.changed_ms = int(at_ms[min(others[-1] + 1, len(at_ms) - 1)]) if len(others) else first_ms
             self.last_ms, self.last_value = last_ms, value
         self.plan_fault()
-        if first_ms // 1000 < now_s - FRESH_S or self._newly_high(values, now_s):
+        if late or self._newly_high(values, now_s):
             self.check_s = 0
 
     def plan_fault(self) -> None:

@@ -24,7 +24,8 @@ DAY_MS = DAY_S * 1000
 _TELLING = 500  # readings; a day with fewer is timed together with its neighbours
 _NEIGHBOURS = 14  # segments on each side
 
-Stamps, Values = NDArray[np.int64], NDArray[np.float32]
+Stamps = NDArray[np.int64]
+Values = NDArray[np.float32]
 
 
 def packed_by(cadence: Cadence, at_ms: Stamps, values: Values) -> Iterator[Packed]:

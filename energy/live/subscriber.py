@@ -92,7 +92,7 @@ class Subscriber:
     def _received(self, client: Client, userdata: Any, message: MQTTMessage) -> None:
         # A retained message can be any age.
         if not message.retain and len(message.payload) <= LARGEST_MESSAGE_BYTES:
-            self._waiting.append((message.topic, message.payload, int(time.time() * 1000)))
+            self._waiting.append((message.topic, bytes(message.payload), int(time.time() * 1000)))
 
     def _warn(self, text: str) -> None:
         if text not in self._warned:

@@ -28,6 +28,7 @@ log = logging.getLogger(__name__)
 
 MOST_SENDERS = 250
 MOST_SEGMENTS = 20_000
+_IMMINENT_S = 10
 _SIGN_OF_LIFE_EVERY_MS = 30_000
 _SEGMENT = ("channel_id", "source_id", "from_s", "until_s", *Packed._fields)
 _STALE = ("appliance_id", "start_s", "end_s", "relearn", "live", "created_at")
@@ -61,7 +62,8 @@ class _Write:
         self.source_id = feeds.locked_source(household.pk)
         self.feeds = {feed.pk: feed for feed in feeds.of_household(household.pk)}
         self.by_key = {feed.key: feed for feed in self.feeds.values()}
-        self.by_key |= {Appliance.key_for(f.name): f for f in self.feeds.values() if f.is_power and f.name != f.key[6:]}
+        renamed = (f for f in self.feeds.values() if f.is_power and not f.key.endswith(f":{f.name}"))
+        self.by_key |= {Appliance.key_for(f.name): f for f in renamed}
         self.changed: dict[int, State] = {}
         self.stale: dict[tuple[int, bool], tuple[int, int]] = {}
         self.due: list[int] = []
@@ -167,7 +169,7 @@ class _Write:
         for appliance_id in self._appliances_since(start_s):
             self._mark(appliance_id, start_s, end_s, backlog=first_s < self.now_s - DAY_S)
             other = self.feeds.get(appliance_id)
-            if other and (late or (other.due_s is not None and other.due_s <= self.now_s + FRESH_S // 6)):
+            if other and (late or (other.due_s is not None and other.due_s <= self.now_s + _IMMINENT_S)):
                 self._hurry(other, first_s)
 
     def _appliances_since(self, start_s: int) -> set[int]:

@@ -59,11 +59,8 @@ def pack(points: Points) -> Iterator[Packed]:
         strides = np.diff(at_ms)
         even = (strides == strides[:1]).all()
         data = zstd.compress(payload if even else payload + strides.astype("<i4").tobytes())
-        yield Packed(
-            *(int(at_ms[0]), int(at_ms[-1]), len(at_ms)),
-            *(timing.form.value, timing.step_s, timing.hold_s, timing.tail_s),
-            *(EVEN if even else STAMPED, data),
-        )
+        timed = timing.form.value, timing.step_s, timing.hold_s, timing.tail_s
+        yield Packed(int(at_ms[0]), int(at_ms[-1]), len(at_ms), *timed, EVEN if even else STAMPED, data)
         first = end
 
 

@@ -39,9 +39,9 @@ class Cadence:
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Cadence":
         def habit(timing: dict[str, Any], silence_s: int | None) -> Habit:
-            return Habit(Timing(**timing | {"form": Form(timing["form"])}), silence_s)
+            return Habit(Timing(Form(timing["form"]), timing["step_s"], timing["hold_s"], timing["tail_s"]), silence_s)
 
-        return cls(**stored | {name: habit(**stored[name]) for name in ("working", "resting")})
+        return cls(habit(**stored["working"]), habit(**stored["resting"]), stored["rest_w"], stored["restless"])
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)

@@ -43,7 +43,7 @@ def meaning_of(key: str, device_class: str = "", unit: str = "") -> Meaning | No
     if entity and domain == "binary_sensor":
         named = (word for word in name.split("_") if word in _SENSES)
         sense = _SENSES.get(device_class or next(named, ""))
-        return sense and Meaning(Sender(Origin(name, sense, room=room), on_change=True, known_as=name))
+        return Meaning(Sender(Origin(name, sense, room=room), on_change=True, known_as=name)) if sense else None
     if measurement.lower() in (*_SENSES, "occupied"):
         sense = Sense.OCCUPIED if measurement.lower().startswith("occup") else _SENSES[measurement.lower()]
         return Meaning(Sender(Origin(name or sense.value, sense, room=room), on_change=True))

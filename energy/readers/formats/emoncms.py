@@ -9,7 +9,7 @@ from energy.readers.table import Table
 
 
 def layout(table: Table) -> Layout | None:
-    graph = table.names[0] in ("unix timestamp", "date time string") and ":" in "".join(table.header[1:])
+    graph = {"unix timestamp", "date time string"} & set(table.names) and ":" in "".join(table.header)
     if not graph and (any(table.header) or not table.stem.isdigit() or len(table.stem) > 6):
         return None
     plain = any_table.layout(table)

@@ -9,8 +9,10 @@ from energy.readers.table import Table
 
 
 def layout(table: Table) -> Layout | None:
-    # The labels of the accessory, room and home follow the phone's language, so only their order is relied on.
-    facts = [cell.partition(": ")[2] for row in table.above for cell in row if ": " in cell][-3:]
+    parted = (cell.partition(": ") for row in table.above for cell in row)
+    labelled = {label.casefold(): fact for label, _, fact in parted if fact}
+    # In another language the labels differ, and only their order tells the accessory, room and home.
+    facts = [labelled[label] for label in ("accessory", "room", "home") if label in labelled] or list(labelled.values())
     energy = [place for place, name in enumerate(table.names) if name.endswith(" wh")]
     if len(facts) != 3 or len(energy) != 1:
         return None

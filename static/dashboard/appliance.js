@@ -25,7 +25,7 @@ const loadScatter = loader(scatter.dataset.url, scatterStatus, async ({ start, e
   });
   showKey(document.getElementById("scatter-key"), keys.filter((key) => key !== "disputed" || points[key].x.length));
   scatterStatus.textContent = [
-    start > view.start ? `The last ${minutes ? "week" : "day"} of the timeline's period,` : "The timeline's period,",
+    start > view.start + 60 ? `The last ${minutes ? "week" : "day"} of the timeline's period,` : "The timeline's period,",
     `as labelled by the ${view.cnn ? "CNN" : "rules"}.`,
     minutes ? "Each point is a minute's mean power." : "",
   ].join(" ");

@@ -4,7 +4,7 @@ from typing import Any
 
 from django import template
 from django.db.models import QuerySet
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.html import format_html
 
 from households.access import households_of
@@ -22,10 +22,7 @@ def households(user: Any) -> QuerySet[Household]:
 def nav_link(context: template.Context, name: str, text: str) -> str:
     """A link to one of the household's pages, marked as current on that page and those below it."""
     request = context["request"]
-    try:
-        url = reverse(name, args=[request.household.slug])
-    except NoReverseMatch:
-        return ""
+    url = reverse(name, args=[request.household.slug])
     here = reverse(request.resolver_match.view_name, kwargs=request.resolver_match.kwargs)
     current = here == url or (name != "overview" and here.startswith(url))
     return format_html('<a href="{}" aria-current="{}">{}</a>', url, "page" if current else "false", text)

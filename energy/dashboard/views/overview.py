@@ -32,12 +32,13 @@ def overview(request: HttpRequest, household: Household) -> HttpResponse:
     ongoing_first = Case(When(live_until_s__gt=timezone.now().timestamp(), then=0), default=1)
     ranked = waiting.order_by("-urgent", ongoing_first, "-start_s").select_related("channel", "household")
     known = recorded(household)
+    sources_of_presence = Sensor.objects.filter(household=household), household.aways, household.usual_absences
     context: dict[str, Any] = {
         "alerts": ranked[:_ALERTS_SHOWN],
         "open_count": waiting.count(),
         "known": known,
         "live": changing(household) or not known,
-        "has_presence": Sensor.objects.filter(household=household).exists(),
+        "has_presence": any(source.exists() for source in sources_of_presence),
     }
     if known:
         preset, start, end = _chosen(cleaned(PeriodForm(request.GET)), known, household)

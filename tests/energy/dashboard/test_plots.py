@@ -2,6 +2,10 @@ import pytest
 
 from energy.dashboard.plots.heatmap import heatmap
 from energy.dashboard.plots.histogram import histogram
+from energy.detection.cnn.comparison import runs_of
+from energy.detection.outline import Label
+from energy.history import days
+from energy.series.codec import zstd
 from households.models import Appliance, Sensor
 from households.times import parse_second
 from tests.homes import START, import_text, plain_file
@@ -28,6 +32,17 @@ def test_zoomed_in_there_is_a_bucket_a_second(resident, tv):
 
 def test_a_gap_stays_a_gap(resident, tv):
     assert timeline(resident, tv, START + 12_598, START + 12_602)["mean"] == [1, 1, None, None]
+
+
+def test_the_cnns_labels_are_shown_on_request_with_its_disagreements(resident, tv):
+    rules = days.outline(tv.pk, START, START + DAY).second_labels(START, START + DAY)
+    network = rules.copy()
+    network[7199] = Label.OVERLOAD
+    counts = {"version": 1, "revision": 1, "labelled_s": DAY, "agreed_s": DAY - 1}
+    tv.cnn_days.create(day=START // DAY, runs=zstd.compress(runs_of(network, rules).tobytes()), **counts)
+    by_rules, by_cnn = (timeline(resident, tv, START + 7198, START + 7202, cnn=cnn) for cnn in (False, True))
+    assert (by_rules["labels"]["overload"], by_cnn["labels"]["overload"]) == ([2, 3], [1, 2, 3])
+    assert by_rules["disputed"] == by_cnn["disputed"] == [1]
 
 
 def test_a_presence_sensor_has_a_timeline_too(resident, tv):

@@ -1,7 +1,10 @@
 """Taking files from a request into storage."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack, suppress
 from datetime import timedelta
+from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import Any
 
 from django.conf import settings
@@ -18,10 +21,25 @@ def receive(household: Household, files: Sequence["UploadedFile[Any]"]) -> list[
     if not files:
         raise Refusal("Choose at least one file.")
     if sum(file.size or 0 for file in files) > settings.LARGEST_UPLOAD_BYTES:
-        raise Refusal(f"An upload can be at most {settings.LARGEST_UPLOAD_BYTES // 2**20:,} MB. Compress or split it.")
+        raise too_large()
     return [
         Upload.objects.create(household=household, name=(file.name or "upload")[-255:], file=file) for file in files
     ]
+
+
+def too_large() -> Refusal:
+    return Refusal(f"An upload can be at most {settings.LARGEST_UPLOAD_BYTES // 2**20:,} MB. Compress or split it.")
+
+
+def on_disk(upload: Upload, copies: ExitStack) -> Path:
+    """For a reader that needs a path. From a storage that has none, it is a copy that lasts until `copies` closes."""
+    with suppress(NotImplementedError):
+        return Path(upload.file.path)
+    copy = copies.enter_context(NamedTemporaryFile(dir=settings.FILE_UPLOAD_TEMP_DIR))  # noqa: SIM115
+    with upload.file.open("rb") as stored:
+        copy.writelines(stored.chunks())
+    copy.flush()
+    return Path(copy.name)
 
 
 def discard_abandoned() -> None:

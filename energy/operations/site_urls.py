@@ -1,11 +1,10 @@
-from django.db import connection
-from django.http import HttpRequest, HttpResponse
 from django.urls import path
 
+from energy.operations import health, metrics, views
 
-def healthz(request: HttpRequest) -> HttpResponse:
-    connection.ensure_connection()
-    return HttpResponse("ok\n", content_type="text/plain")
-
-
-urlpatterns = [path("healthz", healthz)]
+urlpatterns = [
+    path("healthz", health.healthz, name="healthz"),
+    path("readyz", health.readyz, name="readyz"),
+    path("metrics", metrics.metrics, name="metrics"),
+    path("jobs/", views.failed_jobs, name="failed-jobs"),
+]

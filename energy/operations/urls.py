@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from energy.operations import views
+
+urlpatterns = [
+    path("data/", views.household_data, name="household-data"),
+    path("data/export/", views.household_export, name="household-export"),
+]

@@ -1,7 +1,9 @@
 """Upkeep of the database and of the queue's own file."""
 
 import sqlite3
-from contextlib import closing
+import time
+from contextlib import closing, suppress
+from pathlib import Path
 
 from django.conf import settings
 from django.core.management import call_command
@@ -9,6 +11,7 @@ from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
 _MIGRATION_LOCK = 0x57415454
+_SHORT_LOG_BYTES = 2**14
 
 
 def migrate() -> None:
@@ -28,12 +31,33 @@ def migrate() -> None:
 def checkpoint() -> None:
     """Move SQLite's write-ahead log into the database while holding the write lock.
 
-    Before 3.51.3, a checkpoint that overlaps another connection's commit can lose pages (the "WAL-reset bug"), so
-    automatic checkpoints are off and this is the only one, apart from that of the last connection to close.
+    Before 3.51.3, a checkpoint that starts just as another connection's commit restarts the log can lose pages (the
+    "WAL-reset bug"). So automatic checkpoints are off and this is the only one, apart from that of the last connection
+    to close, which has the file to itself.
     """
     if connection.vendor == "sqlite":
         with transaction.atomic(), closing(sqlite3.connect(connection.settings_dict["NAME"])) as other:
             other.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
+
+def forget_old_pages() -> None:
+    """`secure_delete` blanks deleted rows in the database, but their old pages stay in the log until it is cut.
+
+    The first write after a whole checkpoint cuts it. A reader that is under way can put that off.
+    """
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        return
+    for _ in range(10):
+        checkpoint()
+        connection.cursor().execute("PRAGMA journal_size_limit=0")
+        connection.cursor().execute("PRAGMA user_version=0")  # a write that changes nothing
+        connection.close()
+        log = Path(f"{connection.settings_dict['NAME']}-wal")
+        with suppress(FileNotFoundError):
+            if log.stat().st_size > _SHORT_LOG_BYTES:
+                time.sleep(0.1)
+                continue
+        return
 
 
 def prune_queue() -> None:

@@ -4,11 +4,12 @@ import os
 import signal
 import sys
 
-from energy.site.folders import data_dir
+from energy.site.folders import data_dir, share_use
+from energy.site.logs import without_secrets
 from households.refusal import Refusal
 
 # These either never touch the database, or must see it as it is.
-_UNMIGRATED = {"help", "--help", "-h", "version", "--version", "test", "evaluate", "check", "restore"}
+_UNMIGRATED = {"help", "--help", "-h", "version", "--version", "test", "evaluate", "check", "backup", "restore"}
 _UNMIGRATED |= {"makemigrations", "migrate", "showmigrations", "spectacular"}
 
 
@@ -16,9 +17,9 @@ def main() -> None:
     os.umask(0o077)
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "energy.site.settings")
     command = sys.argv[1] if len(sys.argv) > 1 else "help"
-    if command == "demo":
-        _isolate_demo()
     try:
+        if command == "demo":
+            _isolate_demo()
         _run(command)
     except Refusal as refusal:
         sys.exit(f"wattward: {refusal}")
@@ -40,16 +41,20 @@ def _isolate_demo() -> None:
 def _run(command: str) -> None:
     import django
     from django.core.management import execute_from_command_line
-    from django.db import OperationalError, connections
+    from django.db import DatabaseError, OperationalError, connections
 
     django.setup()
     try:
+        if command not in ("restore", "test"):
+            share_use(data_dir())
         if command not in _UNMIGRATED:
             from energy.site.database import migrate
 
             migrate()
         execute_from_command_line(["wattward", *sys.argv[1:]])
-    except OperationalError as error:
-        raise Refusal(f"The database cannot be used: {error}") from error
+    except DatabaseError as error:
+        if type(error) not in (OperationalError, DatabaseError):  # The plain one is a damaged SQLite file.
+            raise
+        raise Refusal(f"The database cannot be used: {without_secrets(str(error))}") from error
     finally:
         connections.close_all()

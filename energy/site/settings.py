@@ -1,14 +1,18 @@
 """Settings, all from the environment; docs/configuration.md lists the variables."""
 
+import json
+import logging
 import os
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 import dj_database_url
 
+from energy.site.environment import address, parsed, whole_number
 from energy.site.folders import data_dir, stored_secret_key
+from households.refusal import Refusal
 
 env = os.environ.get
 
@@ -17,11 +21,31 @@ SECRET_KEY = env("WATTWARD_SECRET_KEY") or stored_secret_key(DATA_DIR)
 DEBUG = False
 
 # Links in emails use this address, never a request's Host header.
-SITE_URL = (env("WATTWARD_URL") or "http://127.0.0.1:8000").rstrip("/")
-_site = urlsplit(SITE_URL)
+_site = address("WATTWARD_URL", "http", "https", default="http://127.0.0.1:8000")
+SITE_URL = _site.geturl().rstrip("/")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", _site.hostname or "localhost"]
 ALLOWED_HOSTS += env("WATTWARD_ALLOWED_HOSTS", "").replace(",", " ").split()
 CSRF_TRUSTED_ORIGINS = [f"{_site.scheme}://{_site.netloc}"]
+PROXIES = whole_number("WATTWARD_PROXIES", 0, least=0)
+if _site.scheme == "https":
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_HOST = _site.netloc
+    SECURE_HSTS_SECONDS = 365 * 86_400
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+
+# How many, in how many seconds.
+RATE_LIMITS = {
+    "logins": (10, 900),  # to one account from one address
+    "logins by address": (100, 900),
+    "logins by name": (100, 900),
+    "resets by email": (5, 3600),
+    "resets by address": (20, 3600),
+    "bad links": (20, 900),
+    "bad tokens": (30, 60),
+    "token requests": (whole_number("WATTWARD_TOKEN_REQUESTS_A_MINUTE", 60_000), 60),
+}
+METRICS_TOKEN = env("WATTWARD_METRICS_TOKEN", "")
 
 INSTALLED_APPS = [
     "energy.site",
@@ -50,15 +74,18 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
+    "energy.operations.middleware.front.Front",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "energy.operations.middleware.sizes.BodySizes",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "energy.operations.middleware.rates.RateLimits",
 ]
 ROOT_URLCONF = "energy.site.urls"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
@@ -67,7 +94,7 @@ LANGUAGE_CODE = "en-gb"
 USE_I18N = False
 
 DATABASES: dict[str, Any] = {
-    "default": dj_database_url.parse(env("DATABASE_URL", ""))
+    "default": parsed("DATABASE_URL", dj_database_url.parse, "like postgres://user:password@host/database")
     if env("DATABASE_URL")
     else {
         "ENGINE": "django.db.backends.sqlite3",
@@ -77,15 +104,20 @@ DATABASES: dict[str, Any] = {
             "timeout": 60,
             # energy.site.database.checkpoint says why automatic checkpoints are off.
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA wal_autocheckpoint=0;"
-            "PRAGMA journal_size_limit=67108864",
+            "PRAGMA journal_size_limit=67108864; PRAGMA secure_delete=ON",
         },
     }
 }
 DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+if env("DATABASE_URL"):
+    if "postgresql" not in DATABASES["default"]["ENGINE"]:
+        raise Refusal("DATABASE_URL must name a PostgreSQL database. Leave it unset for SQLite.")
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
 
-REDIS_URL = env("REDIS_URL", "")
+REDIS_URL = address("REDIS_URL", "redis", "rediss").geturl()
 QUEUE_FILE = DATA_DIR / "queue.sqlite3"
-JOB_LEASE_S = int(env("WATTWARD_JOB_LEASE_S", "30"))
+PULSE_DIR = DATA_DIR / "pulses"
+JOB_LEASE_S = whole_number("WATTWARD_JOB_LEASE_S", 30)
 JOB_ATTEMPTS = 3
 
 # The wheel holds templates/ and static/ inside the package; a checkout has them beside it.
@@ -113,7 +145,18 @@ WHITENOISE_USE_FINDERS = True
 WHITENOISE_MAX_AGE = 600
 MEDIA_ROOT = DATA_DIR / "files"
 FILE_UPLOAD_PERMISSIONS = 0o600
-LARGEST_UPLOAD_BYTES = int(env("WATTWARD_LARGEST_UPLOAD_MB", "8192")) * 2**20
+FILE_UPLOAD_TEMP_DIR = DATA_DIR / "incoming"  # /tmp is often in memory
+FILE_UPLOAD_TEMP_DIR.mkdir(mode=0o700, exist_ok=True)
+LARGEST_UPLOAD_BYTES = whole_number("WATTWARD_LARGEST_UPLOAD_MB", 8192) * 2**20
+DATA_UPLOAD_MAX_NUMBER_FILES = 2000
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
+STORAGES = {
+    "default": {
+        "BACKEND": env("WATTWARD_STORAGE_BACKEND") or "django.core.files.storage.FileSystemStorage",
+        "OPTIONS": parsed("WATTWARD_STORAGE_OPTIONS", lambda text: {**json.loads(text)}, "a JSON object", "{}"),
+    },
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
@@ -134,14 +177,14 @@ AUTH_PASSWORD_VALIDATORS = [
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
 
-_mail = urlsplit(env("WATTWARD_EMAIL_URL", ""))
+_mail = address("WATTWARD_EMAIL_URL", "smtp", "smtp+tls", "smtps")
 EMAIL_CONFIGURED = bool(_mail.hostname)
 EMAIL_BACKEND = f"django.core.mail.backends.{'smtp' if EMAIL_CONFIGURED else 'dummy'}.EmailBackend"
 EMAIL_USE_SSL, EMAIL_USE_TLS = _mail.scheme == "smtps", _mail.scheme == "smtp+tls"
 EMAIL_HOST, EMAIL_PORT = _mail.hostname or "", _mail.port or (465 if EMAIL_USE_SSL else 587 if EMAIL_USE_TLS else 25)
 EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = unquote(_mail.username or ""), unquote(_mail.password or "")
 EMAIL_TIMEOUT = 10
-DEFAULT_FROM_EMAIL = env("WATTWARD_EMAIL_FROM", "Wattward <wattward@localhost>")
+DEFAULT_FROM_EMAIL = env("WATTWARD_EMAIL_FROM") or "Wattward <wattward@localhost>"
 
 # Each is NAME=URL. Apprise does its own networking, so only the operator can add one.
 APPRISE_TARGETS = env("WATTWARD_APPRISE_TARGETS", "").split()
@@ -170,12 +213,19 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
 }
 
+_levels = logging.getLevelNamesMapping()
+_level = parsed("WATTWARD_LOG_LEVEL", lambda name: _levels[name.upper()], "DEBUG, INFO, WARNING or ERROR", "INFO")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
+    "formatters": {"plain": {"()": "energy.site.logs.Formatter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": env("WATTWARD_LOG_LEVEL", "WARNING")},
-    "loggers": {"django.request": {"level": "ERROR"}},
+    "root": {"handlers": ["stderr"], "level": max(_level, logging.WARNING)},
+    "loggers": {
+        # Other libraries stay at WARNING: below it they print what they send, secrets and readings too.
+        **{name: {"level": _level} for name in ("energy", "households", "identification")},
+        "django": {"level": "WARNING"},
+        "django.request": {"level": "ERROR"},
+    },
 }
 CELERY_APP = "energy.site.celery.app"

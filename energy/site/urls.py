@@ -11,6 +11,8 @@ _PAGES += ["energy.money", "energy.notifications", "energy.reports", "energy.ope
 _API = ["identification.api", "energy.api.urls", "energy.live.api", "energy.cnn.api", "energy.money.api"]
 _API += ["energy.presence.api"]
 
+handler500 = "energy.operations.middleware.front.server_error"
+
 urlpatterns = [
     path("", include("households.account_urls")),
     path("", include("energy.operations.site_urls")),

@@ -1,11 +1,19 @@
+import logging
+import os
+import resource
+import shutil
+import tempfile
 from argparse import ArgumentParser
+from contextlib import suppress
 from typing import Any
 
+from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
 from django.db import connections
 from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
 
+from energy.site.logs import Formatter
 from energy.site.supervisor import follow_supervisor
 from households.commands import Command as Base
 
@@ -20,6 +28,8 @@ class Server(BaseApplication):
             self.cfg.set(name, value)
 
     def load(self) -> WSGIHandler:
+        for handler in logging.getLogger("gunicorn.error").handlers:
+            handler.setFormatter(Formatter())
         get_resolver().check()  # imports every view once, before the processes fork
         connections.close_all()
         return WSGIHandler()
@@ -34,7 +44,14 @@ class Command(Base):
 
     def handle(self, *, bind: str, processes: int, **options: Any) -> None:
         follow_supervisor()
+        if os.environ.get("DATABASE_URL") and not {"WATTWARD_SECRET_KEY", "WATTWARD_SUPERVISED"} & set(os.environ):
+            self.note(f"Web servers that do not share {settings.DATA_DIR} need the same WATTWARD_SECRET_KEY.")
+        with suppress(ValueError):  # Each file of an upload is open until the request ends.
+            resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+        # The processes add up their request metrics there.
+        counts = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="wattward-metrics-")
         Server(
+            on_exit=lambda _: shutil.rmtree(counts, ignore_errors=True),
             bind=bind,
             workers=processes,
             worker_class="gthread",

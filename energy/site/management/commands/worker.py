@@ -2,15 +2,17 @@ import os
 from argparse import ArgumentParser
 from typing import Any
 
+from django.conf import settings
 from django.db import connections
 
 from energy.site.supervisor import follow_supervisor
+from energy.site.turns import MOST_FOR_A_HOUSEHOLD
 from households.commands import Command as Base
 from households.jobs import QUEUES
 
 # Quick work mostly waits on the database or the network. TensorFlow hangs in a child forked after it has run, so it
 # only ever loads in a pool's child.
-_POOLS = {"quick": ("threads", 4), "imports": ("prefork", 2), "models": ("prefork", 1)}
+_POOLS = {"quick": ("threads", 8), "imports": ("prefork", MOST_FOR_A_HOUSEHOLD + 1), "models": ("prefork", 1)}
 
 
 class Command(Base):
@@ -32,4 +34,7 @@ class Command(Base):
         pool, usual = _POOLS[queue]
         arguments = [f"--queues={queue}", f"--pool={pool}", f"--concurrency={concurrency or usual}"]
         arguments += [f"--hostname={queue}-{os.getpid()}@%h", "--without-gossip", "--without-mingle"]
+        # Without Redis, a worker whose prefetch is used up pauses for a second. A job's worker takes whatever waits on
+        # any one message, and must not hoard those that would wake another.
+        arguments += [f"--prefetch-multiplier={1 if settings.REDIS_URL else 64 if queue == 'quick' else 2}"]
         app.start(["--quiet", "worker", *arguments, "--without-heartbeat"])

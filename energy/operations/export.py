@@ -1,0 +1,152 @@
+"""Everything that a household owns, as a ZIP of open formats that is made while it is sent."""
+
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import numpy as np
+import orjson
+import pyarrow as pa
+from django.db.models import BinaryField, QuerySet
+from django.template.loader import render_to_string
+from pyarrow import csv
+
+from energy.cnn.models import Version
+from energy.operations.ownership import owned_by
+from energy.series import store
+from energy.series.codec import Packed, unpack
+from energy.series.spans import DAY_S
+from households.models import Channel, Household
+from households.renderers import to_csv
+from households.times import instant
+from identification import kept
+from identification.models import Samples
+from identification.waveform import stored
+
+Member = tuple[str, Iterable[bytes]]
+
+# A webhook's address is often its only password.
+_SECRET = {"digest", "secret", "password", "address"}
+# These have files of their own, or are worked out from the readings.
+_NOT_RECORDS = {"series.segment", "series.stale", "history.day", "cnn.labelledday", "identification.samples"}
+
+
+class _Outlet(io.RawIOBase):
+    def __init__(self) -> None:
+        self.waiting: list[bytes] = []
+
+    def write(self, data: Any) -> int:
+        self.waiting.append(bytes(data))
+        return len(data)
+
+    def taken(self) -> bytes:
+        data, self.waiting = b"".join(self.waiting), []
+        return data
+
+
+def export(household: Household) -> Iterator[bytes]:
+    outlet = _Outlet()
+    with ZipFile(outlet, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, chunks in _members(household):
+            with archive.open(name, "w", force_zip64=True) as member:
+                for chunk in chunks:
+                    member.write(chunk)
+                    if outlet.waiting:
+                        yield outlet.taken()
+    yield outlet.taken()
+
+
+def _members(household: Household) -> Iterator[Member]:
+    yield "README.txt", [render_to_string("operations/export.txt", {"household": household}).encode()]
+    yield "alerts.csv", _alerts(household)
+    people = household.memberships.values_list("user", "user__username", "user__email", "role")
+    yield "members.csv", map(_row, [("id", "username", "email", "role"), *people])
+    for rows in owned_by(household):
+        if rows.model._meta.label_lower not in _NOT_RECORDS:
+            yield f"records/{rows.model._meta.label_lower}.json", _records(rows)
+    for channel in household.channels.select_related("sensor", "room"):
+        for source in sorted(set(channel.segments.values_list("source", flat=True))):
+            yield f"readings/{_plain(channel.name)}-{channel.pk}-{source}.csv", _readings(channel, source)
+    for samples in _one_by_one(Samples.objects.filter(capture__batch__household=household)):
+        yield f"captures/{samples.pk}.csv", [_waveforms(samples)]
+    for example in _one_by_one(household.examples.all()):
+        loads = [asdict(stored.unpack(data)) for data in (example.load, example.counterpart) if data]
+        yield f"examples/{example.pk}.json", [orjson.dumps(loads, option=orjson.OPT_SERIALIZE_NUMPY)]
+    for model in _one_by_one(Version.objects.filter(appliance__household=household)):
+        yield f"models/{model.pk}.safetensors", [bytes(model.weights)]
+    for upload in household.uploads.all():
+        if upload.file.storage.exists(upload.file.name):
+            with upload.file.open("rb") as file:
+                yield f"uploads/{upload.pk}-{_plain(upload.name)}", file.chunks()
+
+
+def _one_by_one(rows: QuerySet[Any]) -> Iterator[Any]:
+    """No cursor stays open during a slow download, which would keep SQLite's log growing."""
+    for pk in list(rows.values_list("pk", flat=True)):
+        yield from list(rows.filter(pk=pk))
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[^\w.]+", "_", name)[-60:].strip("._")
+
+
+def _records(rows: QuerySet[Any]) -> Iterator[bytes]:
+    fields = [field for field in rows.model._meta.local_concrete_fields if not isinstance(field, BinaryField)]
+    key = rows.model._meta.pk.attname
+    rows = rows.order_by(key).values(*(field.attname for field in fields if field.name not in _SECRET))
+    yield b"["
+    page, before = list(rows[:1000]), b"\n"
+    while page:
+        yield before + ",\n".join(json.dumps(row, default=str, ensure_ascii=False) for row in page).encode()
+        page, before = list(rows.filter(pk__gt=page[-1][key])[:1000]), b",\n"
+    yield b"\n]\n"
+
+
+def _alerts(household: Household) -> Iterator[bytes]:
+    yield _row(("appliance", "kind", "start", "end", "peak_w", "energy_wh"))
+    columns = ("channel__name", "kind", "start_s", "end_s", "peak_w", "energy_wh")
+    for name, kind, start_s, end_s, *figures in household.alerts.order_by("start_s", "pk").values_list(*columns):
+        times = (instant(second, household.zone).isoformat() for second in (start_s, end_s))
+        yield _row((name, kind, *times, *figures))
+
+
+def _readings(channel: Channel, source_id: int) -> Iterator[bytes]:
+    """As they were stored, under the title that an import reads as the same channel."""
+    sensor = getattr(channel, "sensor", None)
+    title = f"{channel.room or ''} {sensor.sense}".strip() if sensor else f"{channel.name} (W)"
+    yield _row(("time", title))
+    starts_ms = channel.segments.filter(source=source_id).values_list("first_ms", flat=True)
+    for start, end in store.windows(sorted({first_ms // 1000 // DAY_S for first_ms in starts_ms})):
+        segments = store.affecting([channel.pk], start, end).filter(source=source_id).order_by("pk")
+        found = segments.filter(first_ms__gte=start * 1000, first_ms__lt=end * 1000).values_list(*Packed._fields)
+        if not (parts := [unpack(Packed(*row)) for row in found]):
+            continue
+        # Of two live readings with one stamp, the later counts.
+        at_ms, last = np.unique(np.concatenate([part.at_ms for part in parts])[::-1], return_index=True)
+        values = np.concatenate([part.values for part in parts])[::-1][last]
+        unit: Any = "ms" if (at_ms % 1000).any() else "s"
+        times = np.datetime_as_string(at_ms.astype("datetime64[ms]"), unit, timezone="UTC")
+        yield _csv([pa.array(times), pa.array(values, mask=np.isnan(values))])
+
+
+def _waveforms(samples: Samples) -> bytes:
+    capture = kept.unpack(samples.data).capture
+    phases = [""] if len(capture.voltage_v) == 1 else range(1, len(capture.voltage_v) + 1)
+    titles = ["time_s", *(f"voltage{n}_v" for n in phases), *(f"current{n}_a" for n in phases)]
+    waves = [wave.astype(np.float32) for wave in (*capture.voltage_v, *capture.current_a)]
+    return _row(titles) + _csv([np.arange(len(waves[0])) / capture.rate_hz, *waves])
+
+
+def _row(cells: Sequence[Any]) -> bytes:
+    """It ends as Arrow's rows do."""
+    return to_csv([cells]).removesuffix("\r\n").encode() + b"\n"
+
+
+def _csv(columns: list[Any]) -> bytes:
+    text, table = pa.BufferOutputStream(), pa.table(columns, [str(n) for n in range(len(columns))])
+    csv.write_csv(table, text, csv.WriteOptions(include_header=False, quoting_style="none"))
+    return bytes(text.getvalue().to_pybytes())

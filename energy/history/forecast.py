@@ -24,7 +24,7 @@ class Edge:
 
     episodes: list[Episode]
     due_s: int | None
-    ongoing: bool
+    open_until_s: int | None  # when the first of those that go on is over, unless more readings extend it
     held: bool  # the latest reading still counts
 
 
@@ -38,14 +38,15 @@ def edge_of(
     past = Outline(outline.start, outline.stretches[: known[-1] + 1 if len(known) else 0])
     end = past.end
     if end < now_s - LONGEST_DROPOUT_S:
-        return Edge(found, None, ongoing=False, held=held)
+        return Edge(found, None, None, held)
     # An episode that lasts to the latest reading of a slow plug is not over until its next one is overdue.
     # A value that is held for longer than a step has had that wait already.
     wait_s = min(hold_s, LONGEST_DROPOUT_S) if step_s == tail_s else 0
     found = [replace(e, pause_s=max(e.pause_s, wait_s)) if e.end == end else e for e in found]
     limits = learned.thresholds.overridden(appliance.chosen_thresholds)
     due_s = next_due(past, Kind(appliance.kind), limits, learned.habits, attended=appliance.attended)
-    return Edge(found, due_s, any(e.end + e.pause_s > now_s for e in found), held)
+    open_until_s = min((e.end + e.pause_s for e in found if e.end + e.pause_s > now_s), default=None)
+    return Edge(found, due_s, open_until_s, held)
 
 
 def next_due(past: Outline, kind: Kind, limits: Thresholds, habits: Habits, *, attended: bool) -> int | None:

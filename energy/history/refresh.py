@@ -151,7 +151,7 @@ def _attempt(appliance: Appliance, profile: Profile, stale: list[Any], occupancy
         if edge:
             if edge.held:
                 Stale.objects.create(appliance=appliance, start_s=began_s + 1, end_s=_OPEN, live=True)
-            refreshed.send(None, appliance_id=appliance.pk, due_s=edge.due_s, ongoing=edge.ongoing)
+            refreshed.send(None, appliance_id=appliance.pk, due_s=edge.due_s, open_until_s=edge.open_until_s)
         uses_changed = bool(rows) and _record_uses(appliance, rows, live=all(row.live for row in stale))
     return _Outcome.USES_CHANGED if uses_changed else _Outcome.WRITTEN
 

@@ -10,7 +10,7 @@ from energy.series.store import ALL_TIME
 from households.models import Appliance
 
 catching_up = Signal()  # with `household_id`, before its live readings are taken in
-refreshed = Signal()  # with a live appliance's `appliance_id`, `due_s` and `ongoing`, in the transaction that writes
+refreshed = Signal()  # with a live appliance's `appliance_id`, `due_s` and `open_until_s`, in its transaction
 
 
 def mark_power(appliance_id: int, period: tuple[int, int] = ALL_TIME, *, relearn: bool = True) -> None:

@@ -5,13 +5,18 @@ import random
 from energy.live.models import Feed
 
 LAZY_S = 600
-ONGOING_S = 15
+_ONGOING_S = 60
+_NOTICE_S = 10
 _NEAR_S = 180
 
 
-def next_look(due_s: int | None, now_s: int, *, ongoing: bool) -> int:
+def next_look(due_s: int | None, open_until_s: int | None, now_s: int) -> int:
     """An alert that is overdue waits for readings, and the write that brings them looks at once."""
-    look_s = now_s + (ONGOING_S if ongoing else LAZY_S)
+    look_s = now_s + LAZY_S
+    if open_until_s is not None:
+        # Just before an alert lapses, in case its condition has returned: it must not close and open again.
+        lapse_s = open_until_s - _NOTICE_S if open_until_s - _NOTICE_S > now_s else max(open_until_s - 2, now_s + 2)
+        look_s = min(now_s + _ONGOING_S, lapse_s)
     if due_s is None or due_s < now_s:
         return look_s
     # A far-off alert seldom comes true, so an early look moves it on. Chance keeps households out of step.

@@ -19,6 +19,6 @@ def _retime(household_id: int, **kwargs: Any) -> None:
 
 
 @receiver(refreshed)
-def _plan(appliance_id: int, due_s: int | None, ongoing: bool, **kwargs: Any) -> None:
-    check_s = next_look(due_s, int(time.time()), ongoing=ongoing)
+def _plan(appliance_id: int, due_s: int | None, open_until_s: int | None, **kwargs: Any) -> None:
+    check_s = next_look(due_s, open_until_s, int(time.time()))
     Feed.objects.filter(pk=appliance_id).update(due_s=due_s, check_s=Least("check_s", Value(check_s)))

@@ -63,4 +63,5 @@ def _mqtt(household: Household) -> dict[str, Any]:
         broker = Broker.at(settings.MQTT_URL)
         if prefixes := [prefix for prefix, owner in broker.owners_now().items() if owner == household]:
             return {"broker": f"{broker.host}:{broker.port}", "prefixes": [] if "" in prefixes else prefixes}
-    return {}
+    shared = Household.objects.filter(simulated=False).exclude(pk=household.pk).exists()
+    return {"owner": f"?{household.slug}={household.slug}" if shared else ""}

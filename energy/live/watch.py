@@ -84,7 +84,7 @@ def _visit(pk: int, household_id: int, now_s: int) -> None:
         look_at(household_id, [pk])
     elif is_power:
         going_on = Alert.objects.filter(channel_id=pk, live_until_s__gt=now_s).exclude(kind=Alert.Kind.SILENT)
-        look_by(pk, next_look(due_s, now_s, ongoing=going_on.exists()))
+        look_by(pk, next_look(due_s, going_on.aggregate(first=Min("live_until_s"))["first"], now_s))
     days = _outgrown_days(pk, now_s) if is_power else 0
     if 0 < days <= _FEW_DAYS:
         _relearn(pk, now_s)

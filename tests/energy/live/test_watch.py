@@ -177,3 +177,11 @@ def test_a_boiling_kettle_ends_a_vacancy_that_a_sensor_claimed_without_holding_u
         watch.watch()
         assert not Stale.objects.filter(live=False).exists()
     assert report(writer)["appliances"][1]["seconds"]["vacancy"] == 0
+
+
+def test_an_alert_never_lapses_while_its_condition_holds_or_returns_in_time(tv, stream, clock, writer):
+    send(writer, lines("", clock.now, (1, 0), shape="occupancy"))
+    stream(600, 100, every_s=30)
+    for seconds, watts in [(400, 100), (280, 0), (100, 100)]:
+        stream(seconds, watts, every_s=10, until=lambda: not tv.alerts.get().ongoing)
+        assert tv.alerts.get().ongoing

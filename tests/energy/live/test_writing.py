@@ -188,3 +188,23 @@ def test_a_plug_that_chatters_while_warming_up_and_then_holds_steady_is_no_gap(h
     send(writer, lines("heater", START, *[(1, 970 + index) for index in range(31)]))
     send(writer, lines("heater", START + 1830, (1, 0)))
     assert report(writer)["appliances"][0]["energy_wh"] == pytest.approx(508.2, abs=0.1)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_changes_over_several_days_end_the_same_in_any_order(household, writer, seed):
+    chance, at, every = random.Random(seed), START, []
+    for index in range(60):
+        at += chance.choice([7, 300, 4000, 30_000, 100_000])
+        every += lines("tv", at, (1, chance.choice([0, 100]) + index / 10))
+        every += lines("", at + 5, (1, index % 2), shape="occupancy") * (index % 3 == 0)
+    other = Household.objects.create(name="Other", timezone="UTC")
+    at_once = Client(headers={"Authorization": f"Bearer {Token.issue(other, 'write')[1]}"})
+    send(at_once, every)
+    if seed:
+        chance.shuffle(every)
+    for first in range(0, len(every), 8):
+        send(writer, every[first : first + 8])
+        if chance.random() < 0.3:
+            report(writer)
+    period = {"from": "2026-03-01", "to": "2026-05-01"}
+    assert comparable(report(writer, **period)) == comparable(report(at_once, "other", **period))

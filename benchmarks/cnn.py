@@ -3,6 +3,7 @@
 python -m benchmarks.cnn DATASETS
 """
 
+import resource
 import sys
 import time
 from collections.abc import Iterator
@@ -34,6 +35,7 @@ def main(datasets: Path) -> None:
         for name, signal in (("August", months.later), ("August, corrupted", faulty)):
             with timed(f"{months.name}, labelling {name}", int(signal.known.sum())):
                 label(detector, signal, months.limits)
+    print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.1f} GB")
 
 
 if __name__ == "__main__":

@@ -60,7 +60,7 @@ def course(appliance: Appliance, until: int | None = None) -> Course:
     latest = fine_days(appliance).filter(first_s__lt=end).order_by("-day").values_list("day", flat=True)[:MOST_DAYS]
     days = sorted(latest)
     parts = [signal_of(appliance, first, min(last, end)) for first, last in store.windows(days)]
-    known = np.flatnonzero(np.concatenate([part.known for part in parts] or [[]]))
+    known = np.flatnonzero(Signal.joined(parts).known if parts else [])
     if reason := _shortfall(appliance, len(known), "" if until is None else " before that time"):
         raise Refusal(reason)
     split = int(known[round(len(known) * (1 - TESTED_SHARE))])

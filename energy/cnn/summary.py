@@ -40,7 +40,7 @@ def summarise(appliance: Appliance) -> Summary:
 
 def curve_figure(version: Version) -> dict[str, Any]:
     epochs = list(range(1, len(version.curve) + 1))
-    lines = {"loss": ("Examples being learned", "dot"), "held_out_loss": ("Examples held out", "solid")}
+    lines = {"loss": ("Hard examples being learned", "dot"), "held_out_loss": ("Examples held out", "solid")}
     data: list[dict[str, Any]] = [
         {
             "x": epochs,
@@ -57,6 +57,12 @@ def curve_figure(version: Version) -> dict[str, Any]:
         "data": data,
         "layout": {
             "xaxis": {"title": {"text": "Round of training (epoch)"}, "fixedrange": True},
-            "yaxis": {"title": {"text": "Error (loss)"}, "type": "log", "dtick": "D2", "fixedrange": True},
+            "yaxis": {
+                "title": {"text": "Error (loss)"},
+                "type": "log",
+                "dtick": "D2",
+                "tickformat": "~g",
+                "fixedrange": True,
+            },
         },
     }

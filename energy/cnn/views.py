@@ -16,7 +16,7 @@ from households.access import Level, household_page
 from households.models import Appliance, Household
 from households.refusal import Refusal
 
-_NAMES = ("Normal", "Switched on", "Switched off", "Overload", "Left on")
+_NAMES = ("Normal", "Switched on", "Switched off", "Too much or too long", "On with nobody there")
 
 
 @household_page()

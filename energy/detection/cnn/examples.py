@@ -48,11 +48,13 @@ class Examples:
         )
 
 
-def versions(signal: Signal, limits: Thresholds, rng: np.random.Generator) -> Iterator[tuple[Signal, NDArray[np.int8]]]:
+def versions(
+    signal: Signal, limits: Thresholds, rng: np.random.Generator, skip_s: int = 0
+) -> Iterator[tuple[Signal, NDArray[np.int8]]]:
     """A recording as it is, then with absences, overloads and faults added, each with its clean labels."""
     clean = repaired(signal, limits)
     yield signal, clean.rule_labels(limits)
-    eventful = injected(clean, limits, rng)
+    eventful = injected(clean, limits, rng, skip_s)
     yield corrupted(eventful, limits, rng), eventful.rule_labels(limits)
 
 

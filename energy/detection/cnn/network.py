@@ -73,7 +73,7 @@ class Network:
         self,
         pictures: NDArray[np.float32],
         labels: NDArray[np.integer],
-        shares: NDArray[np.float64],
+        shares: NDArray[np.floating],
         *,
         epochs: int,
         steps: int,

@@ -34,7 +34,7 @@ def train(
 
 def validate(detector: Detector, signal: Signal, limits: Thresholds, *, skip_s: int = 0) -> Validation:
     """On all but the first `skip_s` seconds. Every model meets the same faults, so two can be compared."""
-    (recorded, truth), (stressed, stressed_truth) = versions(signal, limits, np.random.default_rng(1))
+    (recorded, truth), (stressed, stressed_truth) = versions(signal, limits, np.random.default_rng(1), skip_s)
     return Validation(
         Confusion.of(truth[skip_s:], label(detector, recorded, limits, skip_s=skip_s)),
         Confusion.of(stressed_truth[skip_s:], label(detector, stressed, limits, skip_s=skip_s)),

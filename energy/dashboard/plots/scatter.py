@@ -25,7 +25,7 @@ def scatter(appliance: Appliance, start: int, end: int, step_s: int, *, cnn: boo
     both = compare(appliance.pk, start, end)
     seconds = np.repeat(both.cnn if cnn else both.rules, both.lengths_s).reshape(-1, step_s)
     labels = np.select([(seconds == label).any(axis=1) for label in _PRECEDENCE], list(_PRECEDENCE), UNLABELLED)
-    disputed = np.repeat(both.differs, both.lengths_s).reshape(-1, step_s).any(axis=1)
+    disputed = np.repeat(both.differs, both.lengths_s).reshape(-1, step_s).max(axis=1)
 
     known_s = (~np.isnan(watts)).sum(axis=1)
     mean_w = np.nansum(watts, axis=1, dtype=float) / known_s.clip(min=1)

@@ -1,9 +1,15 @@
 """Whether the site's parts are working. The public learns only yes or no."""
 
+import logging
+from functools import lru_cache
+
 from django.db import Error, connection
 from django.http import HttpRequest, HttpResponse
 
+from energy.operations.replies import unlogged
 from energy.site import pulses
+
+log = logging.getLogger(__name__)
 
 
 def parts() -> dict[str, bool]:
@@ -17,7 +23,15 @@ def healthz(request: HttpRequest) -> HttpResponse:
 
 
 def readyz(request: HttpRequest) -> HttpResponse:
-    return _verdict(all(parts().values()))
+    down = tuple(part for part, working in parts().items() if not working)
+    _log_change(down)
+    return _verdict(not down)
+
+
+@lru_cache(maxsize=1)
+def _log_change(down: tuple[str, ...]) -> None:
+    if down:
+        log.warning("Not ready: waiting for the %s", ", ".join(down))
 
 
 def _database_answers() -> bool:
@@ -31,4 +45,4 @@ def _database_answers() -> bool:
 
 def _verdict(good: bool) -> HttpResponse:
     text, status = ("ok\n", 200) if good else ("unavailable\n", 503)
-    return HttpResponse(text, "text/plain", status, headers={"Cache-Control": "no-store"})
+    return unlogged(HttpResponse(text, "text/plain", status, headers={"Cache-Control": "no-store"}))

@@ -13,3 +13,9 @@ def turn_away(request: HttpRequest, status: int, heading: str, text: str, wait_s
         return JsonResponse({"code": heading.lower(), "message": text, "error": text}, status=status, headers=headers)
     page = render_to_string("operations/turned_away.html", {"heading": heading, "text": text})
     return HttpResponse(page, status=status, headers=headers)
+
+
+def unlogged(response: HttpResponse) -> HttpResponse:
+    """Django logs every 5xx as an error, unless it finds this mark."""
+    vars(response)["_has_been_logged"] = True
+    return response

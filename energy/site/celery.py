@@ -23,6 +23,7 @@ app.conf.update(
     task_default_queue="quick",
     task_ignore_result=True,
     worker_enable_remote_control=False,
+    worker_proc_alive_timeout=60,
     worker_cancel_long_running_tasks_on_connection_loss=False,
     beat_scheduler="energy.site.celery:Scheduler",
     beat_max_loop_interval=pulses.EVERY_S,
@@ -43,8 +44,11 @@ _places = {path: threading.Semaphore(3) for path in jobs.declared("periodic")}
 
 @app.task(name="wattward.job", bind=True)
 def job(task: Any, job_id: int) -> None:
+    """The message only wakes a worker, which takes the jobs whose turn it is."""
+    queue = task.request.delivery_info["routing_key"]
     with _patience():
-        turns.work_through(task.request.delivery_info["routing_key"])
+        if waiting := turns.work_through(queue):
+            task.apply_async([waiting], queue=queue, retry=False)
 
 
 @app.task(name="wattward.periodic")

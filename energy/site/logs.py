@@ -11,9 +11,8 @@ _SHAPES = re.compile(
       (\bww_|\bwhsec_)[\w+/=-]{8,}
     | (/setup/|/join/|/password/reset/(?=[^/\s]+/[^/\s]))[^\s"']+
     | ([?&](?:p|password|token|key|secret)=)[^&\s]+
-    | (://)[^\s/]*(?=@)
     | (\bBearer\ |\bAuthorization\W{1,4}\w+\ )[\w+/=.-]{8,}
-    | (https?://[^\s/@]+/)[^\s"']+
+    | (https?://[^\s/]+/)[^\s"']+
     """,
     re.VERBOSE | re.IGNORECASE,
 )
@@ -24,6 +23,7 @@ def without_secrets(text: str) -> str:
     """A web address loses its path too, since that is all that guards most webhooks."""
     for secret in _configured():
         text = text.replace(secret, _HIDDEN)
+    text = re.sub(r"://[^\s/]*@", f"://{_HIDDEN}@", text)
     return _SHAPES.sub(lambda found: found[found.lastindex or 0] + _HIDDEN, text)
 
 

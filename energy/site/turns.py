@@ -14,6 +14,7 @@ log = logging.getLogger(__name__)
 
 # One fewer than an imports worker runs at once, so a place is always left for somebody else.
 MOST_FOR_A_HOUSEHOLD = 2
+_SHIFT_S = 10
 
 
 def kinds_in(queue: str) -> list[str]:
@@ -43,11 +44,14 @@ def next_job(queue: str) -> int | None:
     return first[min(first, key=lambda household: (running[household], served_s.get(household, 0)))]
 
 
-def work_through(queue: str) -> None:
-    while job_id := next_job(queue):
+def work_through(queue: str) -> int | None:
+    """Gives a job that still waits once the shift is over. Shifts end so that a worker can stop when asked to."""
+    stop_at = time.monotonic() + _SHIFT_S
+    while (job_id := next_job(queue)) and time.monotonic() < stop_at:
         started = time.monotonic()
         jobs.carry_out(job_id)
         close_old_connections()
         if job := Job.objects.filter(pk=job_id, finished_at__isnull=False).defer("result", "arguments").first():
             outcome = f"{'refused' if job.refused else job.state} in {time.monotonic() - started:.1f} s"
             log.info("Job %s of household %s: %s. %s", job, job.household_id, outcome, job.error)
+    return job_id

@@ -72,7 +72,10 @@ def _files_in_use() -> list[str]:
 def _rebuild(backup: Reader, migrations: list[tuple[str, str]], progress: Progress) -> None:
     """In an empty database: build the tables as the backup's version had them, fill them, and migrate forward."""
     executor = MigrationExecutor(connection)
-    state = executor.migrate([key for key in migrations if key in executor.loader.disk_migrations])
+    graph = executor.loader.graph
+    # Each brings those that it depends on. Naming those too would ask to go back to them.
+    known = {key for key in migrations if key in graph.nodes}
+    state = executor.migrate(sorted(known - {parent.key for key in known for parent in graph.node_map[key].parents}))
     every, saved = tables.tables_of(state.apps), backup.manifest["tables"]
     columns = {label: set(table["columns"]) for label, table in saved.items()}
     if columns != {label: set(tables.fields_of(table)) for label, table in every.items()}:

@@ -42,7 +42,7 @@ def snapshot() -> Iterator[None]:
     """A transaction that sees one instant, and holds up no writer."""
     connection.ensure_connection()
     if connection.vendor == "sqlite":
-        vars(connection)["transaction_mode"] = "DEFERRED"
+        connection.transaction_mode = "DEFERRED"  # type: ignore[attr-defined]
     try:
         with transaction.atomic(durable=True):
             if connection.vendor == "postgresql":

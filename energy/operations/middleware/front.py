@@ -12,7 +12,7 @@ from django.views import defaults
 
 from energy.operations import health, metrics
 from energy.operations.limits import client_address
-from energy.operations.replies import turn_away
+from energy.operations.replies import turn_away, unlogged
 
 log = logging.getLogger(__name__)
 
@@ -57,6 +57,4 @@ def _unavailable(request: HttpRequest, error: BaseException | None) -> HttpRespo
     else:
         return None
     log.error("%s %s cannot be served: %s", request.method, request.path[:200], error)
-    response = turn_away(request, 503, "Unavailable", text, 5)
-    vars(response)["_has_been_logged"] = True
-    return response
+    return unlogged(turn_away(request, 503, "Unavailable", text, 5))

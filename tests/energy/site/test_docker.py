@@ -80,7 +80,7 @@ def test_the_services_commands_make_a_working_site_with_no_shared_disk(site, tmp
             assert subprocess.run(check, env=env).returncode == 0, name
 
         assert client.get(f"http://{address}/login/", allow_redirects=False).status_code == 301
-        client.headers |= {"X-Forwarded-Proto": "https", "Host": "energy.example.org"}
+        client.headers.update({"X-Forwarded-Proto": "https", "Host": "energy.example.org"})
         setup = client.get(f"http://{address}{urlsplit(site.run('setup_link').stdout.strip()).path}")
         assert (setup.status_code, "Secure" in setup.headers["Set-Cookie"]) == (200, True)
         assert "max-age" in setup.headers["Strict-Transport-Security"]

@@ -1,4 +1,5 @@
 import os
+import warnings
 from argparse import ArgumentParser
 from typing import Any
 
@@ -25,12 +26,16 @@ class Command(Base):
     def handle(self, *, queue: str, concurrency: int | None, **options: Any) -> None:
         os.environ.setdefault("C_FORCE_ROOT", "1")
         os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
+        from celery import signals
+        from celery.exceptions import SecurityWarning
+
         from energy.site.celery import app
+
+        warnings.simplefilter("ignore", SecurityWarning)  # Its worry about sudoers is pickle, which is not accepted.
 
         follow_supervisor()
         connections.close_all()
-        if queue != "quick":
-            os.nice(10 if queue == "models" else 3)
+        signals.worker_process_init.connect(lambda **_: os.nice(10 if queue == "models" else 3), weak=False)
         pool, usual = _POOLS[queue]
         arguments = [f"--queues={queue}", f"--pool={pool}", f"--concurrency={concurrency or usual}"]
         arguments += [f"--hostname={queue}-{os.getpid()}@%h", "--without-gossip", "--without-mingle"]

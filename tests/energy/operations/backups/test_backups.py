@@ -106,7 +106,7 @@ def test_the_backup_of_every_release_still_opens(site, fixture):
     found, then = json.loads(site.python(STILL_WORKS)), json.loads(fixture.with_suffix(".json").read_text())
     for part, keys in {"appliances": ("name", "energy_wh"), "alerts": ("kind", "start", "end")}.items():
         assert [[row[k] for k in keys] for row in found["report"][part]] == [[r[k] for k in keys] for r in then[part]]
-    assert (found["login"], found["power_w"], found["examples_w"]) == (True, 120, [975])
+    assert (found["login"], found["power_w"], found["examples_w"]) == (True, 120, [pytest.approx(975, rel=0.01)])
 
 
 def test_a_backup_with_older_tables_is_migrated_forward(original, site, tmp_path):

@@ -37,6 +37,7 @@ METER_NOISE_W = 2.5
 IDLE_SHARE = 0.35  # a floor above this share of the top is the appliance at work
 FAULTY_SHARE = 0.1  # of days; this many may hold a fault without moving a limit
 MOST_FAULTY_DAYS = 4  # what happens on more days than this is a habit, however long the history
+FAR = 1.3  # times another day's level
 ENOUGH_DAYS = 3
 SETTLED_DAYS = 5  # with fewer, margins are wider
 ENOUGH_RUNS = 5
@@ -112,11 +113,16 @@ def _active_max_w(watts: Watts, active_w: float, surge_s: int, profile: Profile)
     headroom = profile.headroom
     if len(peaks) >= ENOUGH_DAYS:
         rank = _trusted_rank(len(peaks))
+        # With one working level, two days far above all the others are two faults. A fridge's may be its defrost.
+        if not (profile.has_settings or profile.cools) and len(peaks) >= SETTLED_DAYS and peaks[1] > FAR * peaks[2]:
+            rank = max(rank, 2)
         if profile.varies and len(peaks) < SETTLED_DAYS:
             headroom = 2
     else:
         # A fault can lie across two hours, and a few hours are weak evidence.
         peaks, rank, headroom = _highest(held, 3600, active_w), 2, max(headroom, 1.25)
+        if len(peaks) <= rank + 1 and not profile.cools:
+            peaks = _highest(held, BLOCK_S, active_w)
         if profile.has_settings or len(peaks) <= rank + 1:
             return None
 
@@ -150,7 +156,7 @@ def _habits(power: Trace, limits: Thresholds, profile: Profile) -> Habits:
     uses = across_dropouts(on, known, rest_s if cycling else 1) - long_dropouts(known)
 
     known_s = known.lengths_s.sum()
-    always_on = bool(len(uses) and covered_s(uses, known).sum() >= 0.9 * known_s)
+    always_on = bool(profile.may_stay_on and len(uses) and covered_s(uses, known).sum() >= 0.9 * known_s)
     # A first day of an iron that never cools is a fault, not a way of life.
     always_on &= bool(known_s >= ENOUGH_DAYS * DAY_S) or profile.max_run_minutes is None
     minutes = _too_long_minutes(uses)

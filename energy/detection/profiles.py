@@ -17,6 +17,7 @@ class Profile:
     thermostat_rest_s: int = 0  # the longest rest that leaves a thermostat's run unbroken
     hot: bool = False  # a fire risk when forgotten
     cools: bool = False
+    may_stay_on: bool = True  # so days without a break are a habit, not a fault
 
 
 _PROGRAMME = Profile(8, 180, 360, active_share=0)
@@ -31,7 +32,7 @@ PROFILES = {
     Kind.FAN: Profile(4, 180, varies=True),
     Kind.AIR_CONDITIONER: Profile(40, 480, varies=True, thermostat_rest_s=1200),
     Kind.HEATER: Profile(25, 240, 720, thermostat_rest_s=1800, hot=True),
-    Kind.IRON: Profile(8, 60, 120, thermostat_rest_s=1200, hot=True),
+    Kind.IRON: Profile(8, 60, 120, thermostat_rest_s=1200, hot=True, may_stay_on=False),
     Kind.OVEN: Profile(30, 180, 360, thermostat_rest_s=1200, hot=True),
     Kind.KETTLE: Profile(25, 10, 20, has_settings=False, hot=True),
     Kind.MICROWAVE: Profile(30, 30, 90, has_settings=False, hot=True),

@@ -69,6 +69,21 @@ def test_an_overload_shows_in_a_televisions_first_two_evenings():
     assert alerts("tv", watts) == ["overload"]
 
 
+@pytest.mark.parametrize("hours", [1, 3])
+def test_an_overload_shows_in_a_televisions_first_evening(hours):
+    watts = television(1)
+    watts[0, (19 + hours) * HOUR :] = 1
+    assert alerts("tv", watts) == []
+    watts[0, 19 * HOUR + 1740 : 19 * HOUR + 1860] = 180
+    assert alerts("tv", watts) == ["overload"]
+
+
+def test_two_overloads_in_a_televisions_first_week_are_two_alerts():
+    watts = television(7)
+    watts[[1, 4], 20 * HOUR : 20 * HOUR + 120] = 180
+    assert alerts("tv", watts) == ["overload", "overload"]
+
+
 @pytest.mark.parametrize("step_s", [1, 10, 30, 60])
 def test_a_fridges_inrush_is_neither_its_maximum_nor_an_alert(step_s):
     assert 70 < learned("fridge", fridge(), step_s).thresholds.overload_w < 105
@@ -108,6 +123,10 @@ def test_an_always_on_load_has_no_longest_run_but_can_overload(name):
 def test_a_straightener_heating_all_day_alerts_with_no_other_history(seconds):
     watts = np.resize(np.repeat([0.0, 60.0, 0.0], seconds), (1, DAY_S))
     assert alerts("straightener", watts) == ["overrun"]
+
+
+def test_an_iron_that_never_cools_for_days_is_no_always_on_load():
+    assert alerts("iron", np.resize(np.repeat([1000.0, 0.0], [12, 88]), (4, DAY_S))) == ["overrun"]
 
 
 def test_an_iron_that_was_never_seen_in_use_has_its_kinds_longest_run():

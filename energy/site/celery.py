@@ -2,8 +2,10 @@
 
 import logging
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
 from celery import Celery, beat, bootsteps, signals
@@ -66,8 +68,13 @@ def _patience() -> Iterator[None]:
     try:
         yield
     except (OperationalError, InterfaceError) as error:
-        log.warning("Work waits, as the database cannot be used: %s", error)
+        _say_once(str(error), int(time.time() / 60))
         connection.close()
+
+
+@lru_cache(maxsize=8)
+def _say_once(cause: str, minute: int) -> None:
+    log.warning("Work waits, as the database cannot be used: %s", cause)
 
 
 @signals.setup_logging.connect

@@ -46,7 +46,7 @@ def supervise(listener: socket.socket, announce: Callable[[str], None]) -> None:
             [sys.executable, "-P", "-m", "energy.site", *role],
             env=environment,
             stdin=subprocess.PIPE,
-            stdout=sys.stderr,
+            stdout=subprocess.DEVNULL if role[0] == "worker" else sys.stderr,  # Celery chatters there as it stops.
             pass_fds=[listener.fileno()] if role[0] == "web" else [],
         )
 

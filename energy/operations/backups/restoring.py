@@ -81,6 +81,7 @@ def _rebuild(backup: Reader, migrations: list[tuple[str, str]], progress: Progre
     if columns != {label: set(tables.fields_of(table)) for label, table in every.items()}:
         raise Refusal("This backup's tables are not those of the migrations that it names. Nothing was changed.")
     with transaction.atomic():
+        connection.check_constraints()  # On PostgreSQL this also defers those that a migration made immediate.
         for done, (label, table) in enumerate(every.items()):
             progress(done / len(every), f"Restoring {table._meta.verbose_name_plural}")
             with backup.open(f"tables/{label}.jsonl") as lines:

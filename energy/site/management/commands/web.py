@@ -52,6 +52,7 @@ class Command(Base):
         counts = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="wattward-metrics-")
         Server(
             on_exit=lambda _: shutil.rmtree(counts, ignore_errors=True),
+            worker_int=lambda _: os._exit(0),  # Ctrl-C. Whatever was acknowledged is already stored.
             bind=bind,
             workers=processes,
             worker_class="gthread",

@@ -27,11 +27,12 @@ class Command(Base):
         os.environ.setdefault("C_FORCE_ROOT", "1")
         os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
         from celery import signals
-        from celery.exceptions import SecurityWarning
+        from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 
         from energy.site.celery import app
 
         warnings.simplefilter("ignore", SecurityWarning)  # Its worry about sudoers is pickle, which is not accepted.
+        warnings.simplefilter("ignore", CPendingDeprecationWarning)
 
         follow_supervisor()
         connections.close_all()

@@ -84,6 +84,8 @@ def cut(
     What lies outside the recording, or outside `within`, is taken from the neighbouring cycle. So a capture of a
     single cycle that starts at any phase still gives one whole aligned cycle.
     """
+    if clock.count == 1:  # It has no neighbour, so its own two ends must complete each other.
+        within = (-np.inf, np.inf)
     low, high = max(within[0], clock.span[0]), min(within[1], clock.span[1] + 0.5 / clock.period)
     at = first + np.arange(count * points) / points
     at += np.ceil(np.maximum(low - at - 1e-9, 0))

@@ -3,10 +3,10 @@
 import io
 import zipfile
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path, PurePosixPath
-from typing import IO
 
 import numpy as np
 
@@ -31,21 +31,15 @@ def members(source: bytes | Path, name: str) -> list[Member]:
     """List an upload's captures without unpacking them. A ZIP given by its path is never held in memory whole."""
     try:
         with io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as file:
-            zipped = file.read(2) == b"PK"
-        if zipped and not name.lower().endswith(".npz"):
-            return _zipped(zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source))
-        with io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as file:
-            data = _limited(file)
+            if file.read(2) == b"PK" and not name.lower().endswith(".npz"):
+                return _zipped(zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source))
+            file.seek(0)
+            data = file.read(MAX_FILE_BYTES + 1)  # One byte past the limit is enough for the reader to refuse it.
     except (FileNotFoundError, IsADirectoryError, PermissionError) as fault:
         raise Refusal(f"{name} cannot be opened: {fault.strerror}.") from fault
     except ZIP_FAULTS as fault:
         raise Refusal(f"{name} is a damaged ZIP file.") from fault
     return _stacked(data, name) or [Member(name, lambda: data)]
-
-
-def _limited(file: IO[bytes]) -> bytes:
-    """One byte past the limit is enough for the reader to refuse the capture."""
-    return file.read(MAX_FILE_BYTES + 1)
 
 
 def _zipped(archive: zipfile.ZipFile) -> list[Member]:
@@ -57,7 +51,23 @@ def _zipped(archive: zipfile.ZipFile) -> list[Member]:
     _check_count(len(entries))
     if sum(entry.file_size for entry in entries) > MAX_UNPACKED_BYTES:
         raise Refusal(f"This ZIP file unpacks to more than {MAX_UNPACKED_BYTES // 2**30} GB. Split it into several.")
-    return [Member(entry.filename, partial(_unzip, archive, entry)) for entry in entries]
+
+    @lru_cache(maxsize=1)  # Only the stack that is being read stays in memory.
+    def stack(entry: zipfile.ZipInfo) -> list[Member]:
+        with suppress(Refusal):  # Reading it as a capture gives the refusal, beside its name.
+            if entry.filename.lower().endswith((".npy", ".npz")):
+                return _stacked(_unzip(archive, entry), entry.filename)
+        return []
+
+    def record(entry: zipfile.ZipInfo, at: int) -> bytes:
+        return stack(entry)[at].read()
+
+    found: list[Member] = []
+    for entry in entries:
+        records = [Member(each.name, partial(record, entry, at)) for at, each in enumerate(stack(entry))]
+        found += records or [Member(entry.filename, partial(_unzip, archive, entry))]
+        _check_count(len(found))
+    return found
 
 
 def _check_count(captures: int) -> None:
@@ -105,7 +115,7 @@ def _stacked(data: bytes, name: str) -> list[Member]:
 
 def _saved(arrays: dict[str, np.ndarray]) -> bytes:
     saved = io.BytesIO()
-    with zipfile.ZipFile(saved, "w") as archive:
+    with zipfile.ZipFile(saved, "w") as archive:  # np.savez would take an array named "file" for its own argument.
         for key, values in arrays.items():
             with archive.open(f"{key}.npy", "w") as file:
                 np.save(file, values)

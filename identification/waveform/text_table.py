@@ -54,7 +54,7 @@ def read_text(data: bytes) -> Recording:
     check_size(data.count(b"\n") * len(layout.numbers))
     table = _table(data[sum(map(len, lines[: len(above)])) :], layout)
     headings = _headings(above, layout)
-    channels = [channel(table[str(column)].to_numpy(), headings[column]) for column in layout.numbers]
+    channels = [channel(_floats(table[str(column)]), headings[column]) for column in layout.numbers]
     if layout.clock is not None:
         channels.insert(0, Channel(_seconds(table[str(layout.clock)]), "time", "time", "time"))
     return Recording(tuple(channels), _stated_rate_hz(above))
@@ -156,9 +156,15 @@ def _number(cell: str, decimal: str, spelling: dict[int, str | None]) -> float:
         return np.nan
 
 
+def _floats(column: pa.ChunkedArray) -> np.ndarray:
+    """By way of a tensor, because a column's own `to_numpy` imports pandas."""
+    batch = pa.RecordBatch.from_struct_array(pc.make_struct(column.combine_chunks()))
+    return batch.to_tensor(null_to_nan=True).to_numpy().ravel()
+
+
 def _seconds(stamps: pa.ChunkedArray) -> np.ndarray:
     parts = pc.extract_regex(pc.replace_substring(stamps, ",", "."), _CLOCK)
-    hours, minutes, seconds = (pc.struct_field(parts, name).cast(pa.float64()).to_numpy() for name in "hms")
+    hours, minutes, seconds = (_floats(pc.struct_field(parts, name).cast(pa.float64())) for name in "hms")
     time_s = hours * 3600 + minutes * 60 + seconds
     known = np.isfinite(time_s)
     time_s[known] = np.unwrap(time_s[known], period=86400)

@@ -76,9 +76,11 @@ def test_a_missing_file_is_refused_by_name(tmp_path):
         archive.members(tmp_path / "gone.csv", "gone.csv")
 
 
-def test_a_stack_of_captures_in_one_array_is_a_batch():
+@pytest.mark.parametrize("in_a_zip", [False, True])
+def test_a_stack_of_captures_in_one_array_is_a_batch(in_a_zip):
     data = io.BytesIO()
     np.savez(data, records=[simulate([Run(name)], duration_s=0.1)[:, 1:] for name in ("fan", "kettle")], rate_hz=6400)
-    found = archive.members(data.getvalue(), "both.npz")
+    upload = (zipped({"both.npz": data.getvalue()}), "all.zip") if in_a_zip else (data.getvalue(), "both.npz")
+    found = archive.members(*upload)
     powers = {each.name: examine(each.read()).load.power_w for each in found}
     assert powers == pytest.approx({"both.npz[0]": 40, "both.npz[1]": 2000}, rel=0.02)

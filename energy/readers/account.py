@@ -6,7 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from households.refusal import Refusal
+
 ROWS_NAMED = 5
+
+
+class NoReadings(Refusal):
+    """Not a file of readings. Among others in an archive or a workbook, it is passed over."""
 
 
 @dataclass

@@ -9,13 +9,13 @@ from typing import BinaryIO
 import numpy as np
 
 from energy.readers import workbook
-from energy.readers.account import Account
+from energy.readers.account import Account, NoReadings
 from energy.readers.channels import MOST_COLUMNS, Channels
 from energy.readers.formats import green_button, recognised
 from energy.readers.options import Options
 from energy.readers.readings import Readings
 from energy.readers.rows import REMARK_ROW, Rows
-from energy.readers.table import NoReadings, Table
+from energy.readers.table import Table
 from energy.readers.unpacking import Entry, entries
 from households.refusal import Question, Refusal
 
@@ -48,7 +48,7 @@ def _tables(entry: Entry) -> Iterator[tuple[str, Callable[[], Table]]]:
     start = entry.start(512)
     if start.startswith(workbook.SIGNATURES):
         yield from ((f"sheet “{name}”", partial(Table.of, sheet)) for name, sheet in workbook.sheets(entry))
-    elif start.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \r\n\t").startswith(b"<"):
+    elif start.lstrip(b"\xef\xbb\xbf \r\n\t").startswith(b"<"):
         yield "", partial(green_button.table_of, entry)
     else:
         yield "", partial(Table.of, entry)

@@ -6,7 +6,8 @@ import zipfile
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from energy.readers.table import NoReadings, entry_of
+from energy.readers.account import NoReadings
+from energy.readers.table import entry_of
 from energy.readers.unpacking import Entry, check_size, damage_refused
 from households.refusal import Refusal
 

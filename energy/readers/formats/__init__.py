@@ -1,5 +1,6 @@
 """The formats. Each module's `layout` describes a table that it recognises, and gives None for any other."""
 
+from energy.readers.account import NoReadings
 from energy.readers.formats import (
     any_table,
     day_rows,
@@ -20,7 +21,7 @@ from energy.readers.formats import (
     utility_csv,
 )
 from energy.readers.layout import Layout
-from energy.readers.table import NoReadings, Table
+from energy.readers.table import Table
 
 FORMATS = (
     home_assistant,

@@ -2,17 +2,21 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from zoneinfo import available_timezones
 
+from energy.readers.account import NoReadings
 from energy.readers.cells import ENERGY_UNITS, is_value, number_in, unit_in
+from energy.readers.header import TIME_TITLE
 from energy.readers.layout import Column, Layout
 from energy.readers.options import Number
 from energy.readers.stamps import CLOCK, is_stamp
-from energy.readers.table import TIME_TITLE, NoReadings, Table
+from energy.readers.table import Table
 from energy.readers.titles import NOT_ELECTRICITY, described, unit_named
 from households.kinds import Kind, guess_kind
+from households.refusal import Refusal
+from households.times import zone_named
 
 _END = re.compile(r"\b(end(ing|time|date|e)?|to|until|stop|bis|tot)\b")
 _START = re.compile(r"\b(start\w*|from|begin\w*|von|van)\b")
@@ -96,11 +100,8 @@ def _precision(table: Table, place: int) -> int:
 
 def _zone(title: str) -> str | None:
     if found := re.search(r"[A-Za-z]+(/[\w+-]+( \w+(?=[ \w]*[)\]]))*)+", title):
-        named = next(
-            (zone for zone in available_timezones() if zone.lower() == found[0].lower().replace(" ", "_")), None
-        )
-        if named:
-            return named
+        with suppress(Refusal):
+            return zone_named(found[0].replace(" ", "_")).key
     if found := re.search(r"(?<![a-z])(?:utc|gmt)(?:([-+])0?(\d+)(?::00)?(?![:\d]))?(?![-+a-z])", title, re.I):
         # The sign in these zones' names is the reverse of the offset's.
         return f"Etc/GMT{'-' if found[1] == '+' else '+'}{found[2]}" if found[1] else "UTC"
@@ -164,8 +165,9 @@ def _column(table: Table, place: int, others: list[int], *, long: bool) -> Colum
         return replace(column, skipped="it holds text")
     if not column.unit and (unit := next(filter(None, map(unit_in, cells)), None)):
         column = replace(column, unit=unit, number=Number.ENERGY if unit in ENERGY_UNITS else Number.POWER)
-    if column.unnamed and title and (table.entry.among_others or guess_kind(table.stem) is not Kind.OTHER):
-        column = replace(column, name=table.stem)
+    if column.unnamed and title:
+        telling = table.entry.named_apart or guess_kind(table.stem) is not Kind.OTHER
+        column = replace(column, name=table.stem) if telling else replace(column, anonymous=True)
     return replace(column, number=column.number or Number.POWER)
 
 

@@ -1,11 +1,13 @@
 """Emoncms: a graph's export with "tag:name" titles, or a feed's, which is named by its number and has no header."""
 
+import re
 from dataclasses import replace
 
 from energy.readers.formats import any_table
 from energy.readers.layout import Column, Layout
 from energy.readers.options import Number
 from energy.readers.table import Table
+from households.kinds import Kind
 
 
 def layout(table: Table) -> Layout | None:
@@ -20,6 +22,8 @@ def layout(table: Table) -> Layout | None:
 def _feed(column: Column) -> Column:
     """A feed with no unit may be power or a counter, which its values tell apart."""
     name = f"feed {column.name}" if column.name[:1].isdigit() else column.name.replace(":", " ").strip()
+    if re.fullmatch(r"(.*:)? ?use(_kwh)?", column.title, re.I):  # Emoncms's name for all that the house uses
+        column = replace(column, kind=Kind.MAINS)
     return replace(
         column, name=name, number=None if column.number is Number.POWER and not column.unit else column.number
     )

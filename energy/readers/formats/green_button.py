@@ -6,9 +6,10 @@ from itertools import pairwise
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, ParseError
 
+from energy.readers.account import NoReadings
 from energy.readers.layout import Column, Layout, meter
 from energy.readers.options import Number
-from energy.readers.table import NoReadings, Table, entry_of
+from energy.readers.table import Table, entry_of
 from energy.readers.unpacking import Entry
 from households.refusal import Refusal
 
@@ -32,7 +33,7 @@ def table_of(entry: Entry) -> Table:
     data = entry.start(MOST_BYTES + 1)
     if len(data) > MOST_BYTES:
         raise Refusal(f"An XML file may be {MOST_BYTES // 10**6} MB at most. Download a shorter period.")
-    if b"naesb.org/espi" not in data.replace(b"\0", b""):
+    if b"naesb.org/espi" not in data:
         raise NoReadings("This is XML or a web page, but not a Green Button download.")
     try:
         rows = _finest(_rows(ElementTree.fromstring(data.lstrip())))

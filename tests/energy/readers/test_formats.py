@@ -265,3 +265,8 @@ def test_a_clamp_can_be_named_after_its_appliance_but_a_utility_meter_stays_the_
 def test_import_and_export_of_each_interval_are_not_taken_for_homewizard_counters():
     content = table("time,Import kWh,Export kWh", ["0.5,0", "0.25,0.125", "0.75,0"], 900)
     assert imported(content).wh == pytest.approx({"mains": 1500, "mains export": -125})
+
+
+def test_the_use_feed_of_emoncms_is_the_whole_house():
+    content = '"Unix timestamp", "emontx:use", "emontx:fridge"\n' + f"{EPOCH}, 100, 60\n{EPOCH + 10}, 100, 60\n"
+    assert [origin.kind is Kind.MAINS for origin in imported(content).origins.values()] == [True, False]

@@ -25,7 +25,7 @@ def each_line(change):
 SAVED = {
     "clean": CLEAN,
     "byte-order mark": "\ufeff" + CLEAN,
-    "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "tabs": CLEAN.replace(",", "\t"),
     "Windows line ends": CLEAN.replace("\n", "\r\n"),
     "old Mac line ends": CLEAN.replace("\n", "\r"),
     "semicolons": CLEAN.replace(",", ";"),
@@ -153,13 +153,26 @@ def test_a_column_that_reports_less_often_than_the_rows_is_not_full_of_gaps():
     assert result.wh == pytest.approx({"tv": 100, "fridge": 60})
 
 
-def test_readings_with_no_name_take_the_option_then_a_telling_file_name_then_the_title():
+def test_readings_with_no_name_take_the_option_then_a_telling_file_name():
     content = table("time,power", [60, 60])
     assert list(imported(content, "kettle.csv", appliance="tv").wh) == ["tv"]
     assert list(imported(content, "lamp.csv").wh) == ["lamp"]
-    assert list(imported(content, "download.csv").wh) == ["power"]
     assert list(imported(table("", [60, 60]), "shed.csv").wh) == ["shed"]
     assert list(imported(zipped({"desk.csv": content, "shed.csv": content}), "plugs.zip").wh) == ["desk", "shed"]
+
+
+@pytest.mark.parametrize("title", ["power", "Power (W)", "kWh", "value"])
+def test_readings_that_could_be_any_plugs_are_asked_about(title):
+    content = table(f"time,{title}", [1, 1], 3600)
+    for file in (content, zipped({"desk/download.csv": content, "shed/download.csv": content})):
+        with pytest.raises(Question, match="Give --appliance"):
+            imported(file, "download")
+    assert list(imported(content, columns={title: {"appliance": "desk"}}).wh) == ["desk"]
+
+
+def test_a_bills_small_numbers_are_not_taken_for_watts():
+    with pytest.raises(Question, match="Give --unit"):
+        imported(table("time,Usage", [0.5, 0.25], 3600), appliance="mains")
 
 
 def test_a_correction_beats_the_title_and_the_fingerprint_finds_it_again():
@@ -195,11 +208,11 @@ def test_occupancy_is_for_the_home_or_a_room_and_unknown_where_it_is_silent(cont
     ("content", "message"),
     [
         ("", "empty"),
+        (CLEAN.encode("utf-16"), "Save it as CSV (UTF-8)"),
         ("time,tv\n", "no rows of readings"),
         ("tv,lamp\n1,2\n3,4\n", "No column holds dates"),
         (table("time,voltage", [230, 231]), "No column holds power"),
         (table("time,Total gas used", [230, 231]), "No column holds power"),
-        (table("time,Usage", [0.5, 0.25], 3600), "Give --unit"),
         ("time,tv\n2026-03-14 00:00,1\nxx,2\nyy,3\n", "Row 3 has “xx”"),
         (table("time,tv", [1, "lots", 3]), "Row 3 has “lots” for tv, which is not a number"),
         ("Title\n\n" + table("time,tv", [1, 2]) + "\nsoon,3\n", "Row 7 has “soon”, which is not a date"),

@@ -100,8 +100,14 @@ class State:
                 self.changed_ms = int(at_ms[min(others[-1] + 1, len(at_ms) - 1)]) if len(others) else first_ms
             self.last_ms, self.last_value = last_ms, value
         self.plan_fault()
-        if late or self._newly_high(values, now_s):
+        if self._newly_high(values, now_s):
             self.check_s = 0
+        elif late:
+            self.wake(now_s)
+
+    def wake(self, now_s: int) -> None:
+        """When many wake at once, an overload comes first, and then whatever is working."""
+        self.check_s = min(self.check_s, 1 if abs(self.last_value or 0) > self.cadence.rest_w else now_s)
 
     def plan_fault(self) -> None:
         """Old history that was sent as live readings is not a sender that has stopped."""

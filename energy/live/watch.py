@@ -14,10 +14,11 @@ from energy.alerts.models import Alert
 from energy.history.models import Day, Profile
 from energy.history.refresh import refresh, refresh_latest
 from energy.history.staleness import mark_power
+from energy.live import feeds
 from energy.live.models import Feed
 from energy.live.planning import LAZY_S, look_by, next_look
 from energy.live.settling import settle, settle_doubtful
-from energy.series.models import Stale
+from energy.series.models import Segment, Stale
 from energy.series.spans import DAY_S
 from households import jobs
 from households.models import Household, Job
@@ -56,50 +57,56 @@ def look_at(household_id: int, appliance_ids: Sequence[int]) -> None:
     for pk in busy:
         look_by(pk, now_s + 2)
     if free := [pk for pk in appliance_ids if pk not in busy]:
-        settle_doubtful(household_id, free, since_s=now_s - 2 * DAY_S)
+        settle_doubtful(household_id, free, since_s=now_s - _FEW_DAYS * DAY_S)
         refresh_latest(free)
 
 
 def take_in_backlog(job: Job, progress: jobs.Progress) -> None:
     """Old readings that were sent as live ones, and learning from a long history."""
-    now_s, feeds = int(time.time()), Feed.objects.filter(channel__household=job.household)
-    for pk in feeds.exclude(loose_from_ms=None).values_list("pk", flat=True):
+    now_s, own = int(time.time()), Feed.objects.filter(channel__household=job.household)
+    for pk in own.exclude(loose_from_ms=None).values_list("pk", flat=True):
         settle(pk)
     behind = Stale.objects.filter(appliance__household=job.household, live=True, relearn=True)
     refresh(list(set(behind.values_list("appliance_id", flat=True))), progress)
-    for pk in feeds.values_list("pk", flat=True):
+    for pk in own.values_list("pk", flat=True):
         if _outgrown_days(pk, now_s):
             _relearn(pk, now_s)
 
 
 def _visit(pk: int, household_id: int, now_s: int) -> None:
-    feed = Feed.objects.filter(pk=pk).values_list("heard_s", "loose_from_ms", "channel__appliance", "due_s").first()
+    feed = feeds.of_channel(pk)
     if feed is None:
         return
-    heard_s, loose_from_ms, is_power, due_s = feed
-    loose_for_s = now_s - loose_from_ms // 1000 if loose_from_ms else 0
-    if LAZY_S // 3 < loose_for_s < 2 * DAY_S:
+    loose_for_s = now_s - feed.loose_from_ms // 1000 if feed.loose_from_ms else 0
+    if LAZY_S // 3 < loose_for_s < _FEW_DAYS * DAY_S:
         settle(pk)
-    if is_power and Stale.objects.filter(appliance_id=pk, relearn=False).exists():
-        look_at(household_id, [pk])
-    elif is_power:
-        going_on = Alert.objects.filter(channel_id=pk, live_until_s__gt=now_s).exclude(kind=Alert.Kind.SILENT)
-        look_by(pk, next_look(due_s, going_on.aggregate(first=Min("live_until_s"))["first"], now_s))
-    days = _outgrown_days(pk, now_s) if is_power else 0
-    if 0 < days <= _FEW_DAYS:
-        _relearn(pk, now_s)
+    marks = Stale.objects.filter(**{"appliance_id": pk} if feed.is_power else {"appliance__household": household_id})
+    backlog = marks.filter(live=True, relearn=True).aggregate(since=Min("created_at"), start_s=Min("start_s"))
+    since, outgrown_days = backlog["since"], 0
+    if feed.is_power:
+        if since and _is_brief(pk, backlog["start_s"], now_s):
+            refresh([pk])
+            since = None
+        elif marks.filter(relearn=False).exists():
+            look_at(household_id, [pk])
+        else:
+            going_on = Alert.objects.filter(channel_id=pk, live_until_s__gt=now_s).exclude(kind=Alert.Kind.SILENT)
+            look_by(pk, next_look(feed.due_s, going_on.aggregate(first=Min("live_until_s"))["first"], now_s))
+        if 0 < (outgrown_days := _outgrown_days(pk, now_s)) <= _FEW_DAYS:
+            _relearn(pk, now_s)
 
-    behind = Stale.objects.filter(live=True, relearn=True)
-    behind = behind.filter(appliance_id=pk) if is_power else behind.filter(appliance__household_id=household_id)
-    since = behind.aggregate(since=Min("created_at"))["since"]
-    if since:
+    if since and now_s - feed.heard_s < _QUIET_S and now_s - since.timestamp() < _PATIENCE_S:
         look_by(pk, now_s + _QUIET_S)
-        if now_s - heard_s < _QUIET_S and now_s - since.timestamp() < (
-            _PATIENCE_S if loose_for_s > DAY_S else _QUIET_S
-        ):
-            return
-    if since or days > _FEW_DAYS or loose_for_s >= 2 * DAY_S:
-        jobs.submit_once(Household.objects.get(pk=household_id), "backlog")
+    elif since or outgrown_days > _FEW_DAYS or loose_for_s >= _FEW_DAYS * DAY_S:
+        job = jobs.submit_once(Household.objects.get(pk=household_id), "backlog")
+        if job.state == Job.State.RUNNING:
+            look_by(pk, now_s + 3 * _QUIET_S)  # it may have begun before these readings came
+
+
+def _is_brief(pk: int, start_s: int, now_s: int) -> bool:
+    """Whether a backlog, and all the history that learning would read with it, is recent."""
+    since_s = now_s - _FEW_DAYS * DAY_S
+    return start_s > since_s and not Segment.objects.filter(channel_id=pk, from_s__lt=since_s).exists()
 
 
 def _outgrown_days(pk: int, now_s: int) -> int:

@@ -143,10 +143,11 @@ class _Write:
             yield feed.pk, self.source_id, own_start_s, packed.last_ms // 1000 + end_s - last_s, *packed
 
     def _hurry(self, feed: State, first_s: int) -> None:
-        fresh = first_s >= self.now_s - FRESH_S
-        feed.check_s = min(feed.check_s, self.now_s + 3 if fresh else 0)
         self.changed[feed.pk] = feed
-        if fresh and feed.pk not in self.due:
+        if first_s < self.now_s - FRESH_S:
+            feed.wake(self.now_s)
+        elif feed.pk not in self.due:
+            feed.check_s = min(feed.check_s, self.now_s + 3)  # in case this process dies before it has looked
             self.due.append(feed.pk)
 
     def _mark(self, appliance_id: int, start_s: int, end_s: int, *, backlog: bool) -> None:

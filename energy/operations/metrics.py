@@ -3,7 +3,7 @@
 import os
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from django.conf import settings
 from django.db.models import Count, Min
@@ -83,7 +83,7 @@ def _gauge(name: str, meaning: str, value: float) -> Metric:
     return GaugeMetricFamily(f"wattward_{name}", meaning, value)
 
 
-def _by(label: str, name: str, meaning: str, values: dict[str, float]) -> Metric:
+def _by(label: str, name: str, meaning: str, values: Mapping[str, float]) -> Metric:
     family = GaugeMetricFamily(f"wattward_{name}", meaning, labels=[label])
     for key, value in values.items():
         family.add_metric([key], value)

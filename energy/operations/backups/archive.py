@@ -14,7 +14,7 @@ import zstandard
 from households.refusal import Refusal
 
 FORMAT = 1
-_MANIFEST = "manifest.json"
+MANIFEST = "manifest.json"
 
 
 class Writer:
@@ -34,17 +34,17 @@ class Writer:
         self.checksums[name] = checksum.hexdigest()
 
     def finish(self, manifest: dict[str, Any]) -> None:
-        self.archive.writestr(_MANIFEST, json.dumps({"format": FORMAT, **manifest, "sha256": self.checksums}, indent=1))
+        self.archive.writestr(MANIFEST, json.dumps({"format": FORMAT, **manifest, "sha256": self.checksums}, indent=1))
 
 
 class Reader:
     def __init__(self, archive: ZipFile) -> None:
         self.archive = archive
-        self.manifest: dict[str, Any] = json.loads(archive.read(_MANIFEST))
+        self.manifest: dict[str, Any] = json.loads(archive.read(MANIFEST))
 
     def open(self, name: str) -> "io.BufferedReader[Any]":
         member: IO[bytes] = self.archive.open(f"{name}.zst")
-        return io.BufferedReader(zstandard.ZstdDecompressor().stream_reader(member))  # type: ignore[type-var]
+        return io.BufferedReader(zstandard.ZstdDecompressor().stream_reader(member))
 
 
 @contextmanager

@@ -141,7 +141,7 @@ def _replacing_tables() -> Iterator[None]:
     applied = [key for key in loader.applied_migrations if key in loader.graph.nodes]
     if set(loader.applied_migrations) - known_migrations(loader):
         raise Refusal("This database was made by a newer Wattward or another program. Restore into an empty one.")
-    made = loader.project_state(applied).apps.get_models(include_auto_created=True)  # type: ignore[arg-type]
+    made = loader.project_state(applied).apps.get_models(include_auto_created=True)
     with transaction.atomic():
         for table in {"django_migrations", *(model._meta.db_table for model in made)}:
             connection.cursor().execute(f"DROP TABLE IF EXISTS {connection.ops.quote_name(table)} CASCADE")

@@ -23,7 +23,7 @@ def tables_of(apps: Apps) -> dict[str, Table]:
 
 
 def fields_of(table: Table) -> dict[str, Any]:
-    return {field.attname: field for field in table._meta.local_concrete_fields if not field.generated}  # type: ignore[attr-defined]
+    return {field.attname: field for field in table._meta.local_concrete_fields if not field.generated}
 
 
 def files_of(tables: Iterable[Table]) -> list[str]:

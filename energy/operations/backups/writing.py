@@ -1,11 +1,12 @@
 """Making a backup of a site that may be running."""
 
 import os
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import IO
-from zipfile import ZipFile
+from zipfile import BadZipFile, ZipFile
 
 from django.conf import settings
 from django.core.files.storage import default_storage
@@ -14,7 +15,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
 from energy.operations.backups import tables
-from energy.operations.backups.archive import Writer
+from energy.operations.backups.archive import MANIFEST, Writer
 from households.jobs import Progress
 from households.refusal import Refusal
 
@@ -42,9 +43,10 @@ def back_up(path: Path, progress: Progress) -> set[str]:
 
 
 def _is_replaceable(path: Path) -> bool:
-    with path.open("rb") as file:
-        start = file.read(2)
-    return start == b"PK" or not (start or path.is_relative_to(settings.DATA_DIR))
+    """An earlier backup, or an empty file such as `mktemp` makes."""
+    with suppress(BadZipFile, OSError), ZipFile(path) as archive:
+        return MANIFEST in archive.namelist()
+    return not (path.stat().st_size or path.is_relative_to(settings.DATA_DIR))
 
 
 def _write(file: IO[bytes], lost: set[str], progress: Progress) -> set[str]:
@@ -56,7 +58,7 @@ def _write(file: IO[bytes], lost: set[str], progress: Progress) -> set[str]:
         migrations = sorted(set(loader.applied_migrations) & set(loader.graph.nodes))
         if set(loader.applied_migrations) - known_migrations(loader):
             raise Refusal("This database was upgraded by a newer Wattward. Back it up with that one.")
-        every = tables.tables_of(loader.project_state(migrations).apps)  # type: ignore[arg-type]
+        every = tables.tables_of(loader.project_state(migrations).apps)
         writer, names, missing = Writer(archive), tables.files_of(every.values()), set()
         for name in names:
             try:

@@ -16,6 +16,7 @@ from energy.operations.ownership import owned_by
 from energy.series import store
 from households import jobs
 from households.models import Household, Token, Upload
+from households.times import instant
 from tests.energy.operations.backups.make_fixture import write_capture
 from tests.homes import START, import_text, plain_file, work
 
@@ -33,6 +34,14 @@ def download(client):
     return ZipFile(io.BytesIO(b"".join(client.get(f"{PAGE}export/").streaming_content)))
 
 
+def imported_again(archive):
+    copy = Household.objects.create(name="Copy", timezone="UTC")
+    for name in archive.namelist():
+        if name.startswith("readings/"):
+            import_text(copy, archive.read(name).decode(), Path(name).name)
+    return copy
+
+
 def test_every_table_of_the_product_belongs_to_a_household(household):
     ours = {model for model in apps.get_models(True) if not model.__module__.startswith("django.")}
     left = ours - {rows.model for rows in owned_by(household)}
@@ -41,16 +50,30 @@ def test_every_table_of_the_product_belongs_to_a_household(household):
 
 def test_exported_readings_import_again_as_the_same(admin, household):
     furnish(household)
-    archive, copy = download(admin), Household.objects.create(name="Copy", timezone="UTC")
-    for name in archive.namelist():
-        if name.startswith("readings/"):
-            import_text(copy, archive.read(name).decode(), Path(name).name)
+    copy = imported_again(archive := download(admin))
     assert copy.channels.count() == 3
     for channel in household.channels.all():
         twins = channel, copy.channels.get(key=channel.key)
         np.testing.assert_array_equal(*(store.trace(each.pk, START - 99, START + 120_000).seconds() for each in twins))
     assert archive.read("alerts.csv").decode().splitlines()[1].startswith("tv,vacancy,2026-03-02T00:")
     assert copy.alerts.count() == household.alerts.count()
+
+
+def test_changes_energy_and_live_readings_import_again_with_the_same_energy(admin, writer, household):
+    changes = [(0, 0), (47, 2000), (230, 0), (5000, 1990), (5203, 0), (9001, 2010), (9100, 0)]
+    rows = "".join(f"sensor.kettle_power,{watts},{instant(START + at).isoformat()}\n" for at, watts in changes)
+    import_text(household, f"entity_id,state,last_changed\n{rows}")
+    hourly = plain_file(step_s=3600, oven=[(3600, kwh) for kwh in (0.5, 0.2, 0, 1.4, 0.3, 0.1)])
+    import_text(household, hourly.replace("oven", "oven (kWh)"))
+    lamp = [{"appliance": "lamp", "time": START + 10 * n + n % 7 / 10, "power_w": 40 + n % 3} for n in range(300)]
+    for batch in (lamp[100:], lamp[:150]):
+        writer.post("/api/v1/households/home/readings/", {"readings": batch}, "application/json")
+    copy, edges = imported_again(download(admin)), np.array([START - 99, START + 86_400])
+    assert copy.channels.count() == 3
+    for channel in household.channels.all():
+        twins = channel, copy.channels.get(key=channel.key)
+        then, now = (store.trace(each.pk, *edges).energy_wh(edges)[0] for each in twins)
+        assert now == pytest.approx(then, rel=0.001), channel
 
 
 def test_an_export_has_captures_and_settings_but_no_secret_formula_or_neighbour(admin, stranger, household, tmp_path):

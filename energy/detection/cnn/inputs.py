@@ -173,9 +173,10 @@ def _quantised(power_w: NDArray[np.float32], zones: NDArray[np.uint8]) -> NDArra
 
 
 def _standby(zones: NDArray[np.uint8], dropouts: Spans, unreliable: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Readings of standby, and gaps. From a flaky meter, a zero counts only once it has lasted."""
+    """Readings of standby, and gaps. From a flaky meter, a drop to zero counts only once it has lasted."""
     zeros = spans_of(zones == Zone.ZERO)
-    doubted = Spans(zeros.start, np.minimum(zeros.end, zeros.start + LONGEST_DIP_S))[unreliable[zeros.start]]
+    zeros = zeros[unreliable[zeros.start] & (zones[np.maximum(zeros.start - 1, 0)] > Zone.STANDBY)]
+    doubted = Spans(zeros.start, np.minimum(zeros.end, zeros.start + LONGEST_DIP_S))
     return (zones <= Zone.STANDBY) & ~mask_of(doubted | dropouts, 0, len(zones))
 
 

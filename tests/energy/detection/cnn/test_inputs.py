@@ -59,6 +59,12 @@ def test_a_steady_day_has_few_distinct_pictures():
     assert len(windows(signal_of((40_000, 0), (40_000, 100)), LIMITS, SCALE).keys) < 120
 
 
+def test_on_a_flaky_meter_a_run_is_timed_from_its_start_and_across_a_dropout():
+    signal = signal_of((9, 2), (3, 0), (6, 100), (2, 0), (20, 60))
+    seen = windows(signal, LIMITS, SCALE, np.ones(len(signal), bool))
+    assert np.flatnonzero(seen.keys[seen.index, COLUMNS + 2]).tolist() == list(range(12 + 15, 40))
+
+
 def test_means_and_slow_readings_are_unknown_to_the_detector():
     traces = [
         Trace.of([0, 2], [50], Quality.SAMPLED, 10),

@@ -13,6 +13,7 @@ from identification.waveform.sampling import MAX_RATE_HZ, MIN_RATE_HZ, evenly_sa
 
 MAX_DURATION_S = 600
 MAINS_V = (80.0, 500.0)
+_USUAL_V = (100, 120, 230, 400)
 MAX_CURRENT_A = 1000.0
 # Below any mains voltage, so that a bare column of milliamps can never pass for the volts beside it.
 _MAX_BARE_CURRENT_A = 75.0
@@ -120,11 +121,18 @@ def _assign(
     return [v for v, _ in pairs], [i for _, i in pairs]
 
 
-def _voltage_rank(candidate: Channel, share: dict[Channel, float], hints: Hints) -> tuple[bool, bool, float]:
-    """A heater's current is as clean a sine as the voltage, so size decides between sines."""
+def _voltage_rank(candidate: Channel, share: dict[Channel, float], hints: Hints) -> tuple[float, ...]:
+    """A heater's current is as clean a sine as the voltage, so size decides between sines.
+
+    A sound card gives both channels about one size. Of two that the scale would make mains, the purer is the voltage,
+    or else the one that comes to a usual mains voltage.
+    """
     rms = float(candidate.values.std())
-    fits = hints.voltage_scale is not None and MAINS_V[0] <= rms * abs(hints.voltage_scale) <= MAINS_V[1]
-    return share[candidate] >= _MAINS_SHARE, fits, rms * candidate.factor
+    rms_v = rms * abs(hints.voltage_scale or 0)
+    fits = MAINS_V[0] <= rms_v <= MAINS_V[1]
+    pure = fits and share[candidate] > max(share.values()) - 0.01
+    usual = any(abs(rms_v / nominal_v - 1) <= 0.1 for nominal_v in _USUAL_V)
+    return share[candidate] >= _MAINS_SHARE, fits, pure, usual, rms * candidate.factor
 
 
 def _scales(

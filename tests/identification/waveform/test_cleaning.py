@@ -123,3 +123,11 @@ def test_a_capacitor_seen_through_a_probes_phase_error_is_not_turned_into_a_coil
     found = read(VOLTAGE_V, np.roll(VOLTAGE_V, -33) / 100, headings=["voltage", "current"])
     assert found.capture.corrections == ()
     assert found.load.power_w > 0
+
+
+@pytest.mark.parametrize(("height", "third"), [(0.65, 0), (0.52, 0.2)], ids=["heater", "vacuum"])
+def test_a_sound_cards_louder_channel_need_not_be_the_voltage(height, third):
+    angle = 2 * np.pi * np.arange(1280) / 128
+    channels = channel(height * (np.sin(angle) + third * np.sin(3 * angle))), channel(0.5 * np.sin(angle))
+    capture = clean(Recording(channels, 6400), Hints(voltage_scale=650, current_scale=10))
+    assert capture.voltage_v.std() == pytest.approx(229.8, abs=0.1)

@@ -204,7 +204,7 @@ def _chosen(lanes: list[_Lane]) -> list[_Lane]:
     def rank(column: Column) -> tuple[bool, bool]:
         return column.number in OF_ENERGY, column.net
 
-    chosen = []
+    chosen: list[_Lane] = []
     best = min(
         rank(lane.column) for lane in lanes if not lane.column.export or all(each.column.export for each in lanes)
     )

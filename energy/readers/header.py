@@ -16,7 +16,7 @@ _UNIT_CELL = re.compile(r"[(\[]?(k?wh?|k?watts?|v|a|hz|%|°c|va|var|utc|s|-|[ymd
 def places_in(rows: list[list[str]]) -> tuple[int | None, int]:
     """The places of the header, if there is one, and of the first row of data."""
     titled: set[int] = set()
-    dated = []
+    dated: list[set[int]] = []
     for row in rows:
         places = {i for i, cell in enumerate(row[:300]) if is_stamp(cell, serials=i in titled)}
         titled |= {i for i, cell in enumerate(row) if TIME_TITLE.search(cell)}
@@ -31,7 +31,7 @@ def places_in(rows: list[list[str]]) -> tuple[int | None, int]:
     candidates = [place for place, places in enumerate(dated) if column in places]
     data_at = next((at for at in candidates if any(map(is_value, rows[at][:column] + rows[at][column + 1 :]))), None)
     data_at = candidates[0] if data_at is None else data_at
-    above = []
+    above: list[int] = []
     for place in reversed(range(data_at)):
         row = rows[place]
         if column in dated[place] and not above:

@@ -78,7 +78,7 @@ def _settings(record: type, given: object) -> dict[str, Any]:
             continue
         if not isinstance(value, {"counter": bool, "skip": bool, "columns": Mapping, "kinds": Mapping}.get(name, str)):
             raise Refusal(f"{value!r} cannot be the value of {name}.")
-        if name in _CHOICES:
+        if name in _CHOICES and isinstance(value, str):
             choices = {choice.lower(): str(choice) for choice in _CHOICES[name]}
             if value.lower() not in choices:
                 raise Refusal(f"The {name.replace('_', ' ')} must be one of {', '.join(choices.values())}.")

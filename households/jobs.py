@@ -8,7 +8,10 @@ An app declares its work on its `AppConfig`:
 A job's function takes the `Job` and a `Progress`, returns its JSON result, and must be safe to run again.
 """
 
+import errno
 import logging
+import math
+import re
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -19,7 +22,7 @@ from typing import Any
 from django.apps import apps
 from django.conf import settings
 from django.db import Error as DatabaseError
-from django.db import connection, transaction
+from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
@@ -31,6 +34,8 @@ log = logging.getLogger(__name__)
 
 QUEUES = ("quick", "imports", "models")
 _UNFINISHED = (Job.State.QUEUED, Job.State.RUNNING)
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_LEASES_OF_REST = (1, 20)  # after the first try, and after the second
 
 Progress = Callable[[float, str], None]
 """Takes the share done, from 0 to 1, and what is being done. It is cheap to call."""
@@ -81,7 +86,8 @@ def carry_out(job_id: int) -> None:
         _finish(mine, Job.State.FAILED, error=str(refusal), refused=True)
     except Exception as error:
         log.exception("Job %s failed on attempt %s", job, job.attempts)
-        mine.update(lease_until=timezone.now(), error=getattr(error, "strerror", None) or type(error).__name__)
+        cause = getattr(error, "strerror", None) or type(error).__name__
+        mine.update(lease_until=timezone.now() + _rest_after(error, job.attempts), error=cause)
     else:
         _finish(mine, Job.State.DONE, result=result, progress=1, error="")
 
@@ -101,8 +107,26 @@ def _lease() -> datetime:
     return timezone.now() + timedelta(seconds=settings.JOB_LEASE_S)
 
 
+def _rest_after(error: Exception, attempts: int) -> timedelta:
+    """A full disk or an absent database is no fault of the job's, and would use up its tries within seconds."""
+    outage = isinstance(error, OperationalError | InterfaceError) or getattr(error, "errno", None) in _NO_ROOM
+    leases = _LEASES_OF_REST[attempts - 1] if outage and attempts <= len(_LEASES_OF_REST) else 0
+    return timedelta(seconds=leases * settings.JOB_LEASE_S)
+
+
 def _finish(job: QuerySet[Job], state: str, **fields: Any) -> None:
-    job.update(state=state, stage="", finished_at=timezone.now(), **fields)
+    job.update(state=state, stage="", finished_at=timezone.now(), **_storable(fields))
+
+
+def _storable(value: Any) -> Any:
+    """A file's text gets into results and errors, and PostgreSQL takes no NUL, lone surrogate or NaN."""
+    if isinstance(value, dict):
+        return {_storable(key): _storable(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_storable(each) for each in value]
+    if isinstance(value, str):
+        return re.sub("[\0\ud800-\udfff]", "\ufffd", value)
+    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def _send(job: Job) -> None:
@@ -116,6 +140,9 @@ def _send(job: Job) -> None:
 @contextmanager
 def _heartbeat(job: QuerySet[Job]) -> Iterator[Progress]:
     """Renews the lease and saves the progress from a thread, so that neither waits for the work."""
+    if connection.in_atomic_block:  # Another connection could not see the claim, and on SQLite would wait for it.
+        yield no_progress
+        return
     latest: dict[str, Any] = {}
     done = threading.Event()
 
@@ -126,7 +153,7 @@ def _heartbeat(job: QuerySet[Job]) -> Iterator[Progress]:
             if latest != saved or timezone.now() >= renew_at:
                 saved, renew_at = dict(latest), timezone.now() + timedelta(seconds=settings.JOB_LEASE_S / 4)
                 try:
-                    job.update(lease_until=_lease(), **saved)
+                    job.update(lease_until=_lease(), **_storable(saved))
                 except DatabaseError:
                     connection.close()
         connection.close()

@@ -12,6 +12,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.utils import timezone
 
 from households.models import Household, Job, Upload
+from households.models.jobs import upload_path
 from households.refusal import Refusal
 
 KEPT_FOR = timedelta(days=2)
@@ -22,9 +23,17 @@ def receive(household: Household, files: Sequence["UploadedFile[Any]"]) -> list[
         raise Refusal("Choose at least one file.")
     if sum(file.size or 0 for file in files) > settings.LARGEST_UPLOAD_BYTES:
         raise too_large()
-    return [
-        Upload.objects.create(household=household, name=(file.name or "upload")[-255:], file=file) for file in files
-    ]
+    uploads = []
+    with ExitStack() as unless_kept:  # A file with no row would never be deleted, and could keep the disk full.
+        for file in files:
+            upload = Upload(household=household, name=(file.name or "upload")[-255:])
+            path = upload_path(upload, upload.name)
+            unless_kept.callback(upload.file.storage.delete, path)
+            upload.file.name = upload.file.storage.save(path, file)
+            uploads.append(upload)
+        Upload.objects.bulk_create(uploads)
+        unless_kept.pop_all()
+    return uploads
 
 
 def too_large() -> Refusal:

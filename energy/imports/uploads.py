@@ -71,9 +71,12 @@ def import_job(job: Job, progress: jobs.Progress) -> dict[str, Any]:
     if "kept" not in job.arguments:
         try:
             _store(job, progress)
-        except Refusal:
-            discard(job)
-            raise
+        except Exception as error:
+            # A worker that was taken for dead may have stored the files, and so discarded them, meanwhile.
+            if not _is_stored(job):
+                if isinstance(error, Refusal):
+                    discard(job)
+                raise
     sources = Source.objects.in_bulk([pk for pk, _ in job.arguments["kept"]])
     kept = [(sources[pk], new) for pk, new in job.arguments["kept"] if pk in sources]
     return {"files": importing.finish(job.household, kept, progress)}
@@ -91,9 +94,16 @@ def _store(job: Job, progress: jobs.Progress) -> None:
         ]
         spools = stack.enter_context(importing.reading(files, progress))
         with transaction.atomic():
-            job.arguments["kept"] = [(source.pk, new) for source, new in importing.keep(job.household, spools)]
-            job.save(update_fields=["arguments"])
-            discard(job)
+            Household.objects.select_for_update(no_key=True).get(pk=job.household_id)
+            if not _is_stored(job):
+                job.arguments["kept"] = [(source.pk, new) for source, new in importing.keep(job.household, spools)]
+                job.save(update_fields=["arguments"])
+                discard(job)
+
+
+def _is_stored(job: Job) -> bool:
+    job.refresh_from_db(fields=["arguments"])
+    return "kept" in job.arguments
 
 
 def _arguments(uploads: Sequence[Upload], options: Sequence[Options] | None) -> dict[str, Any]:

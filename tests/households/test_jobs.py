@@ -1,3 +1,4 @@
+import errno
 from datetime import timedelta
 
 import pytest
@@ -64,3 +65,29 @@ def test_a_running_job_is_taken_over_only_when_its_lease_runs_out(household):
     assert settle(job).state == "running"
     Job.objects.update(lease_until=timezone.now() - timedelta(seconds=1))
     assert settle(job).state == "done"
+
+
+def fill_the_disk(job, progress):
+    raise OSError(errno.ENOSPC, "No space left on device")
+
+
+def quote_a_file(job, progress):
+    if job.arguments:
+        raise Refusal("No time in a\0b.")
+    return {"a\0": ["\udcff", float("nan")]}
+
+
+def test_a_full_disk_does_not_use_up_a_jobs_tries_at_once(household, monkeypatch):
+    monkeypatch.setitem(jobs.declared("jobs"), "behave", (f"{__name__}.fill_the_disk", "quick"))
+    job = jobs.submit(household, "behave")
+    for attempts in (1, 2):
+        assert (settle(job).attempts, job.finished) == (attempts, False)
+        Job.objects.update(lease_until=timezone.now())
+    assert "No space left" in settle(job).error
+    assert job.state == "failed"
+
+
+def test_whatever_a_file_holds_its_jobs_outcome_can_be_stored(household, monkeypatch):
+    monkeypatch.setitem(jobs.declared("jobs"), "behave", (f"{__name__}.quote_a_file", "quick"))
+    assert settle(jobs.submit(household, "behave")).result == {"a\ufffd": ["\ufffd", None]}
+    assert settle(jobs.submit(household, "behave", {"refuse": True})).error == "No time in a\ufffdb."

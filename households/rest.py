@@ -3,11 +3,12 @@
 import base64
 from typing import Any
 
+import orjson
 from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import ValidationError as ModelValidationError
 from django.utils import timezone
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
-from rest_framework import authentication, exceptions, permissions, serializers
+from rest_framework import authentication, exceptions, parsers, permissions, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -58,10 +59,21 @@ class InHousehold(permissions.BasePermission):
         return True
 
 
+class JSONParser(parsers.JSONParser):
+    """Python's own lets through lone surrogates, which no answer can repeat, and crashes on deep nesting."""
+
+    def parse(self, stream: Any, media_type: str | None = None, parser_context: Any = None) -> Any:
+        try:
+            return orjson.loads(stream.read())
+        except orjson.JSONDecodeError as error:
+            raise exceptions.ParseError(f"The body is not JSON: {error}.") from None
+
+
 class HouseholdRoute:
     """Mix in before a DRF view class. The view then has `household`, and gives times in its zone."""
 
     permission_classes: Any = [InHousehold]
+    parser_classes: Any = [JSONParser, parsers.FormParser, parsers.MultiPartParser]
     write_level = Level.RESIDENT
     household: Household
 

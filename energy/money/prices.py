@@ -11,13 +11,15 @@ from numpy.typing import NDArray
 from energy.alerts.models import Alert
 from energy.history.buckets import buckets
 from energy.history.days import QUARTER_S
+from energy.history.models import Day
 from energy.money.models import Billing, Rate, Tariff
-from energy.series.spans import DAY_S, Seconds
+from energy.series.spans import DAY_S, Seconds, Spans
 from households.models import Household
 from households.times import instant, second_of
 
 _A_DAY = DAY_S // QUARTER_S
 _A_WEEK = 7 * _A_DAY
+_SEASON_DAYS = 92
 _WEEKDAYS = {Rate.Days.ALL: range(7), Rate.Days.WEEKDAYS: range(5), Rate.Days.WEEKENDS: range(5, 7)}
 _SYMBOLS = {"EUR": "€", "GBP": "£", "USD": "$", "JPY": "¥", "INR": "₹"}
 
@@ -44,7 +46,7 @@ def week_of(tariff: Tariff) -> NDArray[np.float64]:
 
 class Prices:
     def __init__(self, household: Household) -> None:
-        self.zone = household.zone
+        self.household_id, self.zone = household.pk, household.zone
         self.billing = Billing.objects.filter(pk=household.pk).first()
         self.tariffs = list(household.tariffs.prefetch_related("rates")) if self.billing else []
         self.currency = self.billing.currency if self.billing and self.tariffs else None
@@ -58,12 +60,15 @@ class Prices:
         return self._weeks[self._tariff_at(np.array(second))]
 
     def between(self, start: int, end: int) -> tuple[Seconds, NDArray[np.float64]]:
-        """Edges, and the price between each pair."""
+        """Edges, and the price between each pair. A later season with no readings keeps the price before it."""
         if not self.tariffs:
             return np.array([start, end]), np.array([np.nan])
-        quarters = np.arange(start // QUARTER_S * QUARTER_S, end, QUARTER_S)
+        parts = [
+            np.arange(first // QUARTER_S * QUARTER_S, last, QUARTER_S) for first, last in self._seasons(start, end)
+        ]
+        quarters, offsets_s = np.concatenate(parts), np.concatenate([_offsets_s(part, self.zone) for part in parts])
         # 1970 began on a Thursday.
-        of_week = ((quarters + _offsets_s(quarters, self.zone)) // QUARTER_S + 3 * _A_DAY) % _A_WEEK
+        of_week = ((quarters + offsets_s) // QUARTER_S + 3 * _A_DAY) % _A_WEEK
         prices = self._weeks[self._tariff_at(quarters), of_week]
         changes = np.flatnonzero(np.append(True, (prices[1:] != prices[:-1]) & ~np.isnan(prices[1:])))
         return np.concatenate(([start], quarters[changes[1:]], [end])), prices[changes]
@@ -105,6 +110,16 @@ class Prices:
         days = np.array([midnight(first + timedelta(n), self.zone) for n in range((last - first).days + 2)])
         charges = np.array([np.nan, *(float(tariff.standing_per_day) for tariff in self.tariffs)])
         return _figure(charges[self._tariff_at(days[:-1])] @ (np.diff(days.clip(start, end)) / np.diff(days)))
+
+    def _seasons(self, start: int, end: int) -> Spans:
+        """A period's first season and those with readings, so that the years between far-apart stamps cost nothing."""
+        first = start // DAY_S
+        later = Day.objects.filter(
+            appliance__household=self.household_id, day__gte=first + _SEASON_DAYS, day__lte=end // DAY_S
+        )
+        days = later.values_list("day", flat=True).distinct() if end // DAY_S >= first + _SEASON_DAYS else ()
+        firsts = {first, *(day - (day - first) % _SEASON_DAYS for day in days)}
+        return Spans.of((max(day * DAY_S, start), min((day + _SEASON_DAYS) * DAY_S, end)) for day in firsts)
 
     def _tariff_at(self, seconds: Seconds) -> NDArray[np.intp]:
         """Counted from 1; 0 is before the first."""

@@ -26,10 +26,12 @@ from django.core.files import File
 from django.db import transaction
 from energy.imports.uploads import start_import
 from energy.readers.options import Options
+from energy.site.celery import app
 from households.models import Household, Job, Upload
 
 homes = [Household.objects.create(name=f"{name} {{n}}", timezone="UTC") for n in range({files})]
 uploads = [Upload.objects.create(household=h, name="home.csv", file=File(open({path!r}, "rb"))) for h in homes]
+app.send_task("wattward.job", [0], queue="imports")  # connects before the clock starts
 started = time.time()
 with transaction.atomic():
     for upload in uploads:
@@ -66,7 +68,8 @@ def timed(folder: Path, path: Path, files: int, count: int) -> tuple[float, floa
     with ExitStack() as running:
         workers = []
         for _ in range(count):
-            workers.append(subprocess.Popen(site.command("worker", "imports", "--concurrency", 1), env=site.env))
+            command = site.command("worker", "imports", "--concurrency", 1)
+            workers.append(subprocess.Popen(command, env=site.env, stdout=subprocess.DEVNULL))
             running.callback(workers[-1].wait)
             running.callback(workers[-1].terminate)
             eventually(psutil.Process(workers[-1].pid).children)

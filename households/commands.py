@@ -9,6 +9,7 @@ from django.core.management.base import BaseCommand
 
 from households.jobs import Progress, no_progress
 from households.models import Appliance, Household
+from households.names import key_of
 from households.refusal import Refusal
 
 
@@ -28,6 +29,8 @@ class Command(BaseCommand):
 
     def household(self, name: str, *, create: bool = False) -> Household:
         if household := Household.named(name):
+            if key_of(name) not in (key_of(household.name), household.slug):
+                raise Refusal(f"{name!r} is too like the household {household.name!r}: both give {household.slug!r}.")
             return household
         if not create:
             known = ", ".join(Household.objects.values_list("name", flat=True)[:20]) or "none yet"

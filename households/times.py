@@ -1,5 +1,6 @@
 """Instants and zones as people and programs give them."""
 
+import re
 from datetime import UTC, datetime, tzinfo
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -26,9 +27,8 @@ def second_of(moment: datetime) -> int:
 
 def parse_second(text: str, zone: tzinfo) -> int:
     """An ISO 8601 date or time, read in `zone` if it has no offset."""
-    text = text.strip()
-    if "T" in text:
-        text = text.replace(" ", "+")  # an offset's plus sign that a query string turned into a space
+    # A query string turns an offset's plus sign into a space.
+    text = re.sub(r"(:\d\d(?:\.\d+)?) (\d\d(?::?\d\d)?)$", r"\1+\2", text.strip())
     try:
         moment = datetime.fromisoformat(text)
     except ValueError:

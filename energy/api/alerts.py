@@ -77,6 +77,8 @@ class OneAlert(_AlertRoute):
                 feedback.reopen(alert)
         if given.validated_data.get("normal"):
             feedback.mark_normal(alert, request.user)
+        elif "normal" in given.validated_data:
+            alert.update(normal=False)
         if "snoozed_until" in given.validated_data:
             feedback.snooze(alert, given.validated_data["snoozed_until"])
         return self.get(request)

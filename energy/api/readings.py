@@ -44,7 +44,7 @@ class CSVRenderer(renderers.BaseRenderer):
     media_type, format = "text/csv", "csv"
 
     def render(self, data: Any, accepted_media_type: str | None = None, renderer_context: Any = None) -> str:
-        return to_csv(table([{name: str(value) for name, value in data.items()}]))
+        return to_csv([name, text if isinstance(text, str) else " ".join(text)] for name, text in data.items())
 
 
 class ReportQuery(serializers.Serializer[None]):
@@ -66,7 +66,7 @@ class Report(HouseholdRoute, APIView):
         if request.accepted_renderer.format != "csv":
             return Response(body)
         name = query.validated_data["table"]
-        return HttpResponse(to_csv(table(body[name])), headers=_download(f"{slug}-{name}.csv"))
+        return HttpResponse(to_csv(table(body, name)), headers=_download(f"{slug}-{name}.csv"))
 
 
 class SeriesQuery(serializers.Serializer[None]):

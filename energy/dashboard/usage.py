@@ -6,8 +6,8 @@ import numpy as np
 
 from energy.dashboard.calendar import divided
 from energy.dashboard.waste import Waste, waste
-from energy.history.buckets import Buckets, buckets, even_edges
-from energy.history.days import THREE_HOURS_S
+from energy.history.buckets import Buckets, buckets
+from energy.history.whole import whole
 from energy.money.prices import Prices
 from households.kinds import Kind
 from households.models import Appliance, Household
@@ -74,30 +74,22 @@ def usage(household: Household, start: int, end: int) -> Usage:
     shares.sort(key=lambda share: -1 if share.energy_wh is None else share.energy_wh, reverse=True)
     meters = [share for share in shares if share.appliance.kind == Kind.MAINS]
     circuits = [share for share in shares if share.appliance.kind != Kind.MAINS]
-    # A meter's channel for export alone says nothing of what the home drew.
-    meter_ids = [share.appliance.pk for share in meters if share.coverage and (share.energy_wh or not share.export_wh)]
-    circuit_ids = [share.appliance.pk for share in circuits if share.coverage]
-
-    counted = [found[pk] for pk in meter_ids or circuit_ids]
-    energy_wh, known_s = np.zeros((2, len(edges) - 1))
-    for each in counted:
-        energy_wh += each.energy_wh
-        known_s += each.known_s
-    partial = known_s < 0.9 * len(counted) * np.diff(edges)
+    total = whole(appliances, edges, found)
+    partial = total.known_s < 0.9 * np.diff(edges)
     priced = prices.between(start, end)
     return Usage(
         appliances=circuits,
         meters=meters,
-        metered=bool(meter_ids),
-        total_wh=float(energy_wh.sum()) if counted else None,
-        unexplained_wh=_unexplained_wh(meter_ids, circuit_ids, start, end) if meter_ids and circuit_ids else None,
+        metered=total.metered,
+        total_wh=float(total.energy_wh.sum()) if total.counted else None,
+        unexplained_wh=total.unexplained_wh,
         currency=prices.currency,
-        cost=_total([costs[pk] for pk in meter_ids or circuit_ids]),
+        cost=prices.of_whole(appliances, start, end),
         wasted_cost=_total([each.cost(*priced) for each in wasted.values()]),
         unit=unit,
         bars=[
-            Bar(int(edges[n]), float(energy_wh[n]) if known_s[n] else None, bool(partial[n]))
-            for n in range(len(known_s))
+            Bar(int(edges[n]), float(total.energy_wh[n]) if total.known_s[n] else None, bool(partial[n]))
+            for n in range(len(partial))
         ],
     )
 
@@ -113,12 +105,3 @@ def _total(costs: list[float | None]) -> float | None:
     """None if any has no price, as a part would pass for the whole."""
     total = float(np.array(costs, float).sum())
     return total if costs and not np.isnan(total) else None
-
-
-def _unexplained_wh(meter_ids: list[int], circuit_ids: list[int], start: int, end: int) -> float:
-    """The appliances are taken off only for the time that the meter was reading."""
-    edges = even_edges(start, end, int(np.clip((end - start) // THREE_HOURS_S, 1, 3000)))
-    found = buckets([*meter_ids, *circuit_ids], edges)
-    reading = np.max([found[pk].known_s for pk in meter_ids], axis=0) / np.diff(edges)
-    drawn_wh = sum(found[pk].energy_wh.sum() for pk in meter_ids)
-    return float(drawn_wh - sum(found[pk].energy_wh @ reading for pk in circuit_ids))

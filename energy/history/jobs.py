@@ -4,12 +4,14 @@ from django.conf import settings
 from django.utils import timezone
 
 from energy.history.refresh import refresh_household
+from energy.presence.stuck import review_history
 from households import jobs
 from households.models import Household, Job
 
 
 def refresh_job(job: Job, progress: jobs.Progress) -> None:
     refresh_household(job.household, progress)
+    review_history(job.household)
 
 
 def sweep() -> None:

@@ -5,6 +5,7 @@ from typing import Any
 from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
 
+from energy.detection.presence import HAND_STARTED
 from energy.history.staleness import mark_power, mark_presence
 from households.models import Appliance, Household, Room, Sensor
 
@@ -29,7 +30,10 @@ def _sensor_saved(instance: Sensor, created: bool, raw: bool, **kwargs: Any) -> 
 
 @receiver(post_delete, sender=Sensor)
 @receiver(post_delete, sender=Room)
-def _presence_removed(instance: Sensor | Room, origin: Any, **kwargs: Any) -> None:
+@receiver(post_delete, sender=Appliance)
+def _presence_removed(instance: Sensor | Room | Appliance, origin: Any, **kwargs: Any) -> None:
+    if isinstance(instance, Appliance) and instance.kind not in HAND_STARTED:
+        return
     # When the whole household goes, there is nothing left to mark.
     if getattr(origin, "model", type(origin)) is not Household:
         mark_presence(instance.household_id)

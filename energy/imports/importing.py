@@ -17,8 +17,7 @@ from energy.history import days
 from energy.history.refresh import refresh_household
 from energy.history.staleness import mark_channels
 from energy.imports.spool import Spool, spool
-from energy.presence.stuck import flag_stuck
-from energy.presence.uses import interpreted
+from energy.presence.stuck import review_history
 from energy.readers.files import Options
 from energy.series import store
 from energy.series.channels import channel_for
@@ -63,6 +62,7 @@ def keep(household: Household, spools: Sequence[Spool]) -> list[tuple[Source, bo
 def finish(household: Household, kept: Sequence[tuple[Source, bool]], progress: Progress = no_progress) -> list[Any]:
     """Label what was stored, and give each file's summary."""
     refresh_household(household, _part(progress, 0.5, 0.5))
+    review_history(household)
     for source, _ in kept:
         if "alerts" not in source.summary:
             _sum_up(source)
@@ -121,9 +121,6 @@ def _sum_up(source: Source) -> None:
     if not periods:
         return
     start, end = min(period[1] for period in periods) // 1000, max(period[2] for period in periods) // 1000 + 1
-    if interpreted(source.household):
-        for window in store.windows(store.days_in(store.extent(source.segments.all()))):
-            flag_stuck(source.household, *window)
     source.summary["alerts"] = Alert.objects.filter(household_id=source.household_id).during(start, end).count()
     filled_s = {}
     for pk, first_ms, last_ms in periods:

@@ -9,12 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from energy.alerts.models import Alert
-from energy.history.buckets import buckets
+from energy.history.buckets import Buckets, buckets
 from energy.history.days import QUARTER_S
 from energy.history.models import Day
+from energy.history.whole import Whole, whole
 from energy.money.models import Billing, Rate, Tariff
 from energy.series.spans import DAY_S, Seconds, Spans
-from households.models import Household
+from households.models import Appliance, Household
 from households.times import instant, second_of
 
 _A_DAY = DAY_S // QUARTER_S
@@ -78,11 +79,14 @@ class Prices:
         if not self.tariffs or start >= end:
             return dict.fromkeys(appliance_ids)
         edges, prices = self.between(start, end)
-        costs: dict[int, float | None] = {}
-        for pk, found in buckets(appliance_ids, edges).items():
-            known = found.known_s > 0
-            costs[pk] = _figure(found.energy_wh[known] @ prices[known] / 1000) if known.any() else None
-        return costs
+        return {pk: _cost(found, prices) for pk, found in buckets(appliance_ids, edges).items()}
+
+    def of_whole(self, appliances: Sequence[Appliance], start: int, end: int) -> float | None:
+        """Without the standing charge."""
+        if not self.tariffs or start >= end:
+            return None
+        edges, prices = self.between(start, end)
+        return _cost(whole(appliances, edges), prices)
 
     def of_alerts(self, alerts: Sequence[Alert]) -> list[float | None]:
         """Each alert's energy, at the prices that held while the appliance drew power."""
@@ -124,6 +128,11 @@ class Prices:
     def _tariff_at(self, seconds: Seconds) -> NDArray[np.intp]:
         """Counted from 1; 0 is before the first."""
         return np.searchsorted([midnight(tariff.starts_on, self.zone) for tariff in self.tariffs], seconds, "right")
+
+
+def _cost(used: Buckets | Whole, prices: NDArray[np.float64]) -> float | None:
+    known = used.known_s > 0
+    return _figure(used.energy_wh[known] @ prices[known] / 1000) if known.any() else None
 
 
 def _figure(cost: float) -> float | None:

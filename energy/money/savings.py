@@ -11,6 +11,7 @@ from energy.alerts.models import Alert
 from energy.detection.outline import Flag
 from energy.history import days
 from energy.history.buckets import buckets, even_edges
+from energy.history.whole import whole
 from energy.money.prices import Prices
 from energy.series.spans import DAY_S
 from households.kinds import Kind
@@ -29,16 +30,15 @@ def always_on(appliances: Sequence[Appliance], prices: Prices, end: int) -> dict
     """The mean power that the load exceeds in nine quarter hours out of ten. None with under a day of readings."""
     edges = even_edges(end - LOOK_BACK_S, end, LOOK_BACK_S // days.QUARTER_S)
     found = buckets([appliance.pk for appliance in appliances], edges)
-    floors: dict[bool, list[float]] = {True: [], False: []}
-    for appliance in appliances:
-        each = found[appliance.pk]
+    floors = []
+    for pk in whole(appliances, edges, found).counted:
         # While a home exports, its meter does not show what it uses.
-        importing = (each.known_s > 0) & (each.export_wh == 0)
-        if each.known_s[importing].sum() >= DAY_S and each.energy_wh.any():
-            floors[appliance.kind == Kind.MAINS].append(float(np.quantile(each.mean_w[importing], 0.1)))
-    if not (floors[True] or floors[False]):
+        importing = (found[pk].known_s > 0) & (found[pk].export_wh == 0)
+        if found[pk].known_s[importing].sum() >= DAY_S:
+            floors.append(float(np.quantile(found[pk].mean_w[importing], 0.1)))
+    if not floors:
         return None
-    power_w = sum(floors[True] or floors[False])
+    power_w = sum(floors)
     return {"power_w": round(power_w, 1), **_yearly(power_w * YEAR_S / 3600, prices.week_at(end - 1).mean())}
 
 

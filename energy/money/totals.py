@@ -8,44 +8,42 @@ from typing import Any
 import numpy as np
 
 from energy.history.buckets import buckets
+from energy.history.whole import whole
 from energy.money.prices import Prices, midnight
-from households.kinds import Kind
 from households.models import Appliance
 from households.times import instant, second_of
 
-# Weeks whose coverage differs by more than this would be compared on their gaps.
+# If a meter's or a plug's coverage differs by more than this, the weeks would be compared on their gaps.
 _COVERAGE_SLACK = 0.05
 
 
 def total(appliances: Sequence[Appliance], prices: Prices, start: int, end: int) -> dict[str, Any]:
-    """From the whole-house meter where it has readings, and else the appliances: never both."""
-    found = buckets([appliance.pk for appliance in appliances], np.array([start, end]))
-    known = [appliance for appliance in appliances if found[appliance.pk].known_s[0]]
-    meters = [
-        a.pk for a in known if a.kind == Kind.MAINS and (found[a.pk].energy_wh[0] or not found[a.pk].export_wh[0])
-    ]
-    counted = meters or [appliance.pk for appliance in known]
-    costs = list(prices.of_energy(counted, start, end).values())
+    used = whole(appliances, np.array([start, end]))
     return {
         "from": instant(start, prices.zone).isoformat(),
         "to": instant(end, prices.zone).isoformat(),
-        "basis": "mains" if meters else "appliances",
-        "energy_wh": round(sum(float(found[pk].energy_wh[0]) for pk in counted), 3) if counted else None,
-        "coverage": round(sum(float(found[pk].known_s[0]) for pk in counted) / (end - start) / (len(counted) or 1), 4),
-        "cost": round(sum(filter(None, costs)), 4) if costs and None not in costs else None,
+        "basis": "mains" if used.metered else "appliances",
+        "energy_wh": round(float(used.energy_wh[0]), 3) if used.counted else None,
+        "coverage": round(float(used.known_s[0]) / (end - start), 4),
+        "cost": prices.of_whole(appliances, start, end),
         "standing_charge": prices.standing(start, end),
     }
 
 
 def weeks(appliances: Sequence[Appliance], prices: Prices, end: int) -> dict[str, Any]:
     """The seven days up to `end` and the seven before. `change` is a share, or None if they are not comparable."""
-    last, middle, first = (second_of(instant(end, prices.zone) - timedelta(weeks=n)) for n in range(3))
-    this, before = total(appliances, prices, middle, last), total(appliances, prices, first, middle)
-    comparable = this["basis"] == before["basis"] and abs(this["coverage"] - before["coverage"]) <= _COVERAGE_SLACK
-    change = (
-        this["energy_wh"] / before["energy_wh"] - 1 if comparable and before["energy_wh"] and this["coverage"] else None
+    first, middle, last = edges = np.array(
+        [second_of(instant(end, prices.zone) - timedelta(weeks=n)) for n in (2, 1, 0)]
     )
-    return {"this": this, "last": before, "change": None if change is None else round(change, 4)}
+    found = buckets([appliance.pk for appliance in appliances], edges)
+    used = whole(appliances, edges, found)
+    alike = all(np.ptp(found[pk].known_s / np.diff(edges)) <= _COVERAGE_SLACK for pk in used.counted)
+    before_wh, now_wh = used.energy_wh.tolist()
+    return {
+        "this": total(appliances, prices, int(middle), int(last)),
+        "last": total(appliances, prices, int(first), int(middle)),
+        "change": round(now_wh / before_wh - 1, 4) if alike and before_wh and used.known_s.all() else None,
+    }
 
 
 def bill_period(prices: Prices, second: int) -> tuple[int, int]:

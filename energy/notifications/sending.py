@@ -64,8 +64,10 @@ def send(pk: int, now: datetime) -> None:
         row.update(state=Delivery.State.DROPPED)
         return
     is_test = delivery.event == Delivery.Event.TEST
-    if not (message.urgent or is_test) and (morning := quiet_ends(subscription, now)):
-        row.update(due_at=morning, attempts=tried, subject=message.subject[:300])
+    snoozed_until = delivery.alert.snoozed_until if delivery.alert else None
+    held_until = None if message.urgent or is_test else quiet_ends(subscription, now)
+    if held_until := snoozed_until if snoozed_until and snoozed_until > now else held_until:
+        row.update(due_at=held_until, attempts=tried, subject=message.subject[:300])
         return
     try:
         MEDIA[subscription.medium].send(subscription, message)

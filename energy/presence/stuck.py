@@ -6,7 +6,10 @@ from django.db import transaction
 
 from energy.alerts.models import Alert
 from energy.history.occupancy import Occupancy
-from energy.series.spans import DAY_S
+from energy.presence.models import Use
+from energy.series import store
+from energy.series.models import Segment
+from energy.series.spans import DAY_S, Spans
 from households.kinds import Sense
 from households.models import Household, Sensor
 
@@ -23,16 +26,35 @@ def check_live_sensors() -> None:
 
 
 def flag_stuck(household: Household, start: int, end: int, *, live: bool = False) -> None:
-    """One alert for each stretch, extended while it goes on."""
+    """One alert for each stretch. A live one is extended while it goes on; imported ones follow their readings."""
     for sensor, spans in Occupancy(household).stuck(start, end):
-        for first, last in spans[(spans.end > start) & (spans.start < end)]:
-            last = min(last, end) if live else last
-            with transaction.atomic():
-                Sensor.objects.select_for_update().filter(pk=sensor.pk).exists()
-                alert = Alert.objects.filter(channel=sensor, cause=CAUSE).during(first - 1, last + 1).first() or Alert(
+        with transaction.atomic():
+            Sensor.objects.select_for_update().filter(pk=sensor.pk).exists()
+            flagged, kept = Alert.objects.filter(channel=sensor, cause=CAUSE), []
+            for first, last in spans[(spans.end > start) & (spans.start < end)]:
+                last = min(last, end) if live else last
+                alert = flagged.during(first - 1, last + 1).first() or Alert(
                     household=household, channel=sensor, kind=Alert.Kind.SILENT, cause=CAUSE, start_s=first, due_s=last
                 )
+                # What lies before the period was judged with more of its own evidence in view.
+                alert.start_s = first if first >= start else min(first, alert.start_s)
                 alert.end_s, alert.duration_s = last, last - alert.start_s
                 if live:
                     alert.live_until_s = last + _LIVE_MARGIN_S
-                alert.save(update_fields=["end_s", "duration_s", "live_until_s"] if alert.pk else None)
+                alert.save(update_fields=["start_s", "end_s", "duration_s", "live_until_s"] if alert.pk else None)
+                kept.append(alert.pk)
+            if not live:
+                flagged.during(start, end).filter(live_until_s=None).exclude(pk__in=kept).delete()
+
+
+def review_history(household: Household) -> None:
+    """After an import or an undo: judge every day with a use, some motion or an earlier verdict."""
+    uses = Use.objects.filter(appliance__household=household).values_list("at_s", flat=True)
+    periods = [(at_s - DAY_S, at_s + DAY_S) for at_s in uses]
+    periods += household.alerts.filter(cause=CAUSE).values_list("start_s", "end_s")
+    sensors = Sensor.objects.filter(household=household).exclude(sense=Sense.OCCUPIED)
+    motion = Segment.objects.filter(channel__in=sensors.filter(sense=Sense.MOTION)).values_list("first_ms", flat=True)
+    periods += [(first_ms // 1000, first_ms // 1000 + DAY_S) for first_ms in motion]
+    if sensors.exists():
+        for window in store.windows(store.days_in(Spans.of(periods))):
+            flag_stuck(household, *window)

@@ -17,6 +17,17 @@ from energy.money.prices import Prices
 from households.models import Appliance, Household
 from households.times import instant
 
+_COLUMNS = {
+    "appliances": [
+        *("id", "name", "kind", "energy_wh", "export_wh", "cost", "peak_w", "coverage"),
+        *(f"{label.key}_seconds" for label in Label),
+    ],
+    "alerts": [
+        *("id", "appliance", "kind", "start", "end", "duration_s", "peak_w", "energy_wh", "cost", "limit"),
+        *("urgent", "acknowledged", "reason"),
+    ],
+}
+
 
 def report(household: Household, period: tuple[int, int] | None) -> dict[str, Any]:
     """`period` is None where there are no readings to give one."""
@@ -93,12 +104,9 @@ def _alert_entry(alert: Alert, cost: float | None, zone: ZoneInfo) -> dict[str, 
     }
 
 
-def table(entries: list[dict[str, Any]]) -> Iterator[list[Any]]:
-    """A report's appliances or alerts as rows under a header, with each nested value in a column of its own."""
-    for index, entry in enumerate(entries):
-        flat = {}
-        for name, value in entry.items():
-            flat |= {f"{key}_{name}": each for key, each in value.items()} if isinstance(value, dict) else {name: value}
-        if not index:
-            yield list(flat)
-        yield list(flat.values())
+def table(body: dict[str, Any], name: str) -> Iterator[list[Any]]:
+    """A report's appliances or alerts as rows under a header."""
+    yield _COLUMNS[name]
+    for entry in body[name]:
+        flat = entry | {f"{label}_seconds": count for label, count in entry.get("seconds", {}).items()}
+        yield [flat[column] for column in _COLUMNS[name]]

@@ -1,5 +1,6 @@
 """Readings from any number of sources become one trace."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -8,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from energy.readers.readings import Form, Timing
+from energy.readers.timing import CHANGE_ONLY
+from energy.series.spans import DAY_S
 from energy.series.trace import Quality, Trace
 
 LONGEST_FILL_S = 60
@@ -51,7 +54,7 @@ def trace_of(sources: Sequence[Sequence[Points]], start: int, end: int) -> Trace
     To be the same for any period, the points must reach one reading beyond `LONGEST_FILL_S` on each side of it.
     """
     wide = start - LONGEST_FILL_S - 1, end + LONGEST_FILL_S + 1
-    layers = [layer for parts in reversed(sources) for layer in _layers(parts, *wide)]
+    layers = [layer for parts in reversed(_continued(sources)) for layer in _layers(parts, *wide)]
     layers.sort(key=lambda layer: layer[0])
     trace = None
     for _, alike in groupby(layers, key=lambda layer: layer[0]):
@@ -60,6 +63,20 @@ def trace_of(sources: Sequence[Sequence[Points]], start: int, end: int) -> Trace
         if trace is not None:
             trace = _filled(trace)
     return Trace.unknown(start, end) if trace is None else trace.between(start, end)
+
+
+def _continued(sources: Sequence[Sequence[Points]]) -> Sequence[Sequence[Points]]:
+    """A change-only file's last value holds until the next such file begins, if that is within a day."""
+    held = [[part for part in parts if part.timing.hold_s == CHANGE_ONLY.hold_s] for parts in sources]
+    firsts = sorted(min(part.at_ms[0] for part in parts) for parts in held if parts)
+    continued = list(sources)
+    for index, parts in enumerate(held):
+        if parts:
+            last = max(parts, key=lambda part: part.at_ms[-1])
+            following = np.array(firsts[bisect_right(firsts, last.at_ms[-1]) :][:1], np.int64)
+            if len(following) and following[0] - last.at_ms[-1] <= DAY_S * 1000:
+                continued[index] = [*sources[index], Points(last.timing, following, np.array([np.nan], np.float32))]
+    return continued
 
 
 def _layers(parts: Sequence[Points], start: int, end: int) -> list[tuple[int, Trace]]:

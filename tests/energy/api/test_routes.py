@@ -111,7 +111,7 @@ def test_an_upload_is_imported_once_and_can_be_undone(writer):
 def test_an_unreadable_upload_fails_with_its_cause_and_stores_nothing(household, writer):
     job = upload(writer, "Dear resident,\nthis is a letter.\n")
     assert (job["state"], bool(job["error"])) == ("failed", True)
-    assert not (household.sources.exists() or household.channels.exists() or Upload.objects.exists())
+    assert (household.sources.count(), household.channels.count(), Upload.objects.count()) == (0, 0, 0)
 
 
 def test_tokens_get_the_documented_codes(household, client, reader, stranger):
@@ -127,3 +127,12 @@ def test_the_schema_is_valid_and_its_docs_load_nothing_from_elsewhere(client, db
     docs = client.get("/api/v1/docs/")
     assert docs.status_code == 200
     assert "//" not in docs.text
+
+
+def test_a_csv_report_with_no_alerts_still_has_its_header(reader):
+    assert reader.get(f"{API}/report/?format=csv&table=alerts").text.startswith("id,appliance,kind,start,end,")
+
+
+@pytest.mark.parametrize("start", ["2026-03-02T01:00:00+01:00", "2026-03-02 01:00+01:00", "2026-03-02 01:00"])
+def test_an_offset_survives_a_query_string(tv, reader, start):
+    assert reader.get(f"{API}/report/?from={start}").json()["from"] == "2026-03-02T01:00:00+01:00"

@@ -123,3 +123,23 @@ def test_a_tariff_can_be_set_through_the_api(household, writer):
     )
     body = writer.get(f"{api}/report/").json()
     assert (body["currency"], body["appliances"][0]["cost"]) == ("GBP", 0.1)
+
+
+def test_the_appliances_count_while_the_meter_is_not_reading(household):
+    import_text(household, plain_file(START, 60, heater=[(14 * DAY_S, 1000)]))
+    import_text(household, plain_file(START + 5 * HOUR, 60, mains=[(HOUR, 1500)]))
+    assert whole(household)["total"]["energy_wh"] == pytest.approx(336_500)
+
+
+def test_phases_are_added_but_two_meters_of_one_supply_are_not(household):
+    meters = {"mains A": 100, "mains B": 200, "mains C": 300, "total": 600}
+    for name, watts in meters.items():
+        import_text(household, plain_file(START, 60, power=[(HOUR, watts)]), appliance=name)
+    assert whole(household)["total"]["energy_wh"] == 600
+
+
+def test_a_new_plug_is_not_more_use(household):
+    import_text(
+        household, plain_file(START, 60, heater=[(14 * DAY_S, 1000)], dryer=[(7 * DAY_S, None), (7 * DAY_S, 9)])
+    )
+    assert whole(household)["weeks"]["change"] is None

@@ -1,3 +1,4 @@
+from energy.imports.importing import undo
 from energy.presence import plans
 from energy.series.spans import DAY_S
 from tests.homes import START, import_text, plain_file, work
@@ -46,3 +47,7 @@ def test_a_sensor_that_says_empty_while_the_kettle_is_used_is_flagged_and_not_be
 
     assert vacancies(household) == []
     assert household.alerts.values_list("kind", "channel__sensor__sense").get() == ("silent", "presence")
+
+    undo(household.sources.first())
+    work()
+    assert list(household.alerts.values_list("kind", flat=True)) == ["vacancy"]

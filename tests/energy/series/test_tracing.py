@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from energy.readers.readings import Form, Timing
+from energy.readers.timing import CHANGE_ONLY
 from energy.series.spans import Spans
 from energy.series.trace import Quality, Trace
 from energy.series.tracing import Points, trace_of
@@ -83,3 +84,9 @@ def test_spans_behave_as_sets_of_seconds(left, right):
     assert seconds(a & b) == seconds(left) & seconds(right)
     assert seconds(a | b) == seconds(left) | seconds(right)
     assert seconds(a - b) == seconds(left) - seconds(right)
+
+
+def test_a_change_only_file_runs_on_into_the_next():
+    early, late = points([0, 10], [1, 2], CHANGE_ONLY), points([500, 600], [3, 4], CHANGE_ONLY)
+    whole = trace_of([[Points.joined([early, late])]], 0, 700)
+    assert_array_equal(trace_of([[late], [early]], 0, 700).seconds(), whole.seconds())

@@ -1,0 +1,41 @@
+import json
+
+import pytest
+from django.core.management import call_command
+
+from households.refusal import Refusal
+from tests.homes import plain_file
+
+
+def test_the_commands_work_with_no_server(site, tmp_path):
+    file = tmp_path / "readings.csv"
+    file.write_text(plain_file(tv=[(60, 0), (60, 300), (60, 0)]).replace("Z,", ","))
+
+    asked = site.run("import", file, "--household", "Home", check=False)
+    assert (asked.returncode, asked.stdout, "--timezone" in asked.stderr) == (1, "", True)
+    assert "Created the household" in site.run("import", file, "--household", "Home", "--timezone", "Asia/Tokyo").stderr
+    site.run("appliance", "TV", "--household", "home", "--active-max-w", 200)
+
+    [alert] = site.report()["alerts"]
+    assert (alert["kind"], alert["start"], alert["energy_wh"]) == ("overload", "2026-03-02T00:01:00+09:00", 5)
+    period = "--from", "2026-03-02T00:01", "--to", "2026-03-02T00:01:02"
+    assert site.run("export", "--household", "Home", "--appliance", "tv", *period).stdout.splitlines() == [
+        "time,power_w,occupied,rule_label,cnn_label",
+        "2026-03-02T00:01:00+09:00,300,,1,",
+        "2026-03-02T00:01:01+09:00,300,,3,",
+    ]
+
+
+def test_one_bad_file_stores_none_of_the_files(household, tmp_path, capsys):
+    (tmp_path / "good.csv").write_text(plain_file(tv=[(60, 100)]))
+    (tmp_path / "bad.csv").write_text(plain_file(lamp=[(3, 9), (1, "bright"), (3, 9)]))
+    with pytest.raises(Refusal, match=r"Row 5.*bright"):
+        call_command("import", tmp_path / "good.csv", tmp_path / "bad.csv", household="Home")
+    call_command("report", household="Home", json=True)
+    assert json.loads(capsys.readouterr().out)["appliances"] == []
+
+
+def test_a_name_with_another_households_slug_is_refused(db):
+    call_command("appliance", "tv", household="Flat 12")
+    with pytest.raises(Refusal, match="too like"):
+        call_command("token", household="Flat 1.2", scope="read")

@@ -1,6 +1,6 @@
 """The stages of an import: read every file, store them together, label, and sum up."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
@@ -21,14 +21,17 @@ from energy.presence.stuck import review_history
 from energy.readers.files import Options
 from energy.series import store
 from energy.series.channels import channel_for
+from energy.series.codec import Packed, unpack
 from energy.series.models import Segment, Source
+from energy.series.tracing import trace_of
 from households import jobs
 from households.jobs import Progress, no_progress
 from households.models import Appliance, Household, Job
-from households.refusal import Refusal
+from households.refusal import Question, Refusal
 from households.times import instant, zone_named
 
 _SEGMENTS_AT_ONCE = 100
+_MOST_DISAGREEMENT = 0.2  # a utility's later export corrects a few estimates, but not most of the energy
 
 
 def settled(options: Options, household: Household | None) -> Options:
@@ -93,6 +96,11 @@ def _keep(household: Household, spooled: Spool) -> tuple[Source, bool]:
     channels, periods = [], []
     for origin, part in spooled.channels.items():
         channel, created = channel_for(household, origin)
+        if origin.assumed and not created and _contradicts(channel.pk, part.packed(spooled.scratch)):
+            text = (
+                f"{spooled.name} does not say whose readings it holds, and {channel} already has others for that time."
+            )
+            raise Question(f"{text} Which appliance is it?", "appliance")
         rows = (store.segment(channel.pk, source.pk, packed) for packed in part.packed(spooled.scratch))
         while batch := list(islice(rows, _SEGMENTS_AT_ONCE)):
             Segment.objects.bulk_create(batch)
@@ -113,6 +121,21 @@ def _keep(household: Household, spooled: Spool) -> tuple[Source, bool]:
     source.summary = spooled.account.as_dict() | {"channels": channels}
     source.save(update_fields=["summary"])
     return source, True
+
+
+def _contradicts(channel_id: int, segments: Iterable[Packed]) -> bool:
+    """Whether, at the same step, the stored readings mostly differ from these: the sign of a second device."""
+    apart = together = 0.0
+    for packed in segments:
+        start, end = packed.first_ms // 1000, packed.last_ms // 1000 + 1
+        if store.affecting([channel_id], start, end).filter(step_s=packed.step_s).exists():
+            new, old = trace_of([[unpack(packed)]], start, end), store.trace(channel_id, start, end)
+            edges = np.union1d(new.edges, old.edges)
+            new, old = new.cut(edges), old.cut(edges)
+            seconds = np.diff(edges) * (old.step_s == packed.step_s)
+            apart += np.nansum(np.abs(new.values - old.values) * seconds)
+            together += np.nansum(np.maximum(np.abs(new.values), np.abs(old.values)) * seconds)
+    return apart > _MOST_DISAGREEMENT * together
 
 
 def _sum_up(source: Source) -> None:

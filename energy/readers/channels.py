@@ -185,17 +185,14 @@ class Channels:
                 column = renamed(column, name, whole_house=self._layout.whole_house)
             elif not any(each.unnamed for each in read):
                 self._account.note(f"The file holds several appliances, so the name “{name}” was not used.")
-        if column.unnamed and column.anonymous and len(siblings) == len(read):
-            # Under its title, a second plug's file would take the place of the first.
-            text = f"The file gives “{column.title}”, but not of what. Which appliance is it, or is it the mains?"
-            raise Question(text, "appliance")
         if column.unnamed:
             self._account.note(f"The file does not say whose readings these are, so they go by “{column.name}”.")
         name = column.name[:LONGEST_NAME].strip()
         beside_import = column.kind is Kind.MAINS or not all(each.export for each in siblings)
         if column.export and beside_import and not says_export(name):
             name += " export"
-        return Origin(name, None, column.kind, column.room)
+        assumed = column.unnamed or (column.kind is Kind.MAINS and not (column.chosen or self._options.appliance))
+        return Origin(name, None, column.kind, column.room, assumed)
 
 
 def _chosen(lanes: list[_Lane]) -> list[_Lane]:

@@ -23,7 +23,6 @@ class Column:
     export: bool = False
     net: bool = False  # import less export
     unnamed: bool = False  # the title says what is measured, but not of what
-    anonymous: bool = False  # nor does the file's name
     doubtful: bool = False  # nothing says that it is electricity at all
     chosen: bool = False  # a person gave it its name
     skipped: str | None = None  # why it is not read

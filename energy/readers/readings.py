@@ -37,6 +37,7 @@ class Origin:
     sense: Sense | None = None
     kind: Kind | None = None  # only where the format knows better than the name, as for a utility's meter
     room: str | None = None
+    assumed: bool = False  # the file does not say whose readings these are, so `name` may be another device's too
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ HARMLESS_BYTES = 32 * 10**6
 class Entry:
     name: str
     open: Callable[[], IO[bytes]]  # from the start, each time
-    named_apart: bool = False  # its name tells it from the other files of its archive
+    among_others: bool = False  # its name then tells it from the other files of its archive
 
     def start(self, size: int) -> bytes:
         with self.open() as stream:
@@ -52,8 +52,10 @@ def entries(file: IO[bytes], name: str) -> list[Entry]:
     if any(each.flag_bits & 1 for each in members):
         raise Refusal("The archive has a password. Unpack it first.")
     names = [PurePosixPath(each.filename).name for each in members]
+    if len(set(names)) < len(names):
+        names = [each.filename.replace("/", " ") for each in members]
     return [
-        _unzipped(Entry(name, partial(_member, archive, each), names.count(name) == 1 < len(names)), each.compress_size)
+        _unzipped(Entry(name, partial(_member, archive, each), len(names) > 1), each.compress_size)
         for name, each in zip(names, members, strict=True)
     ]
 

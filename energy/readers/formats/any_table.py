@@ -15,6 +15,7 @@ from energy.readers.stamps import CLOCK, is_stamp
 from energy.readers.table import Table
 from energy.readers.titles import NOT_ELECTRICITY, described, unit_named
 from households.kinds import Kind, guess_kind
+from energy.readers.titles import words_of
 from households.refusal import Refusal
 from households.times import zone_named
 
@@ -165,10 +166,10 @@ def _column(table: Table, place: int, others: list[int], *, long: bool) -> Colum
         return replace(column, skipped="it holds text")
     if not column.unit and (unit := next(filter(None, map(unit_in, cells)), None)):
         column = replace(column, unit=unit, number=Number.ENERGY if unit in ENERGY_UNITS else Number.POWER)
-    if column.unnamed and title:
-        telling = table.entry.named_apart or guess_kind(table.stem) is not Kind.OTHER
-        column = replace(column, name=table.stem) if telling else replace(column, anonymous=True)
-    return replace(column, number=column.number or Number.POWER)
+    if column.unnamed and title and (table.entry.among_others or guess_kind(table.stem) is not Kind.OTHER):
+        column = replace(column, name=table.stem)
+    generates = bool(re.fullmatch(r"(solar|pv)( (pv|panels?|power|production|generation))*", words_of(column.name)))
+    return replace(column, number=column.number or Number.POWER, export=column.export or generates)
 
 
 def _is_presence(table: Table, place: int) -> bool:

@@ -3,8 +3,10 @@ import json
 import pytest
 from django.core.management import call_command
 
-from households.refusal import Refusal
-from tests.homes import plain_file
+from energy.history.periods import recorded
+from energy.reports.report import report
+from households.refusal import Question, Refusal
+from tests.homes import import_text, plain_file
 
 
 def test_the_commands_work_with_no_server(site, tmp_path):
@@ -39,3 +41,16 @@ def test_a_name_with_another_households_slug_is_refused(db):
     call_command("appliance", "tv", household="Flat 12")
     with pytest.raises(Refusal, match="too like"):
         call_command("token", household="Flat 1.2", scope="read")
+
+
+@pytest.mark.parametrize("header", ["time,power", "Date/time UTC,Active energy Wh"])
+def test_a_second_device_is_not_silently_stored_over_the_first(household, header):
+    def export(value, start=0):
+        return header + "".join(f"\n2026-03-02 {hour:02}:00,{value}" for hour in range(start, start + 6))
+
+    import_text(household, export(100))
+    import_text(household, export(100, start=3))
+    with pytest.raises(Question, match="Give --appliance"):
+        import_text(household, export(200))
+    import_text(household, export(200), appliance="pump")
+    assert sorted(row["energy_wh"] for row in report(household, recorded(household))["appliances"]) == [900, 1200]

@@ -161,13 +161,10 @@ def test_readings_with_no_name_take_the_option_then_a_telling_file_name():
     assert list(imported(zipped({"desk.csv": content, "shed.csv": content}), "plugs.zip").wh) == ["desk", "shed"]
 
 
-@pytest.mark.parametrize("title", ["power", "Power (W)", "kWh", "value"])
-def test_readings_that_could_be_any_plugs_are_asked_about(title):
-    content = table(f"time,{title}", [1, 1], 3600)
-    for file in (content, zipped({"desk/download.csv": content, "shed/download.csv": content})):
-        with pytest.raises(Question, match="Give --appliance"):
-            imported(file, "download")
-    assert list(imported(content, columns={title: {"appliance": "desk"}}).wh) == ["desk"]
+def test_readings_that_could_be_any_plugs_take_their_title_and_are_marked():
+    assert [(o.name, o.assumed) for o in imported(table("time,power", [1, 1]), "download").origins.values()] == [
+        ("power", True)
+    ]
 
 
 def test_a_bills_small_numbers_are_not_taken_for_watts():
@@ -264,3 +261,16 @@ def test_the_result_is_the_same_wherever_blocks_and_windows_are_cut(monkeypatch,
     assert whole.known_s(name) >= 5999 * 60
     assert max(len(part.values) for part in cut.chunks[name]) < 1500
     np.testing.assert_array_equal(cut.trace(name).seconds(), whole.trace(name).seconds())
+
+
+def test_files_of_one_name_in_an_archives_folders_stay_apart():
+    content = table("time,power", [10, 10], 3600)
+    archive = zipped({"desk/download.csv": content, "shed/download.csv": content})
+    assert imported(archive, "plugs.zip").wh == {"desk download": 20, "shed download": 20}
+
+
+def test_a_solar_column_is_generation():
+    assert imported("time,heater,Solar\n2026-03-02 10:00,1000,3000\n2026-03-02 11:00,1000,3000\n").wh == {
+        "heater": 2000,
+        "Solar export": -6000,
+    }

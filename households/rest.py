@@ -8,11 +8,12 @@ from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import ValidationError as ModelValidationError
 from django.utils import timezone
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
-from rest_framework import authentication, exceptions, parsers, permissions, serializers
+from rest_framework import authentication, exceptions, parsers, permissions, renderers, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from households.access import Level, enter
+from households.formats import to_json
 from households.models import Household, Token
 from households.refusal import Question, Refusal
 
@@ -47,6 +48,11 @@ class TokenScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-ca
 
     def get_security_definition(self, auto_schema: Any) -> dict[str, str]:
         return {"type": "http", "scheme": "bearer"}
+
+
+class JSONRenderer(renderers.JSONRenderer):
+    def render(self, data: Any, accepted_media_type: str | None = None, renderer_context: Any = None) -> bytes:
+        return b"" if data is None else to_json(data)
 
 
 class InHousehold(permissions.BasePermission):

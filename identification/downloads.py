@@ -5,7 +5,7 @@ from typing import Any
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 
-from households.renderers import to_csv
+from households.formats import to_csv
 from identification.batches import captures_of
 from identification.models import Batch
 

@@ -1,8 +1,7 @@
 """The background work of identification. Each job is safe to run again."""
 
 from collections.abc import Iterator
-from contextlib import suppress
-from pathlib import Path
+from contextlib import ExitStack, suppress
 from typing import Any
 
 from django.db import transaction
@@ -10,6 +9,7 @@ from django.db import transaction
 from households.jobs import Progress
 from households.models import Job
 from households.refusal import Refusal
+from households.uploads import on_disk
 from identification import batches, results
 from identification.learning import fetch_weights, identifier_for, lessons
 from identification.methods import METHODS
@@ -47,14 +47,15 @@ def _stored(batch: Batch, progress: Progress) -> Iterator[Capture]:
 
 
 def _outcomes(batch: Batch, identifier: Identifier, progress: Progress) -> Iterator[results.Outcome]:
-    for place, file, found in surveyed(_waiting(batch, progress), batch.hints()):
-        yield results.outcome_of(batch, identifier, place, file, found)
+    with ExitStack() as copies:
+        for place, file, found in surveyed(_waiting(batch, copies, progress), batch.hints()):
+            yield results.outcome_of(batch, identifier, place, file, found)
 
 
-def _waiting(batch: Batch, progress: Progress) -> Iterator[tuple[tuple[int, int], Member]]:
+def _waiting(batch: Batch, copies: ExitStack, progress: Progress) -> Iterator[tuple[tuple[int, int], Member]]:
     present, uploads = results.places_done(batch), list(batch.uploads.order_by("pk"))
     for done, upload in enumerate(uploads):
-        listed = captures_in(Path(upload.file.path), upload.name)
+        listed = captures_in(on_disk(upload, copies), upload.name)
         for place, member in enumerate(listed):
             if (upload.pk, place) not in present:
                 count = f"{place + 1:,} of {len(listed):,} in " if len(listed) > 1 else ""

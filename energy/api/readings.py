@@ -18,9 +18,9 @@ from energy.history.periods import period
 from energy.history.refresh import catch_up
 from energy.reports.export import export
 from energy.reports.report import report, table
+from households.formats import to_csv
 from households.models import Appliance, Household
-from households.renderers import JSONRenderer, to_csv
-from households.rest import HouseholdRoute
+from households.rest import HouseholdRoute, JSONRenderer
 from households.times import instant
 
 MOST_POINTS = 10_000

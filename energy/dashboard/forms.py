@@ -79,7 +79,7 @@ class ApplianceForm(forms.ModelForm):
 
     def __init__(self, data: Any, appliance: Appliance, learned: Thresholds) -> None:
         # Validation writes into the instance, and saving needs the old values for its record.
-        super().__init__(data, instance=copy(appliance), label_suffix="")
+        super().__init__(data, instance=copy(appliance))
         room = cast(forms.ModelChoiceField, self.fields["room"])
         room.queryset, room.empty_label = appliance.household.rooms.all(), "No room"
         self.initial["needs_presence"] = {None: "unknown", True: "true", False: "false"}[appliance.needs_presence]

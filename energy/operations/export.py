@@ -20,8 +20,8 @@ from energy.operations.ownership import owned_by
 from energy.series import store
 from energy.series.codec import Packed, unpack
 from energy.series.spans import DAY_S
+from households.formats import to_csv
 from households.models import Channel, Household
-from households.renderers import to_csv
 from households.times import instant
 from identification import kept
 from identification.models import Samples

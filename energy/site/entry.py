@@ -1,5 +1,6 @@
 """The `wattward` command."""
 
+import gc
 import os
 import signal
 import sys
@@ -15,6 +16,7 @@ _UNMIGRATED |= {"makemigrations", "migrate", "showmigrations", "spectacular"}
 
 def main() -> None:
     os.umask(0o077)
+    gc.set_threshold(50_000)  # by default, a quarter of the start-up goes on collecting nothing
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "energy.site.settings")
     command = sys.argv[1] if len(sys.argv) > 1 else "help"
     try:

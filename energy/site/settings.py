@@ -139,6 +139,7 @@ TEMPLATES = [
         },
     }
 ]
+FORM_RENDERER = "energy.site.forms.Renderer"
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_assets / "static", ("plotly", Path(_plotly.origin).parent / "package_data")]
 WHITENOISE_USE_FINDERS = True
@@ -198,7 +199,7 @@ REST_FRAMEWORK = {
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
-    "DEFAULT_RENDERER_CLASSES": ["households.renderers.JSONRenderer"],
+    "DEFAULT_RENDERER_CLASSES": ["households.rest.JSONRenderer"],
     "DEFAULT_PAGINATION_CLASS": "households.paging.Pages",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "households.rest.handle_exception",

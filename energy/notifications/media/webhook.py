@@ -8,7 +8,7 @@ from dataclasses import asdict
 from energy.notifications import outbound
 from energy.notifications.message import Message
 from energy.notifications.models import Subscription
-from households.renderers import to_json
+from households.formats import to_json
 
 
 def offers() -> dict[str, str]:

@@ -13,9 +13,8 @@ from energy.readers.layout import Column, Layout
 from energy.readers.options import Number
 from energy.readers.stamps import CLOCK, is_stamp
 from energy.readers.table import Table
-from energy.readers.titles import NOT_ELECTRICITY, described, unit_named
+from energy.readers.titles import NOT_ELECTRICITY, described, unit_named, words_of
 from households.kinds import Kind, guess_kind
-from energy.readers.titles import words_of
 from households.refusal import Refusal
 from households.times import zone_named
 

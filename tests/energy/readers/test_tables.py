@@ -272,5 +272,5 @@ def test_files_of_one_name_in_an_archives_folders_stay_apart():
 def test_a_solar_column_is_generation():
     assert imported("time,heater,Solar\n2026-03-02 10:00,1000,3000\n2026-03-02 11:00,1000,3000\n").wh == {
         "heater": 2000,
-        "Solar export": -6000,
+        "Solar": -6000,
     }

@@ -8,7 +8,7 @@ from energy.money.prices import amount
 from energy.reports.report import report
 from households.commands import Command as Base
 from households.commands import add_period
-from households.renderers import to_json
+from households.formats import to_json
 
 
 class Command(Base):

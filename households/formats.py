@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import orjson
-from rest_framework import renderers
 
 
 def to_json(data: Any) -> bytes:
@@ -25,8 +24,3 @@ def to_csv(rows: Iterable[Sequence[Any]]) -> str:
         for row in rows
     )
     return text.getvalue()
-
-
-class JSONRenderer(renderers.JSONRenderer):
-    def render(self, data: Any, accepted_media_type: str | None = None, renderer_context: Any = None) -> bytes:
-        return b"" if data is None else to_json(data)

@@ -9,6 +9,7 @@ from django.test.utils import CaptureQueriesContext
 
 from energy.money.models import Billing
 from households.models import Appliance
+from tests.furnished import undone
 from tests.homes import START, import_text, plain_file
 
 # A quarter of a century has 790 million seconds and 880,000 quarter hours, which as numbers take 7 MB.
@@ -61,12 +62,14 @@ def costly(client, paths):
     return faults
 
 
-@pytest.mark.parametrize("stamp", ["1970-01-01T00:00:00Z", "2001-01-02T00:00:00Z"])
+@pytest.mark.parametrize("stamp", ["1970-01-01T00:00:00Z", "2001-01-02T12:00:00Z"])
 def test_one_early_stamp_allocates_nothing_for_the_years_between(household, tv, admin, stamp):
     import_text(household, plain_file(START - 86_400, **EVENING))
-    faults = []
+    text, faults = plain_file(**EVENING).replace("\n", f"\n{stamp},0,1\n", 1), []
+    with undone():
+        import_text(household, text)  # The first import also loads modules.
     with frugal("import", faults):
-        import_text(household, plain_file(**EVENING).replace("\n", f"\n{stamp},0,1\n", 1))
+        import_text(household, text)
     assert not faults + costly(admin, paths(tv))
     (row,) = admin.get("/api/v1/households/home/report/").json()["appliances"]
     assert (row["energy_wh"], row["cost"]) == (pytest.approx(14.222), pytest.approx(0.0014))

@@ -107,7 +107,7 @@ def test_no_awkward_value_in_any_field_is_a_server_error(schema, objects, writer
             for text in texts:
                 send(operation.method, path, {name: text})
         bodies = described.get("requestBody", {}).get("content", {})
-        if operation.method == "put" and "patch" in schema[operation.path]:
+        if operation.method == "put" and "patch" in schema.raw_schema["paths"][operation.path]:
             continue
         if "application/json" in bodies:
             accepted = ACCEPTED.get(re.sub(".*{slug}/", "", operation.path))

@@ -1,5 +1,7 @@
 """Pages outside any one household: the first admin, joining, and a person's own account."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_required
@@ -61,7 +63,7 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
     if not request.user.is_authenticated:
         form = SignUpForm(request.POST or None, initial={"email": invitation.email})
     if request.method == "POST" and (form is None or form.is_valid()):
-        user = form.save(commit=False) if form else request.user
+        user: Any = form.save(commit=False) if form else request.user
         with transaction.atomic():
             if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
                 raise Http404

@@ -9,21 +9,21 @@ from households.models import Appliance, Household, Job, Membership, Room, Senso
 admin.site.site_header = admin.site.site_title = "Wattward"
 
 
-class MembershipInline(admin.TabularInline):  # type: ignore[type-arg]
+class MembershipInline(admin.TabularInline):
     model = Membership
     autocomplete_fields = ["user"]
     extra = 0
 
 
 @admin.register(Household)
-class HouseholdAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+class HouseholdAdmin(admin.ModelAdmin):
     form = HouseholdForm
     list_display = ["name", "slug", "timezone", "created_at"]
     search_fields = ["name"]
     inlines = [MembershipInline]
 
 
-class _OwnedAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+class _OwnedAdmin(admin.ModelAdmin):
     """These are made by a household's own pages and readings, and never move to another household."""
 
     list_display = ["__str__", "household"]

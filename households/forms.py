@@ -20,7 +20,7 @@ def zone_choices() -> list[tuple[str, str]]:
     return [(name, name.replace("_", " ")) for name in ["UTC", *names]]
 
 
-class SignUpForm(auth.UserCreationForm):  # type: ignore[type-arg]
+class SignUpForm(auth.UserCreationForm):
     class Meta:
         model = User
         fields = ["username", "email"]
@@ -32,7 +32,7 @@ class SignUpForm(auth.UserCreationForm):  # type: ignore[type-arg]
         self.fields["password2"].help_text = ""
 
 
-class AccountForm(forms.ModelForm):  # type: ignore[type-arg]
+class AccountForm(forms.ModelForm):
     """Whoever can change the address can reset the password, so changing it takes the password."""
 
     current_password = forms.CharField(widget=forms.PasswordInput({"autocomplete": "current-password"}), strip=False)
@@ -49,10 +49,11 @@ class AccountForm(forms.ModelForm):  # type: ignore[type-arg]
 class ResetForm(auth.PasswordResetForm):
     def save(self, *args: Any, **kwargs: Any) -> None:
         site = urlsplit(settings.SITE_URL)
-        super().save(*args, **kwargs | {"domain_override": site.netloc, "use_https": site.scheme == "https"})
+        kwargs.update(domain_override=site.netloc, use_https=site.scheme == "https")
+        super().save(*args, **kwargs)
 
 
-class HouseholdForm(forms.ModelForm):  # type: ignore[type-arg]
+class HouseholdForm(forms.ModelForm):
     timezone = forms.ChoiceField(
         label="Time zone",
         choices=lambda: [("", "Choose a zone"), *zone_choices()],
@@ -81,7 +82,7 @@ class HouseholdForm(forms.ModelForm):  # type: ignore[type-arg]
         return name
 
 
-class InvitationForm(forms.ModelForm):  # type: ignore[type-arg]
+class InvitationForm(forms.ModelForm):
     class Meta:
         model = Invitation
         fields = ["email", "role"]
@@ -91,7 +92,7 @@ class InvitationForm(forms.ModelForm):  # type: ignore[type-arg]
         }
 
 
-class TokenForm(forms.ModelForm):  # type: ignore[type-arg]
+class TokenForm(forms.ModelForm):
     class Meta:
         model = Token
         fields = ["name", "scope"]

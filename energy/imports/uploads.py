@@ -26,7 +26,7 @@ def start_import(household: Household, uploads: Sequence[Upload], options: Seque
 
 def remember(household: Household, fingerprint: str, options: Options) -> None:
     # Files of one layout hold different appliances and rooms, so those names are not carried over.
-    given = options.as_dict() | {"appliance": None, "room": None, "kinds": {}}
+    given: dict[str, Any] = options.as_dict() | {"appliance": None, "room": None, "kinds": {}}
     household.layouts.update_or_create(fingerprint=fingerprint, defaults={"options": given})
 
 

@@ -6,14 +6,14 @@ from django import forms
 from energy.money.models import MOST_RATES, Billing, Rate, Tariff
 
 
-class BillingForm(forms.ModelForm):  # type: ignore[type-arg]
+class BillingForm(forms.ModelForm):
     class Meta:
         model = Billing
         fields = ["currency", "billing_day"]
         help_texts = {"currency": "A three-letter code, such as EUR, GBP or USD."}
 
 
-class TariffForm(forms.ModelForm):  # type: ignore[type-arg]
+class TariffForm(forms.ModelForm):
     class Meta:
         model = Tariff
         fields = ["starts_on", "price_per_kwh", "standing_per_day"]

@@ -92,7 +92,7 @@ class Prices:
         """Each alert's energy, at the prices that held while the appliance drew power."""
         if not (self.tariffs and alerts):
             return [None] * len(alerts)
-        starts, ends = np.array([(alert.start_s, alert.end_s) for alert in alerts]).T
+        starts, ends = np.array([alert.start_s for alert in alerts]), np.array([alert.end_s for alert in alerts])
         edges, prices = self.between(int(starts.min()), int(ends.max()) + 1)
         costs = []
         for alert, first, after in zip(
@@ -135,7 +135,7 @@ def _cost(used: Buckets | Whole, prices: NDArray[np.float64]) -> float | None:
     return _figure(used.energy_wh[known] @ prices[known] / 1000) if known.any() else None
 
 
-def _figure(cost: float) -> float | None:
+def _figure(cost: float | NDArray[np.float64]) -> float | None:
     return None if np.isnan(cost) else round(float(cost), 4)
 
 

@@ -73,7 +73,7 @@ def savings(appliances: Sequence[Appliance], prices: Prices, end: int) -> list[d
         if appliance.kind in _MOVABLE and cost is not None and paid > week.min() * 1.05:
             yield "shift", f"Run {appliance} in your cheapest hours.", used_wh, paid - week.min()
 
-    advice = []
+    advice: list[dict[str, Any]] = []
     for appliance in appliances:
         known_s = totals[appliance.pk].known_s[0]
         if known_s >= _LEAST_EVIDENCE_S and appliance.kind != Kind.MAINS:

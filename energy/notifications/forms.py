@@ -9,7 +9,7 @@ from households.refusal import Refusal
 MOST_SUBSCRIPTIONS = 10
 
 
-class PreferencesForm(forms.ModelForm):  # type: ignore[type-arg]
+class PreferencesForm(forms.ModelForm):
     class Meta:
         model = Subscription
         fields = ["quiet_from", "quiet_until", "urgent_only", "all_clear", "weekly"]

@@ -15,7 +15,7 @@ class AwaySerializer(serializers.Serializer[None]):
     away = serializers.BooleanField()
 
 
-class AwaySwitch(HouseholdRoute, generics.GenericAPIView):  # type: ignore[type-arg]
+class AwaySwitch(HouseholdRoute, generics.GenericAPIView):
     serializer_class = AwaySerializer
 
     def get(self, request: Request, slug: str) -> Response:

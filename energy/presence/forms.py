@@ -1,8 +1,8 @@
-from typing import Any
+import calendar
 
 from django import forms
+from django.http import QueryDict
 
-from energy.presence.models import UsualAbsence
 from households.models import Sensor
 
 _SENSES = [
@@ -16,7 +16,7 @@ _SENSES = [
 class AbsenceForm(forms.Form):
     weekdays = forms.TypedMultipleChoiceField(
         label="On",
-        choices=[(day, name[:3]) for day, name in UsualAbsence._meta.get_field("weekday").choices or ()],
+        choices=list(enumerate(calendar.day_abbr)),
         coerce=int,
         initial=list(range(5)),
         widget=forms.CheckboxSelectMultiple({"class": "row"}),
@@ -25,15 +25,15 @@ class AbsenceForm(forms.Form):
     end = forms.TimeField(label="Until", widget=forms.TimeInput({"type": "time"}))
 
 
-class SensorForm(forms.ModelForm):  # type: ignore[type-arg]
+class SensorForm(forms.ModelForm):
     sense = forms.ChoiceField(label="What it tells", choices=_SENSES)
 
     class Meta:
         model = Sensor
         fields = ["sense", "room"]
 
-    def __init__(self, *args: Any, instance: Sensor, **kwargs: Any) -> None:
-        super().__init__(*args, instance=instance, prefix=f"sensor-{instance.pk}", **kwargs)
+    def __init__(self, data: QueryDict | None = None, *, instance: Sensor) -> None:
+        super().__init__(data, instance=instance, prefix=f"sensor-{instance.pk}")
         self.fields["room"] = forms.ModelChoiceField(
             instance.household.rooms.all(), label="Covers", empty_label="The whole home", required=False
         )

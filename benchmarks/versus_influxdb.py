@@ -24,13 +24,13 @@ DAY_S = 86_400
 
 def line_protocol(table):
     """A line for each reading, in order of time as a hub sends them, and the same as a line for each second."""
-    stamps, names = table[0].cast(pa.int64()).cast(pa.large_string()), table.column_names[1:]
+    stamps, names = table[0].combine_chunks().cast(pa.int64()).cast(pa.large_string()), table.column_names[1:]
 
-    def join(*parts, by="", **options):
-        parts = [pa.scalar(part, pa.large_string()) if isinstance(part, str) else part for part in (*parts, by)]
-        return pc.binary_join_element_wise(*parts, **options).combine_chunks()
+    def join(*parts):
+        parts = [pa.scalar(part, pa.large_string()) if isinstance(part, str) else part for part in (*parts, "")]
+        return pc.binary_join_element_wise(*parts)
 
-    values = [table[name].cast(pa.large_string()) for name in names]
+    values = [table[name].combine_chunks().cast(pa.large_string()) for name in names]
     lines = pa.concat_arrays(
         [join(f"W,entity_id={n} value=", v, " ", stamps, "\n") for n, v in zip(names, values, strict=True)]
     )

@@ -15,6 +15,7 @@ from energy.series.spans import DAY_S, Seconds, Spans
 from energy.series.trace import CELL, COMBINE
 
 _ROLLUPS = {THREE_HOURS_S: "three_hourly", QUARTER_S: "quarter_hourly"}
+_FEW_CELLS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,13 +36,24 @@ class Buckets:
 
     def take_in(self, places: NDArray[np.intp], cells: NDArray[np.void]) -> None:
         """Add cells, in order, to the bucket that each lies in."""
-        if len(cells):
-            firsts = np.flatnonzero(np.append(True, places[1:] != places[:-1]))
+        if not len(cells):
+            return
+        firsts = np.flatnonzero(np.append(True, places[1:] != places[:-1]))
+        first, last, each = places[0], places[-1], len(cells) // len(firsts)
+        if (
+            each <= _FEW_CELLS
+            and last - first + 1 == len(firsts)
+            and (np.diff(firsts, append=len(cells)) == each).all()
+        ):
+            # A plot's many equal buckets of a few cells are several times quicker by strides.
             for name, combine in COMBINE.items():
-                values = getattr(self, name)
-                values[places[firsts]] = combine(
-                    values[places[firsts]], combine.reduceat(cells[name], firsts, dtype=float)
-                )
+                values = getattr(self, name)[first : last + 1]
+                for offset in range(each):
+                    combine(values, cells[name][offset::each], out=values)
+            return
+        for name, combine in COMBINE.items():
+            values, chosen = getattr(self, name), places[firsts]
+            values[chosen] = combine(values[chosen], combine.reduceat(cells[name], firsts, dtype=float))
 
 
 def even_edges(start: int, end: int, points: int) -> Seconds:
@@ -82,13 +94,16 @@ def _from_rollup(found: dict[int, Buckets], edges: Seconds, start: int, end: int
     stored: dict[int, dict[int, bytes]] = defaultdict(dict)
     for pk, day, data in rows.order_by("appliance_id", "day").values_list("appliance_id", "day", _ROLLUPS[step]):
         stored[pk][day] = data
+    placed: list[int] = []
     for pk, days in stored.items():
         cells = np.frombuffer(
             b"".join(map(zstd.decompress, days.values()) if step == QUARTER_S else days.values()), CELL
         )
-        starts = np.add.outer(np.array(list(days)) * DAY_S, np.arange(0, DAY_S, step)).ravel()
-        inside = slice(*np.searchsorted(starts, [start, end]))
-        found[pk].take_in(np.searchsorted(edges, starts[inside], "right") - 1, cells[inside])
+        if list(days) != placed:  # appliances mostly have the same days
+            starts = np.add.outer(np.array(placed := list(days)) * DAY_S, np.arange(0, DAY_S, step)).ravel()
+            inside = slice(*np.searchsorted(starts, [start, end]))
+            places = np.searchsorted(edges, starts[inside], "right") - 1
+        found[pk].take_in(places, cells[inside])
 
 
 def _from_readings(found: dict[int, Buckets], edges: Seconds, start: int, end: int) -> None:

@@ -37,6 +37,7 @@ class Day(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["appliance", "day"], name="one_row_a_day")]
+        indexes = [models.Index(fields=["appliance", "first_s", "end_s"])]
 
     def __str__(self) -> str:
         return f"Day {self.day} of {self.appliance}"

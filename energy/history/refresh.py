@@ -55,10 +55,11 @@ def refresh_household(household: Household, progress: Progress = no_progress) ->
 
 def catch_up(household: Household) -> None:
     """Before a read: take in the latest live readings. An import under way is left to its own job."""
+    marks = Stale.objects.filter(appliance__household=household)
+    if not marks.exists():
+        return
     catching_up.send(None, household_id=household.pk)
-    behind = Stale.objects.filter(appliance__household=household).exclude(
-        live=True, start_s__gt=time.time(), end_s=_OPEN
-    )
+    behind = marks.exclude(live=True, start_s__gt=time.time(), end_s=_OPEN)
     kinds = set(behind.values_list("appliance_id", "live").distinct())
     appliance_ids = [appliance_id for appliance_id, live in kinds if live and (appliance_id, False) not in kinds]
     if _work_off(Stale.objects.all(), appliance_ids, no_progress):

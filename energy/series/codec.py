@@ -64,13 +64,21 @@ def pack(points: Points) -> Iterator[Packed]:
         first = end
 
 
-def unpack(packed: Packed) -> Points:
+def unpack(packed: Packed, period: tuple[int, int] | None = None) -> Points:
+    """With a period, it may leave out readings that cannot affect its trace."""
     if packed.codec not in (EVEN, STAMPED):
         raise Refusal(f"These readings were stored by a newer Wattward ({packed.codec}). Upgrade to open them.")
     payload = zstd.decompress(packed.data)
-    if packed.codec == EVEN:
-        stride = (packed.last_ms - packed.first_ms) // max(packed.count - 1, 1) or 1
-        at_ms = np.arange(packed.first_ms, packed.last_ms + 1, stride)
-    else:
-        at_ms = np.append(packed.first_ms, np.frombuffer(payload, "<i4", offset=4 * packed.count)).cumsum()
-    return Points(packed.timing, at_ms, np.frombuffer(payload, "<f4", packed.count))
+    values = np.frombuffer(payload, "<f4", packed.count)
+    if packed.codec == STAMPED:
+        strides = np.frombuffer(payload, "<i4", offset=4 * packed.count)
+        return Points(packed.timing, np.append(packed.first_ms, strides).cumsum(), values)
+    stride = (packed.last_ms - packed.first_ms) // max(packed.count - 1, 1) or 1
+    first, last = 0, packed.count - 1
+    if period:
+        bounds_ms = (period[0] - LONGEST_FILL_S - 1) * 1000, (period[1] + LONGEST_FILL_S + 1) * 1000
+        first, last = (
+            min(max((ms - packed.first_ms) // stride + n, 0), last) for ms, n in zip(bounds_ms, (-1, 1), strict=True)
+        )
+    at_ms = np.arange(packed.first_ms + first * stride, packed.first_ms + last * stride + 1, stride)
+    return Points(packed.timing, at_ms, values[first : last + 1])

@@ -39,7 +39,7 @@ def traces(channel_ids: Sequence[int], start: int, end: int) -> dict[int, Trace]
     sources: dict[int, dict[int, list[Points]]] = {channel_id: defaultdict(list) for channel_id in channel_ids}
     live = set()
     for channel_id, source_id, is_live, *packed in rows:
-        sources[channel_id][source_id].append(unpack(Packed(*packed)))
+        sources[channel_id][source_id].append(unpack(Packed(*packed), None if is_live else (start, end)))
         if is_live:
             live.add((channel_id, source_id))
     for channel_id, source_id in live:

@@ -1,6 +1,7 @@
 """`Day` rows made from a labelled trace, and outlines read back from them."""
 
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 from django.db.models import QuerySet
@@ -58,7 +59,7 @@ def state_at(appliance_id: int, midnight: int) -> State:
 def outline(appliance_id: int, start: int, end: int, unsaved: Mapping[int, Day | None] | None = None) -> Outline:
     """The rules' outline of the whole UTC days that a period touches."""
     first, after = start // DAY_S, -(-end // DAY_S)
-    packed: dict[int, bytes | None] = dict(stored_days(appliance_id, start, end).values_list("day", "outline"))
+    packed: dict[int, Any] = dict(stored_days(appliance_id, start, end).values_list("day", "outline"))
     packed |= {day: row and bytes(row.outline) for day, row in (unsaved or {}).items() if first <= day < after}
     parts = [
         Outline(day * DAY_S, np.frombuffer(zstd.decompress(data), STRETCH))

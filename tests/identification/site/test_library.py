@@ -1,7 +1,7 @@
 import pytest
 
 from households.models import Appliance, Household
-from identification.methods import METHODS
+from identification.methods import METHODS, gaf_inception, inception
 from identification.models import Example, Label
 from tests.homes import work
 from tests.identification.site.captures import PAGES, capture, labels, teach, upload
@@ -67,6 +67,8 @@ def test_a_label_takes_the_appliance_of_its_name_but_never_a_neighbours(resident
 
 def test_every_method_is_asked_and_one_that_cannot_answer_says_why(resident, monkeypatch, tmp_path):
     monkeypatch.setenv("WATTWARD_INCEPTION_DIR", str(tmp_path))
+    inception._network.cache_clear()
+    gaf_inception._embed_cycle.cache_clear()
     teach(resident, "Hoover", capture("vacuum", seed=1))
     teach(resident, "Notebook", capture("laptop", seed=1))
     asked = upload(resident, {"a": capture("vacuum")}).captures.get()

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Count, Prefetch, Q
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
@@ -151,7 +151,8 @@ def label(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
 @require_POST
 def forget(request: HttpRequest, household: Household, **which: Any) -> HttpResponse:
     """The route says which: one example, a label's, or a public set's."""
-    removed = library.forget(household, **which)
+    if not (removed := library.forget(household, **which)):
+        raise Http404
     messages.success(request, f"Removed {removed:,} capture{'s' * (removed != 1)} from the library.")
     return redirect("identify-library", household.slug)
 

@@ -1,9 +1,7 @@
 """Small households made through the real import path."""
 
 import io
-from contextlib import nullcontext
 from datetime import UTC, datetime
-from unittest.mock import patch
 
 import numpy as np
 
@@ -34,7 +32,6 @@ def import_text(household, text, name="file.csv", **options):
 
 
 def work():
-    """Carry out the queued jobs in this process. A heartbeat's thread would wait on the test's open transaction."""
-    with patch("households.jobs._heartbeat", lambda job: nullcontext(no_progress)):
-        while job := Job.objects.filter(state=Job.State.QUEUED).order_by("pk").first():
-            carry_out(job.pk)
+    """Carry out the queued jobs in this process."""
+    while job := Job.objects.filter(state=Job.State.QUEUED).order_by("pk").first():
+        carry_out(job.pk)

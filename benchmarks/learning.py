@@ -1,4 +1,4 @@
-"""CPU time to learn one appliance-month. Usage: python benchmarks/learning.py DATASETS"""
+"""CPU time to learn one appliance-month. Usage: python -m benchmarks.learning DATASETS"""
 
 import sys
 import time

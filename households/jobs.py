@@ -2,7 +2,7 @@
 
 An app declares its work on its `AppConfig`:
 
-    jobs = {"import": ("energy.imports.jobs.import_uploads", "imports")}    # kind: (function, queue)
+    jobs = {"import": ("energy.imports.uploads.import_job", "imports")}    # kind: (function, queue)
     periodic = {"energy.history.jobs.sweep": 10}                            # function: seconds between calls
 
 A job's function takes the `Job` and a `Progress`, returns its JSON result, and must be safe to run again.

@@ -1,7 +1,4 @@
-import json
 import shutil
-import socket
-import subprocess
 import time
 
 import pytest
@@ -9,44 +6,14 @@ from influxdb import InfluxDBClient
 from influxdb_client import InfluxDBClient as InfluxDBClient2
 from influxdb_client import Point
 from influxdb_client.client.write_api import SYNCHRONOUS
-from paho.mqtt.publish import single
 
 from energy.live.broker import Broker
 from energy.live.models import Feed
 from energy.live.subscriber import Subscriber
 from households.models import Household
 from households.refusal import Refusal
+from tests.mosquitto import Mosquitto
 from tests.site import eventually
-
-
-class Mosquitto:
-    def __init__(self, program, folder):
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port = free.getsockname()[1]
-        (folder / "mosquitto.conf").write_text(f"listener {self.port} 127.0.0.1\nallow_anonymous true\n")
-        self.command, self.url = [program, "-c", folder / "mosquitto.conf"], f"mqtt://127.0.0.1:{self.port}"
-
-    def start(self):
-        self.process = subprocess.Popen(self.command, stderr=subprocess.DEVNULL)
-        eventually(self._answers)
-
-    def stop(self):
-        self.process.kill()
-        self.process.wait()
-
-    def publish(self, topic, body, **options):
-        single(
-            topic,
-            body if isinstance(body, str) else json.dumps(body),
-            1,
-            hostname="127.0.0.1",
-            port=self.port,
-            **options,
-        )
-
-    def _answers(self):
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", self.port)) == 0
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 """Instants and zones as people and programs give them."""
 
 import re
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, date, datetime, time, tzinfo
 from zoneinfo import ZoneInfo, available_timezones
 
 from households.refusal import Refusal
@@ -23,6 +23,10 @@ def instant(second: float, zone: tzinfo = UTC) -> datetime:
 
 def second_of(moment: datetime) -> int:
     return int(moment.timestamp())
+
+
+def midnight(day: date, zone: ZoneInfo) -> int:
+    return second_of(datetime.combine(day, time(), zone))
 
 
 def parse_second(text: str, zone: tzinfo) -> int:

@@ -5,9 +5,8 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from energy.money.prices import midnight
 from energy.series.spans import DAY_S, Seconds
-from households.times import instant
+from households.times import instant, midnight
 
 PRESETS = {"day": 1, "week": 7, "month": 30, "year": 365, "all": None}
 

@@ -1,7 +1,7 @@
 """The price of a kWh at any instant, and so the cost of energy. With no tariff in force there is no price."""
 
 from collections.abc import Sequence
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from zoneinfo import ZoneInfo
 
@@ -16,17 +16,13 @@ from energy.history.whole import Whole, whole
 from energy.money.models import Billing, Rate, Tariff
 from energy.series.spans import DAY_S, Seconds, Spans
 from households.models import Appliance, Household
-from households.times import instant, second_of
+from households.times import instant, midnight
 
 _A_DAY = DAY_S // QUARTER_S
 _A_WEEK = 7 * _A_DAY
 _SEASON_DAYS = 92
 _WEEKDAYS = {Rate.Days.ALL: range(7), Rate.Days.WEEKDAYS: range(5), Rate.Days.WEEKENDS: range(5, 7)}
 _SYMBOLS = {"EUR": "€", "GBP": "£", "USD": "$", "JPY": "¥", "INR": "₹"}
-
-
-def midnight(day: date, zone: ZoneInfo) -> int:
-    return second_of(datetime.combine(day, time(), zone))
 
 
 def amount(cost: float, currency: str) -> str:

@@ -9,9 +9,9 @@ import numpy as np
 
 from energy.history.buckets import buckets
 from energy.history.whole import whole
-from energy.money.prices import Prices, midnight
+from energy.money.prices import Prices
 from households.models import Appliance
-from households.times import instant, second_of
+from households.times import instant, midnight, second_of
 
 # If a meter's or a plug's coverage differs by more than this, the weeks would be compared on their gaps.
 _COVERAGE_SLACK = 0.05

@@ -11,7 +11,7 @@ from energy.alerts.models import Alert
 from energy.history.models import Day
 from energy.notifications.models import Delivery, Subscription
 from energy.series.spans import DAY_S
-from households.times import second_of
+from households.times import midnight, second_of
 
 # An alert found longer than this after its end is history, however it arrived.
 _FRESH_S = 900
@@ -78,7 +78,7 @@ def announce_weeks(now: datetime | None = None) -> None:
         local = now.astimezone(subscription.household.zone)
         monday = local.date() - timedelta(local.weekday())
         if subscription.created_at < datetime.combine(monday, _WEEKLY_AT, local.tzinfo) <= now:
-            end = second_of(datetime.combine(monday, time(), local.tzinfo))
+            end = midnight(monday, subscription.household.zone)
             rows.append(
                 Delivery(subscription=subscription, event=Delivery.Event.WEEKLY, key=str(monday), at_s=end, due_at=now)
             )

@@ -8,9 +8,8 @@ import numpy as np
 from energy.dashboard.calendar import last_days
 from energy.dashboard.plots.values import listed
 from energy.history.buckets import buckets
-from energy.money.prices import midnight
 from households.models import Appliance
-from households.times import instant
+from households.times import instant, midnight
 
 MOST_DAYS = 366
 

@@ -15,10 +15,10 @@ from energy.dashboard.liveness import changing
 from energy.dashboard.usage import usage
 from energy.history.periods import recorded
 from energy.history.refresh import catch_up
-from energy.money.prices import midnight
 from households.access import household_page
 from households.models import Household, Sensor
 from households.refusal import Refusal
+from households.times import midnight
 
 _ALERTS_SHOWN = 5
 _BAR_FORMATS = {"hour": "j M, H:i", "day": "D j M", "month": "M Y", "year": "Y"}

@@ -110,8 +110,9 @@ def _from_readings(found: dict[int, Buckets], edges: Seconds, start: int, end: i
     if end - start <= DAY_S:
         reads = [(list(found), start, end)]
     else:
-        days = store.days_in(store.extent(store.affecting(found, start, end)) & Spans.of([(start, end)]))
-        reads = [([pk], max(first, start), min(last, end)) for first, last in store.windows(days) for pk in found]
+        segments = store.affecting(found, start, end)
+        windows = store.windows(store.days_in(store.extent(segments) & Spans.of([(start, end)])), segments)
+        reads = [([pk], max(first, start), min(last, end)) for first, last in windows for pk in found]
     for ids, first, last in reads:
         cuts = np.concatenate(([first], edges[(edges > first) & (edges < last)], [last]))
         places = np.searchsorted(edges, cuts[:-1], "right") - 1

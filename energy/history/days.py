@@ -24,19 +24,20 @@ def days_of(appliance_id: int, power: Trace, outline: Outline, states: list[Stat
     quarters = quarters.reshape(len(states), -1)
     midnights = np.arange(power.start, power.end + 1, DAY_S)
     cuts = np.searchsorted(outline.edges, midnights)
-    for index, (start, state) in enumerate(zip(midnights[:-1].tolist(), states, strict=True)):
-        today = power.between(start, start + DAY_S)
-        known = today.where(today.known)
-        if not len(known):
+    known = np.flatnonzero(power.known)
+    starts, ends, steps = power.edges[known], power.edges[known + 1], power.step_s[known]
+    pieces = zip(np.searchsorted(ends, midnights[:-1], "right"), np.searchsorted(starts, midnights[1:]), strict=True)
+    for index, (start, state, (first, after)) in enumerate(zip(midnights[:-1].tolist(), states, pieces, strict=True)):
+        if first == after:
             yield start // DAY_S, None
             continue
         row = Day(
             appliance_id=appliance_id,
             day=start // DAY_S,
-            first_s=int(known.start[0]),
-            end_s=int(known.end[-1]),
-            known_s=int(known.lengths_s.sum()),
-            step_s=int(today.step_s[today.known].min()),
+            first_s=max(int(starts[first]), start),
+            end_s=min(int(ends[after - 1]), start + DAY_S),
+            known_s=int(longer[index]["known_s"].sum()),
+            step_s=int(steps[first:after].min()),
             seen=state.seen,
             on_since=state.on_since,
             three_hourly=longer[index].tobytes(),

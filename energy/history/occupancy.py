@@ -17,6 +17,7 @@ class Occupancy:
     def __init__(self, household: Household) -> None:
         self._household = household
         self._sensors = list(Sensor.objects.filter(household=household))
+        self.sensor_ids = [sensor.pk for sensor in self._sensors]
         self._away = Spans.of(household.aways.values_list("start_s", "end_s"))
         self._schedule = [
             presence.WeeklyAbsence(*row) for row in household.usual_absences.values_list("weekday", "start", "end")
@@ -51,7 +52,7 @@ class Occupancy:
             rows = Use.objects.filter(appliance__household=self._household, at_s__gte=start, at_s__lt=end)
             for room_id, at_s in rows.values_list("appliance__room_id", "at_s"):
                 uses[_room(room_id)].append((at_s, at_s + 1))
-        traces = store.traces([sensor.pk for sensor in self._sensors], start, end) if self._sensors else {}
+        traces = store.traces(self.sensor_ids, start, end) if self._sensors else {}
         sensors = [presence.Sensor(s.name, Sense(s.sense), _room(s.room_id), traces[s.pk]) for s in self._sensors]
         return sensors, {room: Spans.of(seconds) for room, seconds in uses.items()}
 

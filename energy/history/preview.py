@@ -7,7 +7,6 @@ from typing import Any
 
 from energy.cnn.labels import alert_outline
 from energy.detection.episodes import CONTEXT_S, Episode, find_episodes
-from energy.detection.learning import Learned
 from energy.detection.outline import Outline
 from energy.detection.rules import UNSEEN, apply_rules
 from energy.detection.thresholds import Thresholds
@@ -46,7 +45,7 @@ def preview(appliance: Appliance, changes: dict[str, Any], start: int, end: int)
     for field, value in changes.items():
         setattr(changed, field, value)
     kind = Kind(changed.kind)
-    learned = profiles.learned(appliance) if kind == appliance.kind else _relearned(appliance, kind)
+    learned = profiles.learned(appliance) if kind == appliance.kind else profiles.relearn(appliance, kind)[0]
     limits = learned.thresholds.overridden(changed.chosen_thresholds)
 
     occupancy, parts, states = Occupancy(appliance.household), [], [UNSEEN]
@@ -61,8 +60,3 @@ def preview(appliance: Appliance, changes: dict[str, Any], start: int, end: int)
         outline = alert_outline(changed, outline)
     found = find_episodes(outline, kind, limits, learned.habits)
     return Preview(limits, [episode for episode in found if episode.start < end and episode.end > start])
-
-
-def _relearned(appliance: Appliance, kind: Kind) -> Learned:
-    sample = profiles.sample_days(profiles.days_with_readings(appliance))
-    return profiles.learn_from([store.trace(appliance.pk, *window) for window in store.windows(sample)], kind)

@@ -1,7 +1,5 @@
 """An appliance's learned thresholds and habits, and the thresholds in force."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from energy.detection.learning import Habits, Learned, learn
@@ -14,6 +12,7 @@ from households.kinds import Kind
 from households.models import Appliance
 
 _MOST_DAYS = 120
+_FEW_READINGS = 2_000_000
 
 
 def learned(appliance: Appliance) -> Learned:
@@ -31,17 +30,19 @@ def thresholds(appliance: Appliance) -> Thresholds:
     return learned(appliance).thresholds.overridden(appliance.chosen_thresholds)
 
 
-def sample_days(days: Sequence[int]) -> list[int]:
-    """Spread evenly over the history, so that learning sees every season at a bounded cost."""
-    chosen = np.linspace(0, len(days) - 1, min(len(days), _MOST_DAYS)).round().astype(int)
-    return [days[index] for index in chosen]
-
-
-def learn_from(windows: Sequence[Trace], kind: Kind) -> Learned:
-    days = (w.between(start, start + DAY_S) for w in windows for start in range(w.start, w.end, DAY_S))
-    return learn([day for day in days if day.known.any()], kind)
-
-
-def days_with_readings(appliance: Appliance) -> list[int]:
-    firsts = store.affecting([appliance.pk], *store.ALL_TIME).values_list("first_ms", flat=True)
-    return sorted({first_ms // (1000 * DAY_S) for first_ms in firsts})
+def relearn(appliance: Appliance, kind: Kind) -> tuple[Learned, dict[tuple[int, int], Trace]]:
+    """From days spread evenly over the history, to see every season at a bounded cost. Also gives what it read."""
+    segments = store.affecting([appliance.pk], *store.ALL_TIME)
+    counts = list(segments.values_list("first_ms", "count"))
+    days = sorted({first_ms // (1000 * DAY_S) for first_ms, _ in counts})
+    sample = [days[i] for i in np.linspace(0, len(days) - 1, min(len(days), _MOST_DAYS)).round().astype(int)]
+    # Years of coarse readings are quicker to read whole than a day at a time.
+    wanted = days if sum(count for _, count in counts) < _FEW_READINGS else sample
+    read = {window: store.trace(appliance.pk, *window) for window in store.windows(wanted, segments)}
+    chosen = (
+        power.between(day * DAY_S, (day + 1) * DAY_S)
+        for power in read.values()
+        for day in sample
+        if power.start <= day * DAY_S < power.end
+    )
+    return learn([day for day in chosen if day.known.any()], kind), read

@@ -118,9 +118,7 @@ def _attempt(appliance: Appliance, profile: Profile, stale: list[Any], occupancy
     period = Spans.of((row.start_s, row.end_s) for row in stale)
     read: dict[tuple[int, int], Trace] = {}
     if not profile.thresholds or any(row.relearn for row in stale):
-        sample = profiles.sample_days(profiles.days_with_readings(appliance))
-        read = {window: store.trace(appliance.pk, *window) for window in store.windows(sample)}
-        before, learned = learned, profiles.learn_from(list(read.values()), kind)
+        before, (learned, read) = learned, profiles.relearn(appliance, kind)
         changes = {"learned_at": timezone.now(), **asdict(learned)}
         if learned != before:
             period = Spans.of([store.ALL_TIME])
@@ -176,9 +174,8 @@ def _relabel(
     limits = learned.thresholds.overridden(appliance.chosen_thresholds)
     bounds = int(period.start[0]), int(period.end[-1])
     stored = Spans.of(days.stored_days(appliance.pk, *bounds).values_list("first_s", "end_s"))
-    todo = deque(
-        store.windows(store.days_in(period & (store.extent(store.affecting([appliance.pk], *bounds)) | stored)))
-    )
+    stale_days = store.days_in(period & (store.extent(store.affecting([appliance.pk], *bounds)) | stored))
+    todo = deque(store.windows(stale_days, store.affecting([appliance.pk, *occupancy.sensor_ids], *bounds)))
     rows: dict[int, Day | None] = {}
     done_until = None
     while todo:

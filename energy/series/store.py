@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 
 from energy.series.codec import Packed, unpack
 from energy.series.models import Segment
@@ -16,8 +16,8 @@ from energy.series.trace import Trace
 from energy.series.tracing import LONGEST_FILL_S, Points, trace_of
 
 ALL_TIME = -(2**40), 2**40
-# Long enough to spread numpy's cost per call over coarse data, short enough to keep 1 Hz data in a few megabytes.
-WINDOW_DAYS = 8
+WINDOW_DAYS = 8  # keeps 1 Hz data in a few megabytes
+_LONGEST_WINDOW_DAYS = 366
 REACH = ("first_ms", "last_ms", "until_s", "source__live", "step_s", "hold_s", "tail_s")
 
 
@@ -69,11 +69,18 @@ def days_in(spans: Spans) -> list[int]:
     return sorted({day for start, end in spans for day in range(start // DAY_S, (end - 1) // DAY_S + 1)})
 
 
-def windows(days: Sequence[int]) -> Iterator[tuple[int, int]]:
-    """Periods that cover these days and no others, each short enough to read at once."""
+def windows(days: Sequence[int], segments: QuerySet[Segment] | None = None) -> Iterator[tuple[int, int]]:
+    """Periods that cover these days and no others, each short enough to read at once.
+
+    Given the segments that will be read, it makes longer ones for coarse data.
+    """
+    length = WINDOW_DAYS
+    if segments is not None and len(days) > WINDOW_DAYS:
+        fullest = segments.aggregate(most=Max("count", default=1))["most"]
+        length = min(WINDOW_DAYS * max(DAY_S // fullest, 1), _LONGEST_WINDOW_DAYS)
     for first, after in Spans.of((day, day + 1) for day in days):
-        for day in range(first, after, WINDOW_DAYS):
-            yield day * DAY_S, min(day + WINDOW_DAYS, after) * DAY_S
+        for day in range(first, after, length):
+            yield day * DAY_S, min(day + length, after) * DAY_S
 
 
 def _needed(channel_ids: Sequence[int], start: int, end: int) -> list[tuple[Any, ...]] | None:

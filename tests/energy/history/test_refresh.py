@@ -73,6 +73,16 @@ def test_a_run_of_weeks_is_retimed_when_its_first_day_arrives_last(household):
     assert episodes(household) == [("overrun", 2 * HOUR, 21 * DAY_S)]
 
 
+def test_years_of_hourly_means_are_whole_across_the_long_windows_that_they_are_read_in(household):
+    configured(household, "heater", "other", max_run_minutes=None)
+    power = [(365 * DAY_S, 10), (2 * DAY_S, 300), (35 * DAY_S + 5 * HOUR, None), (400 * DAY_S, 10)]
+    import_text(household, plain_file(START - 1000 * DAY_S, HOUR, heater=power))
+    heater = results(household)[0]
+    assert heater["energy_wh"] == pytest.approx(24 * (7650 + 600))
+    assert heater["coverage"] == pytest.approx(767 / (802 + 5 / 24), abs=1e-3)
+    assert [each for each in episodes(household) if each[0] == "overload"] == [("overload", -635 * DAY_S, -633 * DAY_S)]
+
+
 def test_occupancy_may_come_before_or_after_the_power(household):
     files = [plain_file(tv=[(HOUR, 100)]), plain_file(occupied=[(600, 1), (3000, 0)])]
     other = Household.objects.create(name="Other", timezone="UTC")

@@ -42,8 +42,9 @@ def _isolate_demo() -> None:
 
 def _run(command: str) -> None:
     import django
-    from django.core.management import execute_from_command_line
     from django.db import DatabaseError, OperationalError, connections
+
+    from energy.site.usage import Commands
 
     django.setup()
     try:
@@ -53,7 +54,7 @@ def _run(command: str) -> None:
             from energy.site.database import migrate
 
             migrate()
-        execute_from_command_line(["wattward", *sys.argv[1:]])
+        Commands(["wattward", *sys.argv[1:]]).execute()
     except DatabaseError as error:
         if type(error) not in (OperationalError, DatabaseError):  # The plain one is a damaged SQLite file.
             raise

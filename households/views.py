@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 def members(request: HttpRequest, household: Household) -> HttpResponse:
     form, link = InvitationForm(request.POST or None, instance=Invitation(household=household)), None
     if form.is_valid():
+        form.instance.issued_by = Membership.of_issuer(request.user, household)
         path = form.instance.issue()
         link = request.build_absolute_uri(path)
         if form.instance.email and settings.EMAIL_CONFIGURED:
@@ -56,6 +57,9 @@ def member(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
         membership, role = get_object_or_404(household.memberships, pk=pk), request.POST.get("role")
         if admins == [membership] and role != Membership.Role.ADMIN:
             raise Refusal("A household needs an admin. Make someone else one first.")
+        if role in (Membership.Role.RESIDENT, "none") and (issued := membership.tokens.filter(revoked_at=None)):
+            names = ", ".join(map(str, issued))
+            messages.warning(request, f"The tokens that {membership.user} issued no longer work: {names}.")
         if role in Membership.Role.values:
             membership.role = role
             membership.save()
@@ -75,7 +79,7 @@ def withdraw_invitation(request: HttpRequest, household: Household, pk: int) -> 
 def tokens(request: HttpRequest, household: Household) -> HttpResponse:
     form, secret = TokenForm(request.POST or None, initial={"scope": Token.Scope.READ}), None
     if form.is_valid():
-        _, secret = Token.issue(household, **form.cleaned_data)
+        _, secret = Token.issue(household, by=Membership.of_issuer(request.user, household), **form.cleaned_data)
         form = TokenForm(initial={"scope": Token.Scope.READ})
     context = {"form": form, "secret": secret, "tokens": household.tokens.filter(revoked_at=None).order_by("-pk")}
     return render(request, "households/tokens.html", context)

@@ -14,7 +14,7 @@ from energy.live.broker import Broker
 from energy.series.models import Source
 from energy.series.spans import DAY_S
 from households.access import household_page
-from households.models import Household, Token
+from households.models import Household, Membership, Token
 from households.refusal import Refusal
 
 
@@ -24,7 +24,9 @@ def connect(request: HttpRequest, household: Household) -> HttpResponse:
     if request.method == "POST":
         if not vars(request)["is_admin"]:
             raise PermissionDenied("Only an admin can do this.")
-        _, secret = Token.issue(household, Token.Scope.WRITE, "Live readings")
+        _, secret = Token.issue(
+            household, Token.Scope.WRITE, "Live readings", Membership.of_issuer(request.user, household)
+        )
     address = urlsplit(request.build_absolute_uri("/"))
     trouble = Source.objects.filter(household=household, live=True).values_list("summary", flat=True).first() or {}
     senders = sorted(feeds.of_household(household.pk), key=lambda feed: (not feed.is_power, feed.name.lower()))

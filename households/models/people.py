@@ -8,6 +8,8 @@ from zoneinfo import ZoneInfo
 
 from django.conf import settings
 from django.db import models
+from django.db.models.signals import post_save
+from django.dispatch import receiver
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.text import slugify
@@ -71,6 +73,21 @@ class Membership(models.Model):
     def __str__(self) -> str:
         return f"{self.user} in {self.household}"
 
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        super().save(*args, **kwargs)
+        if self.role != self.Role.ADMIN:
+            self.withdraw_issued()
+
+    def withdraw_issued(self) -> None:
+        """Whoever issued a token or an invitation has seen its secret, so it lasts only while they are an admin."""
+        self.tokens.all().delete()
+        self.invitations.all().delete()
+
+    @classmethod
+    def of_issuer(cls, user: Any, household: Household) -> "Membership | None":
+        """None for a site admin, whose right does not come from a membership."""
+        return None if user.is_superuser else cls.objects.get(household=household, user=user)
+
 
 class Invitation(models.Model):
     """A link that makes one person a member. Like a token, it is kept only as a digest."""
@@ -78,6 +95,7 @@ class Invitation(models.Model):
     VALID_FOR = timedelta(days=7)
 
     household = models.ForeignKey(Household, models.CASCADE, related_name="invitations")
+    issued_by = models.ForeignKey(Membership, models.CASCADE, null=True, editable=False, related_name="invitations")
     role = models.CharField(max_length=10, choices=Membership.Role, default=Membership.Role.RESIDENT)
     email = models.EmailField(blank=True)
     digest = models.CharField(max_length=64, unique=True, editable=False)
@@ -106,6 +124,7 @@ class Token(models.Model):
         WRITE = "write"
 
     household = models.ForeignKey(Household, models.CASCADE, related_name="tokens")
+    issued_by = models.ForeignKey(Membership, models.CASCADE, null=True, editable=False, related_name="tokens")
     name = models.CharField(max_length=LONGEST_NAME, blank=True)
     scope = models.CharField(max_length=5, choices=Scope)
     digest = models.CharField(max_length=64, unique=True, editable=False)
@@ -117,14 +136,25 @@ class Token(models.Model):
         return self.name or f"…{self.hint}"
 
     @classmethod
-    def issue(cls, household: Household, scope: str, name: str = "") -> tuple["Token", str]:
+    def issue(
+        cls, household: Household, scope: str, name: str = "", by: Membership | None = None
+    ) -> tuple["Token", str]:
         secret = f"ww_{secrets.token_hex(32)}"
-        token = cls.objects.create(household=household, scope=scope, name=name, digest=digest(secret), hint=secret[-4:])
+        token = cls.objects.create(
+            household=household, issued_by=by, scope=scope, name=name, digest=digest(secret), hint=secret[-4:]
+        )
         return token, secret
 
     @classmethod
     def find(cls, secret: str) -> "Token | None":
         return next(iter(cls.objects.select_related("household").filter(digest=digest(secret), revoked_at=None)), None)
+
+
+@receiver(post_save, sender=settings.AUTH_USER_MODEL)
+def _shut_out_deactivated(instance: Any, **_: Any) -> None:
+    if not instance.is_active:
+        for membership in instance.memberships.all():
+            membership.withdraw_issued()
 
 
 def digest(secret: str) -> str:

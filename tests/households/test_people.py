@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 
@@ -32,6 +33,28 @@ def test_an_invitation_admits_one_person(admin, household):
 def test_the_last_admin_cannot_step_down(admin, household):
     admin.post(f"/h/home/members/{household.memberships.get().pk}/", {"role": "none"})
     assert household.memberships.get().role == "admin"
+
+
+@pytest.mark.parametrize("how", ["none", "resident", "deactivated"])
+def test_an_admin_who_is_one_no_longer_keeps_no_way_in(admin, resident, household, how):
+    def works(secret):
+        return Client().get("/api/v1/households/home/report/", headers={"Authorization": f"Bearer {secret}"})
+
+    def token_from(client, page):
+        return re.search(r"ww_\w{64}", client.post(f"/h/home/{page}/", {"name": "Hub", "scope": "read"}).text)[0]
+
+    leaving = f"/h/home/members/{household.memberships.get(user=resident.user).pk}/"
+    admin.post(leaving, {"role": "admin"})
+    secrets = [token_from(resident, "tokens"), token_from(resident, "connect"), token_from(admin, "tokens")]
+    link = re.search(r"/join/[\w-]+/", resident.post("/h/home/members/", {"role": "admin"}).text)[0]
+    assert [works(secret).status_code for secret in secrets] == [200, 200, 200]
+    if how == "deactivated":
+        resident.user.is_active = False
+        resident.user.save()
+    else:
+        assert "no longer work" in admin.post(leaving, {"role": how}, follow=True).text
+    assert [works(secret).status_code for secret in secrets] == [401, 401, 200]
+    assert Client().get(link).status_code == 404
 
 
 def test_a_token_is_shown_once_stored_hashed_and_revocable(admin):

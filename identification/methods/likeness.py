@@ -15,6 +15,8 @@ from identification.waveform.load import Load
 from identification.waveform.shapes import fryze, typical_cycle
 
 _ORDERS = [2, 3, 5, 7, 9, 11, 13]
+_PLUG_TURNS = np.array([[[1] * len(_ORDERS)], [[1 if order % 2 else -1 for order in _ORDERS]]])
+"""Turning a plug round changes the sign of the even harmonics."""
 _FLOOR_VA = 0.5
 _SAME_WITHIN = 6.5
 _REVERSED_COST = 2.0
@@ -59,7 +61,7 @@ def unlikeness(taught: Fingerprints, load: Load) -> np.ndarray:
 
     def shape_cost(sign: int) -> np.ndarray:
         turn = np.angle(sign * np.exp(1j * (angle - taught.angle)))
-        apart = (np.abs(sign * shape - taught.shape) ** 2).sum(axis=1)
+        apart = (np.abs(sign * shape * _PLUG_TURNS - taught.shape) ** 2).sum(axis=2).min(axis=0)
         return _cost(turn**2, 0.015 + 0.15 * leeway, noise) + _cost(apart, 0.012 + 0.22 * leeway, 3 * noise)
 
     # A load that draws almost no real power does not show which way round its probe was.

@@ -7,7 +7,7 @@ import numpy as np
 from households.refusal import Question, Refusal
 from identification.waveform.capture import Capture
 from identification.waveform.clipping import clipped_share
-from identification.waveform.cycles import NOMINAL_HZ, follow, sine_share
+from identification.waveform.cycles import NOMINAL_HZ, cycle_means, follow, sine_share
 from identification.waveform.recording import Channel, Recording
 from identification.waveform.sampling import MAX_RATE_HZ, MIN_RATE_HZ, evenly_sampled
 
@@ -59,7 +59,7 @@ def clean(recording: Recording, hints: Hints = NO_HINTS, *, turn_probes: bool = 
     current_a = np.array([each.values * (current_scale or each.factor) for each in currents])
     period = follow(voltage_v[0], period).period
     notes += _remove_offset(voltage_v, period, "voltage", "V") + _remove_offset(current_a, period, "current", "A")
-    notes += _turn_probes(voltage_v, current_a) if turn_probes else []
+    notes += _turn_probes(voltage_v, current_a, period) if turn_probes else []
     return Capture(voltage_v, current_a, rate_hz, rate_hz / period, tuple(notes))
 
 
@@ -102,13 +102,16 @@ def _assign(
     elif len(voltages) == len(unnamed) and not currents:
         currents = unnamed
     elif not currents:  # No headings, or an oscilloscope's, which has every channel in volts.
-        live = [each for each in signals if np.ptp(each.values)]
+        live = [each for each in signals if _is_live(each.values)]
         signals = live if len(signals) not in (2, 6) and len(live) > 1 else signals
         ranked = sorted(signals, key=lambda each: _voltage_rank(each, share, hints), reverse=True)
         voltages = [each for each in signals if each in ranked[: len(signals) // 2]]
         currents = [each for each in signals if each not in voltages]
         places = ", ".join(str(list(share).index(each) + 1) for each in voltages)
         notes.append(f"The voltage was found in channel{'s' * (len(voltages) > 1)} {places}.")
+    elif len(voltages) == len(currents) == 1 and _headed_backwards(voltages[0], currents[0], share, hints):
+        voltages, currents = currents, voltages
+        notes.append("The columns of voltage and current were under each other's headings, and were swapped.")
     if len(voltages) == len(currents) == 4:  # An analyser's fourth pair is the neutral.
         voltages, currents = voltages[:3], currents[:3]
     if len(voltages) != len(currents) or len(voltages) > 3:
@@ -121,6 +124,24 @@ def _assign(
     return [v for v, _ in pairs], [i for _, i in pairs]
 
 
+def _is_live(values: np.ndarray) -> bool:
+    """An input with nothing plugged in is flat, or is noise, whose steps have twice the variance of its values."""
+    return bool(np.diff(values).var() < 1.6 * values.var())
+
+
+def _headed_backwards(voltage: Channel, current: Channel, share: dict[Channel, float], hints: Hints) -> bool:
+    """Whether the "current" is the mains in volts, beside a "voltage" that could be amperes."""
+    plain = hints.voltage_scale is hints.current_scale is None and voltage.factor == current.factor == 1
+    pure = share[current] >= max(_MAINS_SHARE, share[voltage] - 0.01)
+    rms = current.values.std()
+    mains = _is_usual(rms) or (MAINS_V[0] <= rms <= MAINS_V[1] and share[voltage] < share[current] - 0.01)
+    return bool(plain and pure and mains and voltage.values.std() < _MAX_BARE_CURRENT_A)
+
+
+def _is_usual(rms_v: float) -> bool:
+    return any(abs(rms_v / nominal_v - 1) <= 0.1 for nominal_v in _USUAL_V)
+
+
 def _voltage_rank(candidate: Channel, share: dict[Channel, float], hints: Hints) -> tuple[float, ...]:
     """A heater's current is as clean a sine as the voltage, so size decides between sines.
 
@@ -131,8 +152,7 @@ def _voltage_rank(candidate: Channel, share: dict[Channel, float], hints: Hints)
     rms_v = rms * abs(hints.voltage_scale or 0)
     fits = MAINS_V[0] <= rms_v <= MAINS_V[1]
     pure = fits and share[candidate] > max(share.values()) - 0.01
-    usual = any(abs(rms_v / nominal_v - 1) <= 0.1 for nominal_v in _USUAL_V)
-    return share[candidate] >= _MAINS_SHARE, fits, pure, usual, rms * candidate.factor
+    return share[candidate] >= _MAINS_SHARE, fits, pure, _is_usual(rms_v), rms * candidate.factor
 
 
 def _scales(
@@ -155,7 +175,8 @@ def _scales(
         )
     rms_a = max(float(each.values.std()) * abs(current_scale or each.factor) for each in currents)
     first = currents[0]
-    raw = first.unit == "voltage" or voltage_scale not in (None, 1) or not (first.values[:2000] % 1).any()
+    in_volts = first.unit == "voltage" and voltages[0].unit != "current"  # Not merely under the other's heading.
+    raw = in_volts or voltage_scale not in (None, 1) or not (first.values != first.values.round()).any()
     stated = current_scale is not None or first.unit == "current"
     if rms_a > (MAX_CURRENT_A if stated else _MAX_BARE_CURRENT_A) or (rms_a and raw and not stated):
         raise Question("The current is not in amperes. What turns the file's numbers into amperes?", "current-scale")
@@ -164,9 +185,7 @@ def _scales(
 
 def _remove_offset(phases: np.ndarray, period: float, quantity: str, unit: str) -> list[str]:
     """The median over cycles is taken, because an inrush has a mean of its own."""
-    edges = np.round(np.arange(0, phases.shape[1] + 0.02 * period, period)).astype(int)
-    edges = np.minimum(edges, phases.shape[1]) if len(edges) > 1 else np.array([0, phases.shape[1]])
-    offsets = np.median(np.add.reduceat(phases[:, : edges[-1]], edges[:-1], axis=1) / np.diff(edges), axis=1)
+    offsets = np.median(cycle_means(phases, period), axis=1)
     phases -= offsets[:, None]
     largest = offsets[np.abs(offsets).argmax()]
     return [f"An offset of {largest:.3g} {unit} was taken off the {quantity}."] * bool(
@@ -174,13 +193,15 @@ def _remove_offset(phases: np.ndarray, period: float, quantity: str, unit: str) 
     )
 
 
-def _turn_probes(voltage_v: np.ndarray, current_a: np.ndarray) -> list[str]:
-    power_w = np.einsum("ps,ps->p", voltage_v, current_a) / voltage_v.shape[1]
-    apparent_va = voltage_v.std(axis=1) * current_a.std(axis=1)
+def _turn_probes(voltage_v: np.ndarray, current_a: np.ndarray, period: float) -> list[str]:
+    power_w = cycle_means(voltage_v * current_a, period).mean(axis=1)
+    # Cycle by cycle, so that the time for which a load is off does not lower its power factor.
+    apparent_va = voltage_v.std(axis=1) * np.sqrt(cycle_means(current_a**2, period)).mean(axis=1)
     # A capacitor between two lines sends power back on one of them, at a power factor of up to a half.
     backwards = (power_w < -0.6 * apparent_va) & (apparent_va > 0.05 * apparent_va.max())
     # A probe's own phase error can give a bare coil or capacitor a slightly negative power.
-    if np.where(backwards, -power_w, power_w).sum() < -0.15 * apparent_va.sum():
+    rest_w = power_w if (power_w < 0).all() else np.where(backwards, -power_w, power_w)
+    if rest_w.sum() < -0.15 * apparent_va.sum():
         backwards[:] = True
     current_a[backwards] *= -1
     which = "" if backwards.all() else f" of phase {' and '.join('ABC'[at] for at in np.flatnonzero(backwards))}"

@@ -16,7 +16,7 @@ def clipped_share(signal: np.ndarray, period: float) -> float:
         distance = np.abs(signal[~at_rail] - rail)
         step = distance.min(initial=np.inf)
         # A true peak passes through the levels just below it about as often as it stays on the top one.
-        near = np.count_nonzero(distance <= max(2.5 * step, 0.01 * (high - low)))
+        near = np.count_nonzero(distance <= max(2.5 * step, 0.02 * (high - low)))
         if at_rail.sum() > 3 * near:
             flat[2:] |= held
     if not flat.any():

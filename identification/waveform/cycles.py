@@ -22,6 +22,14 @@ def _blocks(signal: np.ndarray, samples: int) -> np.ndarray:
     return signal[: len(signal) // samples * samples].reshape(-1, samples)
 
 
+def cycle_means(phases: np.ndarray, period: float) -> np.ndarray:
+    """The mean of each whole cycle, counted from the first sample, shaped (phases, cycles)."""
+    samples = phases.shape[1]
+    edges = np.round(np.arange(0, samples + 0.02 * period, period)).astype(int)
+    edges = np.minimum(edges, samples) if len(edges) > 1 else np.array([0, samples])
+    return np.add.reduceat(phases[:, : edges[-1]], edges[:-1], axis=1) / np.diff(edges)
+
+
 def sine_share(signal: np.ndarray, period: float) -> float:
     """How much of a signal's variance is a sine of this period, in samples, and of unchanging height: 0 to 1."""
     blocks = _blocks(signal, min(len(signal), round(4 * period)))

@@ -11,13 +11,13 @@ import soundfile
 
 from households.refusal import Refusal
 from identification.waveform.recording import MAX_FILE_BYTES, Channel, Recording, channel, check_size
+from identification.waveform.stated_rate import stated_rate_hz
 from identification.waveform.text_table import read_text
 
 ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 
 # Volts and amperes at full scale, for each of the kits that recorded WHITED (Kahl et al. 2016).
 _WHITED_KITS = {"1": (1033.64, 61.4835), "2": (861.15, 60.200), "3": (988.926, 60.9562)}
-_RATE_KEY = re.compile(r"fs|sr|(sampl(e|ing)_?)?(rate|freq(uency)?)(_hz)?", re.I)
 
 
 def read_recording(data: bytes, name: str = "") -> Recording:
@@ -54,21 +54,21 @@ def read_arrays(data: bytes) -> dict[str, np.ndarray]:
 
 def _from_arrays(arrays: dict[str, np.ndarray]) -> Recording:
     channels: list[Channel] = []
-    rate_hz = None
+    settings = []
     for key, stored in arrays.items():
         values = stored.squeeze().astype(float)
-        if values.ndim == 0 and _RATE_KEY.fullmatch(key):
-            rate_hz = float(values)
+        if values.ndim == 0:
+            settings.append(f"{key} {values}")
         elif values.ndim > 2 or (values.ndim == 2 and min(values.shape) > 16):
             raise Refusal("This file holds many captures, or its arrays are not a row for each sample.")
-        elif values.ndim and values.size:
+        elif values.size:
             rows = np.atleast_2d(values.T if values.shape[0] > values.shape[-1] else values)
             channels += [channel(np.ascontiguousarray(row), key if len(rows) in (1, 3) else "") for row in rows]
     longest = max((len(each.values) for each in channels), default=0)
     channels = [each for each in channels if len(each.values) == longest]
     if len(channels) < 2:
         raise Refusal("This file does not hold two arrays of equal length. A capture needs both voltage and current.")
-    return Recording(tuple(channels), rate_hz)
+    return Recording(tuple(channels), stated_rate_hz(settings))
 
 
 def _read_audio(data: bytes, name: str) -> Recording:

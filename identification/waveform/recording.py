@@ -23,7 +23,7 @@ _UNITS: dict[Role, str] = {
 _PREFIXES = {"": 1.0, "k": 1e3, "kilo": 1e3, "m": 1e-3, "milli": 1e-3, "u": 1e-6, "µ": 1e-6, "μ": 1e-6, "n": 1e-9}
 _PHASE = r"[ _-]?(l?[123]|[abc])?n?"
 _NAMES: dict[Role, str] = {
-    "other": r"rms|power|energy|freq|neutral|temp\b|temperature",
+    "other": r"rms|power(?!.*(volt|curr))|^p$|math|energy|freq|(?<!line.)(?<!to.)neutral|temp\b|temperature",
     "voltage": rf"volt|spann|tensi|电压|^[uv]{_PHASE}$",
     "current": rf"curr|amp(s|[eè]re)|strom|stroom|courant|corr[ie]e?nte|电流|^i{_PHASE}$",
     "time": r"time|zeit|temps|tiempo|时间|^t$",
@@ -60,8 +60,9 @@ def unit_of(text: str) -> tuple[Role, float] | None:
 
 
 def channel(values: np.ndarray, heading: str = "") -> Channel:
-    """Read a heading such as `Current (mA)`, `u_kV`, `AVValue[Volts]` or `CH1`."""
+    """Read a heading such as `Current (mA)`, `u_kV`, `AVValue[Volts]`, `CH2A` or `CH1`."""
     name, unit = heading.strip().lower()[:_MAX_HEADING], None
+    name = re.sub(r"^(ch\d|voltage|current)([mk]?[va])$", r"\1 \2", name)
     if (match := re.fullmatch(r"(.*?)\s*([(\[_/ ])\s*([^\s(\[_/)\]]+)\s*[)\]]?", name)) and (unit := unit_of(match[3])):
         name = match[1]
     role = next((role for role, pattern in _NAMES.items() if re.search(pattern, name)), None)

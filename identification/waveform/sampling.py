@@ -27,10 +27,11 @@ def evenly_sampled(recording: Recording) -> tuple[list[Channel], float | None, l
         raise Refusal("Only one signal in this file is a column of plain numbers. A capture needs voltage and current.")
     known = np.isfinite([each.values for each in signals])
     rows = np.asarray(known.any(axis=0))
-    # A row of totals under the table has a word in one of its cells.
-    complete = np.flatnonzero(np.isfinite([each.values[-3:] for each in channels]).all(axis=0))
-    if len(complete) and len(rows) > 3:
-        rows[len(rows) - 2 + complete[-1] :] = False
+    # One channel may start or end a little before another, and a row of totals has a word in one of its cells.
+    complete = np.isfinite([each.values for each in channels]).all(axis=0)
+    for end in (slice(None), slice(None, None, -1)):
+        if (ragged := complete[end].argmax()) <= max(2, _MAX_MISSING_SHARE * len(rows)):
+            rows[end][:ragged] = False
     if rows.sum() < MIN_SAMPLES:
         raise Refusal("This capture is shorter than one cycle of the mains.")
     if not rows.all():

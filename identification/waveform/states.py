@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
+from scipy.ndimage import percentile_filter
 
 from identification.waveform.load import Direction
 
@@ -65,14 +66,17 @@ def switches(points: np.ndarray, power_w: np.ndarray, rms_v: np.ndarray, mains_h
     before, *states = _states(points)
     found: list[Switch] = []
     for after in states:
-        switch = _switch(before, after, points, power_w, rms_v)
-        if switch is None and before.steady and after.steady:
+        started_loads = [_own(each, points) for each in found[-_NEAR:] if each.direction == "on"]
+        switch = _switch(before, after, points, power_w, rms_v, started_loads)
+        if switch is None and before.steady:
+            if not after.steady:  # Wandering, or a small load's inrush: the next steady state will tell.
+                continue
             after = State(before.start, after.stop)
         started = found[-1] if found and found[-1].direction == "on" else None
         if started and switch is None:
             if (after.steady and not started.running.steady) or after.cycles > started.running.cycles:
                 found[-1] = replace(started, running=after)
-        elif started and switch and _settles(started, switch, after, points, _SETTLING_S * mains_hz):
+        elif started and switch and _settles(started, switch, after, points, started_loads[:-1], mains_hz):
             found[-1] = replace(started, running=after)
         elif switch:
             found.append(switch)
@@ -85,9 +89,12 @@ def _states(points: np.ndarray) -> list[State]:
     count = len(points)
     if count < 4:
         return [State(0, count)]
-    change, level = size(np.diff(points, axis=0)), size(points)
+    change, level = size(np.diff(points, axis=0)), np.minimum(size(points[1:]), size(points[:-1]))
     noise = 3.5 * np.quantile(change, 0.25)
-    alike = change <= np.maximum(max(IDLE_VA / 2, noise), 0.01 * np.minimum(level[1:], level[:-1]))
+    # A load may jitter more than the rest of its capture. Second differences see that, and not an inrush's smooth fall.
+    jitter = np.pad(size(np.diff(points, 2, axis=0)), (0, 1), mode="edge")
+    nearby = 2 * percentile_filter(jitter, 25, size=2 * _NEAR + 1)
+    alike = change <= np.maximum(max(IDLE_VA / 2, noise), np.clip(nearby, 0.01 * level, 0.05 * level))
     edges = np.flatnonzero(np.diff(np.r_[False, alike, False])).reshape(-1, 2)
     runs = [State(a, b + 1) for a, b in edges.tolist() if b - a >= 2 or a == 0 or b == count - 1]
     if not runs:
@@ -104,7 +111,9 @@ def _states(points: np.ndarray) -> list[State]:
     return states + [State(runs[-1].stop + 1, count, steady=False)] * (count - runs[-1].stop > 1)
 
 
-def _switch(before: State, after: State, points: np.ndarray, power_w: np.ndarray, rms_v: np.ndarray) -> Switch | None:
+def _switch(
+    before: State, after: State, points: np.ndarray, power_w: np.ndarray, rms_v: np.ndarray, started: list[np.ndarray]
+) -> Switch | None:
     old = before.tail(_NEAR) if before.steady else before
     new = after.head(_NEAR) if after.steady else after
     was, now = old.mean(points), new.mean(points)
@@ -115,18 +124,33 @@ def _switch(before: State, after: State, points: np.ndarray, power_w: np.ndarray
         (before.tail(5 * _NEAR), after.head(5 * _NEAR)) if rising else (after.head(5 * _NEAR), before.tail(5 * _NEAR))
     )
     sag = abs(new.mean(rms_v) / max(old.mean(rms_v), 1) - 1)
-    least = max(min(MIN_STEP_VA, IDLE_VA + level), (0.012 + 2.5 * sag) * level)
-    if step < _WANDER_VA:
+    least = max(_least_step(level), (0.012 + 2.5 * sag) * level)
+    if step < _WANDER_VA and not _is_one_of(was - now, started):
+        if _works_harder(*((was, now) if rising else (now, was))):
+            return None
         least = max(least, 5 * _spread(quiet.of(points)), 5 * _spread(busy.of(points)) * (step < level))
     if step < least:
         return None
     if rising:
         moved = size(points[before.stop : after.stop] - was) > min(least, step / 2)
         return Switch(before.stop + int(moved.argmax()), "on", before, after)
-    still_on = size(points[before.start : after.start] - now) > step / 2
-    if still_on[::-1].argmax() > 3:  # A slow fall is a load settling.
+    left = size(points[before.start : after.start + 2] - now)
+    last = int(np.flatnonzero(left[: after.start - before.start] > step / 2).max(initial=0))
+    sudden = left[max(last - 1, 0)] - left[last : last + 3].min() > 0.75 * step
+    if after.start - before.start - last > 4 and not sudden:  # A slow fall is a load settling.
         return None
-    return Switch(max(after.start - 1 - int(still_on[::-1].argmax()), before.stop), "off", after, before)
+    return Switch(max(before.start + last, before.stop), "off", after, before)
+
+
+def _least_step(beside_va: np.ndarray) -> float:
+    return min(MIN_STEP_VA, IDLE_VA + float(beside_va))
+
+
+def _works_harder(low: np.ndarray, high: np.ndarray) -> bool:
+    """Whether a step only adds a part of what some electronics already drew, with much the same distortion."""
+    step = high - low
+    distorted = all(size(each[::3]) < 0.97 * size(each) for each in (low, step))
+    return bool(distorted and size(step) < 0.75 * size(low) and np.vdot(low, step).real > 0.85 * size(low) * size(step))
 
 
 def _spread(points: np.ndarray) -> float:
@@ -135,13 +159,26 @@ def _spread(points: np.ndarray) -> float:
     return float(np.quantile(size(points - middle), 0.6))
 
 
-def _settles(start: Switch, then: Switch, after: State, points: np.ndarray, max_cycles: float) -> bool:
-    """Whether `then` is only the end of the inrush that `start` began."""
+def _settles(
+    start: Switch, then: Switch, after: State, points: np.ndarray, others: list[np.ndarray], mains_hz: float
+) -> bool:
+    """Whether `then` is only the end of the inrush that `start` began, and not one of the `others` stopping."""
     background = start.background.tail(_NEAR).mean(points)
-    peak, now = start.running.tail(_NEAR).mean(points) - background, after.head(_NEAR).mean(points) - background
-    if then.cycle - start.cycle > max_cycles or size(now) < max(IDLE_VA, 0.03 * size(peak)):
+    peak, now = _own(start, points), after.head(_NEAR).mean(points) - background
+    least = max(_least_step(size(background)), 0.03 * size(peak), 0.03 * size(background))
+    if then.cycle - start.cycle > _SETTLING_S * mains_hz or size(now) < least:
         return False
     if not start.running.steady:
         return True
-    background_stopped = size(peak - now - background) < 0.15 * size(background)
-    return then.direction == "off" and size(peak - now) > 0.15 * size(peak) and not background_stopped
+    fall = peak - now
+    another_stopped = _is_one_of(fall, [background, *others])
+    # No inrush falls by more than it rose.
+    return then.direction == "off" and 0.15 < size(fall) / size(peak) < 1.1 and not another_stopped
+
+
+def _is_one_of(fall: np.ndarray, loads: list[np.ndarray]) -> bool:
+    return any(size(fall - load) < 0.15 * size(load) for load in loads)
+
+
+def _own(start: Switch, points: np.ndarray) -> np.ndarray:
+    return start.running.tail(_NEAR).mean(points) - start.background.tail(_NEAR).mean(points)

@@ -1,15 +1,15 @@
 """What a capture holds: its switching events, and each load cut out by subtracting what ran beside it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from households.refusal import Refusal
 from identification.waveform.capture import Capture
-from identification.waveform.cycles import Clock, cut, follow, harmonics
+from identification.waveform.cycles import Clock, cut, cycle_means, follow, harmonics
 from identification.waveform.load import POINTS, Event, Load, Transient
 from identification.waveform.pulses import join_pulses
-from identification.waveform.states import State, Switch, size, switches
+from identification.waveform.states import MIN_STEP_VA, State, Switch, size, switches
 
 STEADY_CYCLES = 10
 MAX_EVENTS = 500
@@ -29,17 +29,28 @@ class Survey:
 
 @dataclass(frozen=True, eq=False)
 class _Cycles:
-    """Every cycle in brief, on the first phase's clock. The arrays are shaped (cycles, phases, ...)."""
+    """Every cycle in brief, on the first phase's clock. The arrays are shaped (cycles, phases, ...).
+
+    The current repeats every `stride` cycles, and `points` and `power_w` are averaged over that many.
+    """
 
     capture: Capture
     clock: Clock
     voltage_angle: np.ndarray
     points: np.ndarray
     power_w: np.ndarray
+    stride: int
 
     def cut(self, signals: np.ndarray, phase: int, state: State) -> np.ndarray:
         first = state.start - self.voltage_angle[phase] / (2 * np.pi)
         return cut(signals[phase], self.clock, first, state.cycles, within=(state.start, state.stop))
+
+    def carried_on(self, phase: int, state: State, into: State) -> np.ndarray:
+        """The current that a state would have drawn in other cycles."""
+        current_a = self.cut(self.capture.current_a, phase, state)
+        stride = min(self.stride, state.cycles)
+        usual_a = np.array([current_a[place::stride].mean(axis=0) for place in range(stride)])
+        return usual_a[(np.arange(into.start, into.stop) - state.start) % stride]
 
 
 def survey(capture: Capture) -> Survey:
@@ -53,7 +64,10 @@ def survey(capture: Capture) -> Survey:
     fundamental = harmonics(voltage_v.mean(axis=0))[:, 1]
     angle = np.angle(fundamental / fundamental[0])
     points_va = harmonics(current_a)[..., [1, 3, 5]] * np.abs(fundamental)[:, None] / 2
-    cycles = _Cycles(capture, clock, angle, points_va, (voltage_v * current_a).mean(axis=2))
+    power_w, stride = (voltage_v * current_a).mean(axis=2), 1
+    if _alternates(points_va.reshape(clock.count, -1)):
+        points_va, power_w, stride = _paired(points_va), _paired(power_w), 2
+    cycles = _Cycles(capture, clock, angle, points_va, power_w, stride)
     flat = points_va.reshape(clock.count, -1)
     found = switches(flat, cycles.power_w.sum(axis=1), voltage_v[:, 0].std(axis=1), capture.mains_hz)
     found = join_pulses(found, flat, capture.mains_hz)
@@ -65,7 +79,21 @@ def survey(capture: Capture) -> Survey:
     phase = int(size(points_va).mean(axis=0).argmax())
     load = _steady(cycles, State(0, clock.count), phase)
     _check_drawing(load)
-    return Survey(capture, load, ())
+    mean_w = cycle_means(capture.voltage_v * capture.current_a, clock.period).mean(axis=1).sum()
+    return Survey(capture, replace(load, mean_power_w=abs(float(mean_w))), ())
+
+
+def _alternates(points: np.ndarray) -> bool:
+    """Whether something conducts on every other cycle, as an induction cooker does, which would hide other steps."""
+    change = size(points[2:] - points[1:-1])
+    swings = (change > MIN_STEP_VA) & (size(points[2:] - points[:-2]) < 0.25 * change)
+    return bytes([True] * STEADY_CYCLES) in swings.tobytes()
+
+
+def _paired(per_cycle: np.ndarray) -> np.ndarray:
+    """Each cycle's mean with the one before. The first and last are partly borrowed, so they are left out."""
+    means = (per_cycle[2:-1] + per_cycle[1:-2]) / 2
+    return np.concatenate([means[:1], means[:1], means, means[-1:]])
 
 
 def _check_drawing(load: Load) -> None:
@@ -85,11 +113,22 @@ def _typical_window(level: np.ndarray, state: State) -> State:
     return State(start, start + cycles)
 
 
-def _steady(cycles: _Cycles, state: State, phase: int) -> Load:
+def _steady(cycles: _Cycles, state: State, phase: int, background: State | None = None) -> Load:
     capture = cycles.capture
     window = _typical_window(size(cycles.points[:, phase]), state)
     voltage_v, current_a = (cycles.cut(signals, phase, window) for signals in (capture.voltage_v, capture.current_a))
-    return Load(voltage_v, current_a, capture.mains_hz, mean_power_w=abs(float(state.mean(cycles.power_w).sum())))
+    if background:
+        current_a -= cycles.carried_on(phase, background, window)
+    return Load(voltage_v, current_a, capture.mains_hz)
+
+
+def _settled(running: State, points: np.ndarray, background: State) -> State:
+    """From where a load that has just started first comes near to the level at which it ends."""
+    last = running.tail(STEADY_CYCLES)
+    own = (running.of(points) - background.mean(points)).reshape(running.cycles, -1)
+    level = own[-last.cycles :].mean(axis=0)
+    near = size(own) <= 1.03 * size(level)
+    return State(min(last.start, running.start + int(near.argmax())), running.stop)
 
 
 def _beside(state: State, *, before: bool) -> State:
@@ -104,33 +143,35 @@ def _event(cycles: _Cycles, switch: Switch) -> Event:
     capture, on = cycles.capture, switch.direction == "on"
     background, running = _beside(switch.background, before=on), switch.running
     if running.steady:
-        running = running.head(_SETTLING_CYCLES) if on else _beside(running, before=True)
+        started = running.head(_SETTLING_CYCLES)
+        running = _settled(started, cycles.points, background) if on else _beside(running, before=True)
     own = size(
         cycles.points[min(running.start, switch.cycle) : max(running.stop, switch.cycle + 1)]
         - background.mean(cycles.points)
     )
     phase = int(own.mean(axis=0).argmax())
-    whole = _steady(cycles, running, phase)
-    background_a = cycles.cut(capture.current_a, phase, background).mean(axis=0)
 
-    at = _instant(cycles, switch, phase, background_a)
+    at = _instant(cycles, switch, phase, background)
     shift = cycles.voltage_angle[phase] / (2 * np.pi)
-    first = np.floor(at + shift) - shift - 1
+    before = int(np.floor(at + shift)) - 1
+    first = before - shift
     count = int(np.clip(round(cycles.clock.span[1] - first), 3, 5))
     voltage_v, current_a = (
         cut(each[phase], cycles.clock, first, count) for each in (capture.voltage_v, capture.current_a)
     )
 
     power_w = float((running.mean(cycles.power_w) - background.mean(cycles.power_w)).sum())
+    background_a = cycles.carried_on(phase, background, State(before, before + count))
     transient = Transient(voltage_v, current_a - background_a, switch.direction)
-    load = Load(whole.voltage_v, whole.current_a - background_a, capture.mains_hz, transient, abs(power_w))
+    load = replace(_steady(cycles, running, phase, background), transient=transient, mean_power_w=abs(power_w))
     return Event(float(cycles.clock.sample_at(at) / capture.rate_hz), switch.direction, load)
 
 
-def _instant(cycles: _Cycles, switch: Switch, phase: int, background_a: np.ndarray) -> float:
+def _instant(cycles: _Cycles, switch: Switch, phase: int, background: State) -> float:
     """The moment, in cycles, at which the current first leaves the background or last differs from it."""
     first = switch.cycle - 1
-    aligned_a = np.roll(background_a, -round(cycles.voltage_angle[phase] / (2 * np.pi) * POINTS))
+    background_a = cycles.carried_on(phase, background, State(first, first + 4))
+    aligned_a = np.roll(background_a, -round(cycles.voltage_angle[phase] / (2 * np.pi) * POINTS))[:3]
     own_a = np.abs(cut(cycles.capture.current_a[phase], cycles.clock, first, 3) - aligned_a).ravel()
     moved = np.flatnonzero(own_a >= 0.25 * own_a.max())
     return first + int(moved[0 if switch.direction == "on" else -1]) / POINTS

@@ -7,7 +7,7 @@ from array import array
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 import numpy as np
 import pyarrow as pa
@@ -16,16 +16,18 @@ import pyarrow.csv
 
 from households.refusal import Refusal
 from identification.waveform.recording import Channel, Recording, channel, check_size, unit_of
+from identification.waveform.stated_rate import stated_rate_hz
 
 _HEAD_BYTES = 16384
 _MAX_COLUMNS = 64
+_MAX_SIGNAL_ROWS = 7
 _NUMBER = re.compile(r"[-+−]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?")
+# What a split at the commas makes of `0,52 230,1`, whose commas are decimal.
+_TWO_NUMBERS = re.compile(r"\d+ +[-+]?\d+")
 _CLOCK = r"(?P<h>\d\d?):(?P<m>\d\d):(?P<s>\d\d(?:[.,]\d+)?)"
 # A power analyser writes `0d - 00:00:00,000064999`: one field with a separator in it.
 _ANALYSER_TIME = re.compile(rb'(d - \d\d:\d\d:\d\d)"?[,;\t|] ?"?(?=\d{9})')
-_STATED_RATE = re.compile(
-    r"(?:sampl\w*[ _]?(?:rate|freq\w*)|\bfs\b|\brate_hz)\W{0,9}(\d+(?:\.\d+)?)\s*(k?)(?![\d.]|,\d)", re.I
-)
+_UNITS_TITLE = re.compile(r"vertical units?|vunit", re.I)
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class _Layout:
     width: int
     numbers: list[int]
     clock: int | None
+    titles: bool
+    """Whether the first column is blank, except for the names of the settings above them."""
 
 
 def read_text(data: bytes) -> Recording:
@@ -42,13 +46,15 @@ def read_text(data: bytes) -> Recording:
         raise Refusal("This is not a capture that Wattward can read. Save it as CSV (UTF-8), WAV, FLAC, NPY or NPZ.")
     if _ANALYSER_TIME.search(data[:_HEAD_BYTES]):
         data = _ANALYSER_TIME.sub(rb"\1.", data)
+    if data.count(b"\n") + data.count(b"\r") <= 2 * _MAX_SIGNAL_ROWS:
+        data = _transposed(data)
     lines = data[:_HEAD_BYTES].splitlines(keepends=True)[: -1 if len(data) > _HEAD_BYTES else None]
     sample = [text for line in lines[len(lines) // 2 :][:24] if re.search(r"\d", text := _text(line))]
     layout = _layout(sample)
     above: list[list[str]] = []
     for line in lines:
         cells = _cells(_text(line), layout.delimiter, layout.width)
-        if all(_NUMBER.fullmatch(cells[column]) for column in layout.numbers):
+        if all(_NUMBER.fullmatch(cells[column]) for column in layout.numbers) and not (layout.titles and cells[0]):
             break
         above.append(cells)
     check_size(data.count(b"\n") * len(layout.numbers))
@@ -57,7 +63,15 @@ def read_text(data: bytes) -> Recording:
     channels = [channel(_floats(table[str(column)]), headings[column]) for column in layout.numbers]
     if layout.clock is not None:
         channels.insert(0, Channel(_seconds(table[str(layout.clock)]), "time", "time", "time"))
-    return Recording(tuple(channels), _stated_rate_hz(above))
+    return Recording(tuple(channels), stated_rate_hz(_settings(above)))
+
+
+def _transposed(data: bytes) -> bytes:
+    """A file with a long row for each signal, as one with a column for each."""
+    delimiter = next((each for each in (b";", b"\t", b",") if each in data), b" ")
+    check_size(data.count(delimiter))
+    rows = [line.strip().split(delimiter) for line in data.splitlines() if line.count(delimiter) >= _MAX_COLUMNS]
+    return b"\n".join(map(delimiter.join, zip(*rows, strict=False))) if rows else data
 
 
 def _text(line: bytes) -> str:
@@ -80,11 +94,13 @@ def _layout(sample: list[str]) -> _Layout:
             raise Refusal(f"This file has more than {_MAX_COLUMNS} columns. A capture has a row for each sample.")
         columns = list(zip(*(row for row in rows if len(row) == width), strict=True))
         numbers = [at for at, cells in enumerate(columns) if _mostly(_NUMBER.fullmatch, cells)]
-        if len(numbers) >= 2:
+        split_numbers = any(_mostly(_TWO_NUMBERS.fullmatch, cells) for cells in columns)
+        if len(numbers) >= 2 and not split_numbers:
             marks = [re.sub(r"[^.,]", "", cell)[-1:] for at in numbers for cell in columns[at]]
             clocks = (at for at, cells in enumerate(columns) if _mostly(re.compile(_CLOCK).search, cells))
             decimal = "," if marks.count(",") > marks.count(".") else "."
-            return _Layout(delimiter, decimal, width, numbers, next(clocks, None))
+            titles = numbers[0] == 1 and not any(columns[0])
+            return _Layout(delimiter, decimal, width, numbers, next(clocks, None), titles)
     raise Refusal("This file does not have two columns of numbers. A capture needs both voltage and current.")
 
 
@@ -93,26 +109,29 @@ def _mostly(matches: Callable[[str], object], cells: tuple[str, ...]) -> bool:
 
 
 def _headings(above: list[list[str]], layout: _Layout) -> list[str]:
-    """The last row of words above the numbers, joined to the one before it if it only gives units."""
+    """The last row of words above the numbers, with the units from a row of their own if there is one."""
     rows = [
         [cell.lstrip("# ") for cell in row]
         for row in above
         if sum(bool(row[at]) and not _NUMBER.fullmatch(row[at]) for at in layout.numbers) >= 2
+        and row[0].lower() not in ("hunit", "horizontal units")
     ]
     if not rows:
         return [""] * layout.width
     if len(rows) > 1 and sum(bool(unit_of(rows[-1][at])) for at in layout.numbers) >= 2:
-        return [f"{name} ({unit.strip('()[]')})" for name, unit in zip(rows[-2], rows[-1], strict=False)]
-    return rows[-1]
+        names, units = rows[-2:]
+    else:  # An oscilloscope lists its channels' units among its settings, as `A` or `CH2:A`.
+        listed = next((row for row in above if _UNITS_TITLE.fullmatch(row[0])), [])
+        names, units = rows[-1], [cell.split(":")[-1] * bool(unit_of(cell.split(":")[-1])) for cell in listed]
+    return [
+        f"{name} ({unit.strip('()[]')})" if unit else name for name, unit in zip_longest(names, units, fillvalue="")
+    ]
 
 
-def _stated_rate_hz(above: list[list[str]]) -> float | None:
-    for names, values in pairwise(above):
-        step = dict(zip(map(str.lower, names), values, strict=False)).get("increment", "")
-        if re.fullmatch(r"[1-9](\.\d+)?e-\d\d?", step, re.I):
-            return 1 / float(step)
-    match = _STATED_RATE.search("\n".join(" ".join(row) for row in above))
-    return float(match[1]) * (1000 if match[2] else 1) if match else None
+def _settings(above: list[list[str]]) -> list[str]:
+    """A setting's value is beside its name, or under it."""
+    stacked = (pair for names, values in pairwise(above) for pair in zip(names, values, strict=False))
+    return [" ".join(cells) for cells in (*above, *stacked)]
 
 
 def _table(body: bytes, layout: _Layout) -> pa.Table:

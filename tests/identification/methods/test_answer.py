@@ -106,3 +106,12 @@ def test_every_sample_for_the_demo_holds_a_switching():
 def test_listing_the_methods_and_using_the_default_import_nothing_heavy(module, heavy):
     check = f"import sys, identification.methods{module}; sys.exit({heavy!r} in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
+
+
+@pytest.mark.parametrize("kind", ["half-wave", "alternate cycles"])
+def test_a_taught_appliance_is_known_with_its_plug_turned_round(kind):
+    cycle = np.arange(6400) / 128
+    voltage_v = 325 * np.sin(2 * np.pi * cycle)
+    current_a = voltage_v / 50 * (cycle % 1 < 0.5 if kind == "half-wave" else cycle % 2 < 1)
+    taught, turned = (examine(as_csv(np.c_[cycle / 50, sign * voltage_v, sign * current_a])).load for sign in (1, -1))
+    assert Identifier("wattward", [taught], ["mine"]).verdict(turned).label == "mine"

@@ -131,3 +131,29 @@ def test_a_sound_cards_louder_channel_need_not_be_the_voltage(height, third):
     channels = channel(height * (np.sin(angle) + third * np.sin(3 * angle))), channel(0.5 * np.sin(angle))
     capture = clean(Recording(channels, 6400), Hints(voltage_scale=650, current_scale=10))
     assert capture.voltage_v.std() == pytest.approx(229.8, abs=0.1)
+
+
+def test_a_current_that_starts_at_exactly_zero_is_still_in_amperes():
+    found = read(VOLTAGE_V, CURRENT_A * (np.arange(len(CURRENT_A)) > 2100))
+    assert found.load.power_w == pytest.approx(1200, rel=0.02)
+
+
+@pytest.mark.parametrize("lags_deg", [(0, 0, 0), (51, 55, 51)], ids=["resistors", "motor"])
+def test_three_reversed_probes_are_turned_though_the_load_is_mostly_off(lags_deg):
+    angle = 2 * np.pi * (np.arange(2560) / 128 - np.arange(3)[:, None] / 3)
+    currents = -4 * np.sin(angle - np.radians(lags_deg)[:, None]) * (np.arange(2560) < 900) + 0.01 * NOISE
+    found = read(*(325 * np.sin(angle)), *currents)
+    assert found.load.power_w == pytest.approx(650 * np.cos(np.radians(lags_deg)).sum(), rel=0.01)
+    assert found.capture.corrections[-1] == "The current probe was on backwards, so its sign was turned."
+
+
+def test_flat_topped_mains_on_eight_bits_is_not_clipped():
+    angle = 2 * np.pi * np.arange(1280) / 128.03
+    counts = (112 * (np.sin(angle) + 0.035 * np.sin(3 * angle) - 0.03 * np.sin(5 * angle))).round()
+    assert read(counts * 3, counts / 20).load.power_w == pytest.approx(np.mean(counts**2) * 0.15, rel=0.01)
+
+
+@pytest.mark.parametrize("start", [0, 37, 90])
+def test_the_power_of_two_unlike_cycles_is_their_mean(start):
+    voltage_v, current_a = VOLTAGE_V[start : start + 256], CURRENT_A[start : start + 256] * np.repeat([1, 0.3], 128)
+    assert read(voltage_v, current_a).load.power_w == pytest.approx(np.mean(voltage_v * current_a), rel=0.01)

@@ -72,6 +72,37 @@ SPELLINGS = {
     "an increment": text(
         range(len(ROWS)), VOLTAGE_V, CURRENT_A, head="X,U,I,Start,Increment\nSequence,V,A,0,1.5625e-04\n"
     ),
+    "an increment, from a spreadsheet": text(
+        range(len(ROWS)), VOLTAGE_V, CURRENT_A, head="X,U,I,Start,Increment\nSequence,V,A,0,0.00015625\n"
+    ),
+    **{
+        title: text(VOLTAGE_V, CURRENT_A, head=f"{title}\nv;i\n", separator=";")
+        for title in (
+            "# sample_rate_hz=6400",
+            "Sample Rate;6.400000E+03",
+            "Sample rate (kHz): 6,4",
+            "Sampling frequency: 6,400 Hz",
+            "Sample Interval;156.25 us",
+        )
+    },
+    "an increment among the headings": text(VOLTAGE_V, CURRENT_A, head="CH1V,CH2A,t0 =-0.1, tInc = 1.5625e-04,\n"),
+    "units among the settings": text(
+        TIME_S, VOLTAGE_V, CURRENT_A * 1e3, head="Vertical Units,CH1:V,CH2:mA\nSource,CH1,CH2\nSecond,Value,Value\n"
+    ),
+    "settings in the columns of numbers": text(
+        [""] * len(ROWS),
+        VOLTAGE_V,
+        CURRENT_A,
+        head="TraceName,CH1,CH2\nBlockSize,1280,1280\nVUnit,V,A\nSampleRate,6400,6400\nHUnit,s,s\n",
+        cell="{}",
+    ),
+    "a product channel too": text(*ROWS.T, VOLTAGE_V * CURRENT_A, head="TIME,CH1,CH2,MATH\n"),
+    "unused inputs too": text(*ROWS.T, *np.random.default_rng(0).normal(0, 0.01, (2, len(ROWS)))),
+    "long headings": text(*ROWS.T, head="time,Line-neutral voltage,Power supply current\n"),
+    "under each other's headings": text(*ROWS.T, head="time,Current (A),Voltage (V)\n"),
+    "spaces and decimal commas": text(*ROWS.T, separator=" ", decimal=","),
+    "a row a signal": text(*ROWS),
+    "NPZ with a step and the mains": saved(np.savez, v=VOLTAGE_V, i=CURRENT_A, dt=1 / 6400, frequency=50),
     "NPY": saved(np.save, ROWS),
     "NPY by rows": saved(np.save, ROWS.T),
     "NPZ": saved(np.savez, current=CURRENT_A, voltage=VOLTAGE_V, fs=6400),
@@ -90,6 +121,19 @@ def test_a_file_with_no_times_asks_for_its_rate(columns):
         examine(text(*columns))
     assert asked.value.option == "rate"
     assert_is_the_vacuum(examine(text(*columns), hints=RATE))
+
+
+@pytest.mark.parametrize("head", ["Vertical Units,V,V\nTIME,CH1,CH2\n", "Time(s),CH1V,CH2V\n"])
+def test_a_clamps_volts_are_not_taken_for_amperes(head):
+    data = text(TIME_S, VOLTAGE_V, CURRENT_A / 10, head=head)
+    with pytest.raises(Question, match="--current-scale"):
+        examine(data)
+    assert_is_the_vacuum(examine(data, hints=Hints(current_scale=10)))
+
+
+def test_a_channel_that_ends_a_little_early_shortens_the_capture():
+    current_a = np.where(TIME_S < 0.198, CURRENT_A, np.nan)
+    assert examine(text(TIME_S, VOLTAGE_V, current_a)).load.power_w == pytest.approx(800, rel=0.02)
 
 
 def test_a_whited_file_takes_its_scales_from_its_kit():

@@ -47,6 +47,49 @@ def test_overlapping_runs_give_each_switching_its_own_load():
     assert_events(found, (0.3, "on", 1200), (0.8, "on", 45), (1.5, "off", 1200), (1.9, "on", 800), (2.7, "off", 45))
 
 
+@pytest.mark.parametrize("first", ["fan", "heater"])
+def test_a_load_that_stops_just_after_another_starts_is_not_that_ones_inrush(first):
+    found = survey(capture_of(Run("microwave"), Run(first, 0.3, 1.5), Run("fridge", 0.7), duration_s=2.5))
+    power_w = APPLIANCES[first].power_w
+    assert_events(found, (0.3, "on", power_w), (0.7, "on", 130), (1.5, "off", power_w))
+
+
+def test_a_short_run_is_seen_to_end_though_the_background_has_drifted():
+    capture = capture_of(Run("fridge"), Run("heater", 0.3, 1.3))
+    drift_a = capture.voltage_v / 230**2 * np.linspace(0, 30, 12800)
+    found = survey(replace(capture, current_a=capture.current_a + drift_a))
+    assert_events(found, (0.3, "on", 1200), (1.3, "off", 1200))
+
+
+def test_a_small_loads_inrush_does_not_hide_it_beside_a_large_one():
+    capture = capture_of(Run("vacuum"))
+    since_s = np.arange(12800) / 6400 - 0.5
+    own_a = capture.voltage_v / 230**2 * 40 * (1 + 4 * np.exp(-np.abs(since_s) / 0.09)) * (since_s > 0)
+    assert_events(survey(replace(capture, current_a=capture.current_a + own_a)), (0.5, "on", 40))
+
+
+def test_a_slow_motor_is_measured_once_it_has_settled():
+    capture = capture_of(Run("heater", 0.2))
+    surge = 1 + np.exp(-np.maximum(np.arange(12800) / 6400 - 0.2, 0) / 0.5)
+    assert_events(survey(replace(capture, current_a=capture.current_a * surge)), (0.2, "on", 1200), rel=0.06)
+
+
+def test_a_laptop_that_works_harder_for_a_while_has_not_switched():
+    capture = capture_of(Run("laptop"))
+    effort = np.where(np.arange(12800) // 3200 == 2, 1.4, 1)
+    found = survey(replace(capture, current_a=capture.current_a * effort))
+    assert (found.events, found.load.power_w) == ((), pytest.approx(45 * 1.1, rel=0.02))
+
+
+def test_a_load_is_cut_out_from_beside_one_that_conducts_on_alternate_cycles():
+    found = survey(capture_of(*pulses(0.02, 0.04, -0.013, 2), Run("incandescent light bulb", 0.5, 1.5)))
+    assert [(event.at_s, event.direction, event.load.power_w) for event in found.events] == [
+        (pytest.approx(at_s, abs=0.03), direction, pytest.approx(60, abs=6))
+        for at_s, direction in ((0.5, "on"), (1.5, "off"))
+    ]
+    assert found.load.current_a.std() == pytest.approx(60 / 230, rel=0.2)
+
+
 def test_a_motor_that_starts_in_two_stages_is_one_load():
     found = survey(capture_of(Run("fridge", 0.3), Run("vacuum", 0.3, 0.8)))
     assert_events(found, (0.3, "on", 130))

@@ -175,7 +175,8 @@ def pitt(root: Path) -> LoadSet:
 def _files(download: Path, suffix: str) -> list[Member]:
     if not download.is_dir():
         return [member for member in members(download, download.name) if member.name.lower().endswith(suffix)]
-    return [Member(path.name, path.read_bytes) for path in sorted(download.rglob(f"*{suffix}"))]
+    paths = sorted(download.rglob(f"*{suffix}"))
+    return [Member(path.relative_to(download).as_posix(), path.read_bytes) for path in paths]
 
 
 def plaid_download(download: Path, metadata: list[Path] | None = None) -> list[Labelled]:
@@ -194,6 +195,8 @@ def plaid_download(download: Path, metadata: list[Path] | None = None) -> list[L
             raise Refusal(f"{path.name} is not PLAID's list of labels.") from fault
     captures = []
     for member in _files(download, ".csv"):
+        if "aggregated" in PurePosixPath(download.name, member.name).parent.name.lower():
+            continue  # Mixtures, which are numbered like the single appliances and would take their labels.
         record = records.get(PurePosixPath(member.name).stem)
         if isinstance(record, dict) and (label := record.get("type") or record.get("appliance", {}).get("type")):
             house = f"{record.get('header', {}).get('collection_time', '')}_{record.get('location', '')}"

@@ -32,6 +32,14 @@ def test_plaid_is_read_as_it_is_downloaded(tmp_path, metadata, zip_it):
     assert found.loads[0].power_w == pytest.approx(800, rel=0.06)
 
 
+def test_plaids_mixtures_do_not_take_the_labels_of_the_single_appliances(tmp_path):
+    for folder in ("aggregated", "submetered_new"):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "7.csv").write_text(folder)
+    (tmp_path / "metadata_submetered.json").write_text(json.dumps({"7": {"appliance": {"type": "Fan"}}}))
+    assert [each.member.read() for each in sets.plaid_download(tmp_path)] == [b"submetered_new"]
+
+
 def test_whited_is_read_as_it_is_downloaded(tmp_path):
     rows = simulate([Run("incandescent light bulb", 0.1)], duration_s=0.5, rate_hz=44100)
     soundfile.write(tmp_path / "LightBulb_Acme60_r1_MK1_20150101120000.flac", rows[:, 1:] / [1033.64, 61.4835], 44100)

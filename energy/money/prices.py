@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from energy.alerts.models import Alert
+from energy.detection.outline import Flag
+from energy.history import days
 from energy.history.buckets import Buckets, buckets
 from energy.history.days import QUARTER_S
 from energy.history.models import Day
@@ -22,6 +24,11 @@ _A_DAY = DAY_S // QUARTER_S
 _A_WEEK = 7 * _A_DAY
 _SEASON_DAYS = 92
 _WEEKDAYS = {Rate.Days.ALL: range(7), Rate.Days.WEEKDAYS: range(5), Rate.Days.WEEKENDS: range(5, 7)}
+_CONDITIONS: dict[str, int] = {
+    Alert.Kind.OVERLOAD: Flag.HIGH,
+    Alert.Kind.OVERRUN: Flag.ON,
+    Alert.Kind.VACANCY: Flag.VACANT,
+}
 _SYMBOLS = {"EUR": "€", "GBP": "£", "USD": "$", "JPY": "¥", "INR": "₹"}
 
 
@@ -97,7 +104,7 @@ class Prices:
             price = prices[first - 1]
             if after > first and alert.energy_wh:
                 cuts = np.concatenate(([alert.start_s], edges[first:after], [alert.end_s]))
-                drawn_wh = buckets([alert.channel_id], cuts)[alert.channel_id].energy_wh
+                drawn_wh = _drawn_wh(alert, cuts)
                 price = np.average(prices[first - 1 : after], weights=drawn_wh if drawn_wh.any() else np.diff(cuts))
             costs.append(None if alert.energy_wh is None else _figure(alert.energy_wh * price / 1000))
         return costs
@@ -107,9 +114,9 @@ class Prices:
         if not self.tariffs or start >= end:
             return None
         first, last = (instant(second, self.zone).date() for second in (start, end - 1))
-        days = np.array([midnight(first + timedelta(n), self.zone) for n in range((last - first).days + 2)])
+        edges = np.array([midnight(first + timedelta(n), self.zone) for n in range((last - first).days + 2)])
         charges = np.array([np.nan, *(float(tariff.standing_per_day) for tariff in self.tariffs)])
-        return _figure(charges[self._tariff_at(days[:-1])] @ (np.diff(days.clip(start, end)) / np.diff(days)))
+        return _figure(charges[self._tariff_at(edges[:-1])] @ (np.diff(edges.clip(start, end)) / np.diff(edges)))
 
     def _seasons(self, start: int, end: int) -> Spans:
         """A period's first season and those with readings, so that the years between far-apart stamps cost nothing."""
@@ -117,13 +124,26 @@ class Prices:
         later = Day.objects.filter(
             appliance__household=self.household_id, day__gte=first + _SEASON_DAYS, day__lte=end // DAY_S
         )
-        days = later.values_list("day", flat=True).distinct() if end // DAY_S >= first + _SEASON_DAYS else ()
-        firsts = {first, *(day - (day - first) % _SEASON_DAYS for day in days)}
+        read = later.values_list("day", flat=True).distinct() if end // DAY_S >= first + _SEASON_DAYS else ()
+        firsts = {first, *(day - (day - first) % _SEASON_DAYS for day in read)}
         return Spans.of((max(day * DAY_S, start), min((day + _SEASON_DAYS) * DAY_S, end)) for day in firsts)
 
     def _tariff_at(self, seconds: Seconds) -> NDArray[np.intp]:
         """Counted from 1; 0 is before the first."""
         return np.searchsorted([midnight(tariff.starts_on, self.zone) for tariff in self.tariffs], seconds, "right")
+
+
+def _drawn_wh(alert: Alert, cuts: Seconds) -> NDArray[np.float64]:
+    """Between the cuts, leaving out the alert's pauses as its own energy does."""
+    drawn_wh = buckets([alert.channel_id], cuts)[alert.channel_id].energy_wh
+    if alert.duration_s >= alert.end_s - alert.start_s:
+        return drawn_wh
+    outline = days.outline(alert.channel_id, alert.start_s, alert.end_s)
+    counted, each_wh = outline.has(_CONDITIONS.get(alert.kind, Flag.KNOWN)), outline.stretches["energy_wh"]
+    all_wh, counted_wh = (np.append(0, np.cumsum(wh, dtype=float)) for wh in (each_wh, each_wh * counted))
+    # A cut is placed within its stretch by the energy drawn until then, which holds however uneven the power is.
+    reached_wh = np.interp(alert.start_s, outline.edges, all_wh) + np.append(0, np.cumsum(drawn_wh))
+    return np.diff(np.interp(reached_wh, all_wh, counted_wh))
 
 
 def _cost(used: Buckets | Whole, prices: NDArray[np.float64]) -> float | None:

@@ -64,6 +64,13 @@ def test_an_alert_is_priced_by_when_its_energy_was_drawn(household):
     assert [alert["cost"] for alert in whole(household)["alerts"]] == [pytest.approx(0.07)]
 
 
+def test_what_is_drawn_in_an_alerts_pause_does_not_weigh_on_its_price(household):
+    tariff(household, 30, night=10)
+    tv, occupied = [(600, 120), (240, 150), (600, 120)], [(600, 0), (240, 1), (600, 0)]
+    import_text(household, plain_file(START + 7 * HOUR - 620, tv=tv, occupied=occupied))
+    assert [alert["cost"] for alert in whole(household)["alerts"]] == [pytest.approx(0.8)]
+
+
 def test_the_mains_is_never_added_to_its_own_circuits(household):
     tariff(household, 0.3)
     import_text(household, plain_file(START, 60, mains=[(HOUR, 1000)], tv=[(HOUR, 100)]))

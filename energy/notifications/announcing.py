@@ -66,9 +66,20 @@ def _next_event(alert: Alert, subscription: Subscription, told: dict[str, Delive
         return None
     if announcement.sent_at is None or second_of(announcement.sent_at) >= over_s:
         return None
-    # A plug that went silent in the middle of an alert has not shown that it is over.
+    return Delivery.Event.CLEAR if alert.kind == Alert.Kind.SILENT or _seen_to_end(alert, now) else None
+
+
+def _seen_to_end(alert: Alert, now: datetime) -> bool:
+    """A plug or a presence sensor that went silent in the middle of an alert has not shown that it is over."""
     seen_after = Day.objects.filter(appliance_id=alert.channel_id, day__gte=alert.end_s // DAY_S, end_s__gt=alert.end_s)
-    return Delivery.Event.CLEAR if alert.kind == Alert.Kind.SILENT or seen_after.exists() else None
+    lost_sensors = Alert.objects.filter(
+        household_id=alert.household_id,
+        channel__sensor__isnull=False,
+        cause="silent",
+        start_s__range=(alert.start_s, alert.end_s),
+        live_until_s__gt=second_of(now),
+    )
+    return seen_after.exists() and not (alert.kind == Alert.Kind.VACANCY and lost_sensors.exists())
 
 
 def announce_weeks(now: datetime | None = None) -> None:

@@ -11,7 +11,7 @@ from energy.notifications import announcing, sending
 from energy.notifications.media import MEDIA
 from energy.notifications.models import Delivery
 from energy.series.spans import DAY_S
-from households.models import Appliance
+from households.models import Appliance, Sensor
 from households.times import instant, second_of
 from tests.homes import START, import_text, plain_file
 from tests.receivers import mail_server, web_server
@@ -99,6 +99,19 @@ def test_the_all_clear_waits_for_a_reading_that_shows_it(household, subscription
     tick(minutes=11)
     tick(minutes=12)
     assert [subject.startswith("All clear") for subject in hook.subjects()] == [False, True]
+
+
+def test_a_presence_sensor_that_dies_is_no_all_clear(household, subscription, hook):
+    alert = live_alert(household, "iron")
+    tick()
+    Appliance.objects.get().days.create(
+        day=alert.end_s // DAY_S, revision=1, first_s=0, end_s=alert.end_s + 60, known_s=1, step_s=1, seen=True
+    )
+    sensor = Sensor.objects.create(household=household, name="hall", key="hall", sense="presence")
+    times = {"start_s": alert.end_s - 60, "due_s": alert.end_s, "end_s": alert.end_s, "duration_s": 60}
+    household.alerts.create(channel=sensor, kind="silent", cause="silent", live_until_s=alert.end_s + DAY_S, **times)
+    tick(minutes=11)
+    assert [subject.split()[0] for subject in hook.subjects()] == ["iron", "hall"]
 
 
 def test_history_notifies_nobody_however_it_arrives(household, subscription, hook):

@@ -52,29 +52,33 @@ _ATTENDED = {
 # The first match wins, so a phrase stands above the words in it: "dish washer" above "washer".
 _NAMES = (
     (Kind.OTHER, r"router|server|nas|solar|heat ?pump|hair ?dr[yi]er"),
+    # These are meant to run for hours with nobody there, whatever else their names say.
+    (Kind.OTHER, r"aquarium|fish ?tank|terrarium|pond|pool|grow|security|radon|furnace|extender|slow ?cooker"),
     (Kind.WATER_HEATER, r"(hot )?water ?heater|hot ?water|boiler|immersion|geyser"),
     (Kind.DISHWASHER, r"dish ?washer|geschirrsp\w+|sp[uü]e?lmaschine|vaatwasser|lave vaisselle"),
-    (Kind.LAMP, r"\w*lamp(s|e|en)?|lights?|lighting|bulbs?|licht"),
+    (Kind.LAMP, r"\w*lamp(e|en)?|light|lighting|bulb|licht"),
     (Kind.WASHING_MACHINE, r"washing( ?machine)?|washer|waschmaschine|wasmachine|lave linge"),
     (Kind.DRYER, r"(tumble ?)?dr[yi]er|\w*trockner|\w*droger"),
-    (Kind.FRIDGE, r"fridge|refrigerator|k[uü]e?hlschrank|koelkast|frigo"),
-    (Kind.FREEZER, r"freezer|gefrier\w+|vriezer|cong[eé]lateur"),
+    (Kind.FRIDGE, r"fridge\w*|refrigerator|k[uü]e?hlschrank|koelkast|frigo"),
+    (Kind.FREEZER, r"freezer|deep ?freeze|gefrier\w+|vriezer|cong[eé]lateur"),
     (Kind.MICROWAVE, r"microwave|mikrowelle|magnetron"),
-    (Kind.KETTLE, r"kettle|wasserkocher|waterkoker|bouilloire"),
+    (Kind.KETTLE, r"\w*kettle|wasserkocher|waterkoker|bouilloire"),
     (Kind.COFFEE_MAKER, r"coffee\w*|espresso|kaffee\w*|koffie\w*"),
-    (Kind.OVEN, r"oven|stove|cooker|cooktop|hob|range(?! hood)|grill|toaster|(air ?)?fryer|backofen|herd"),
-    (Kind.IRON, r"iron|straighteners?|curler|b[uü]e?geleisen|strijkijzer"),
+    (Kind.FAN, r"hood|extractor"),
+    (Kind.OVEN, r"oven|stove|cooker|cooktop|hob|hot ?plate|range|grill|toaster|(air ?)?fryer|backofen|herd"),
+    (Kind.IRON, r"iron(ing)?|straightener|curler|b[uü]e?geleisen|strijkijzer"),
     (Kind.AIR_CONDITIONER, r"air ?con\w*|a ?c(?! (power|in|out))|klima\w*|airco"),
-    (Kind.HEATER, r"heater|radiator|heizl[uü]e?fter|kachel"),
-    (Kind.FAN, r"fans?|exhaust|extractor|hood|ventilator"),
-    (Kind.LAPTOP, r"laptops?|notebook|macbook"),
+    (Kind.HEATER, r"(space|fan)?heater|radiator|heizl[uü]e?fter|kachel"),
+    (Kind.FAN, r"fan|exhaust|ventilator"),
+    (Kind.LAPTOP, r"laptop|notebook|macbook"),
     (Kind.DESKTOP, r"desktop|computer|pc|workstation|imac"),
-    (Kind.TV, r"tv|television|telly|entertainment|projector|fernseher"),
-    (Kind.MAINS, r"mains|grid|aggregate|whole (house|home)|smart ?meter|^(main|total|house|home)( usage| power)?$"),
+    (Kind.TV, r"(\w*room|smart)?tv|television|telly|entertainment|projector|fernseher"),
+    (Kind.MAINS, r"mains|grid|aggregate|whole (house|home)|smart ?meter|main (panel|meter)"),
+    (Kind.MAINS, r"^(main|total|house|home)( (total|house|home|usage|power|consumption))*$"),
 )
 
 
 def guess_kind(name: str) -> Kind:
     """The kind that a name such as `sensor.livingRoomTV2_power` suggests."""
     words = " ".join(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).casefold()
-    return next((kind for kind, pattern in _NAMES if re.search(rf"\b({pattern})\b", words)), Kind.OTHER)
+    return next((kind for kind, pattern in _NAMES if re.search(rf"\b({pattern})s?\b", words)), Kind.OTHER)

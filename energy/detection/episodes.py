@@ -18,6 +18,7 @@ from energy.detection.habits import (
     between,
     covered_s,
     long_dropouts,
+    longest_rest_s,
     thermostat_runs,
 )
 from energy.detection.outline import Flag, Outline
@@ -76,16 +77,21 @@ class _Finder:
         self.edges = outline.edges
         self.known, self.on = outline.where(Flag.KNOWN), outline.where(Flag.ON)
         self.cycling, self.bursts = Spans.of(), 2 if habits.cycling else THERMOSTAT_BURSTS
-        if profile.thermostat_rest_s:
-            self.cycling = thermostat_runs(self.on, self.known, profile.thermostat_rest_s, self.bursts)
+        self.rest_s = longest_rest_s(profile, habits)
+        if self.rest_s:
+            self.cycling = thermostat_runs(self.on, self.known, self.rest_s, self.bursts)
 
     def overloads(self) -> Iterator[Episode]:
         high, most_w = self.outline.where(Flag.HIGH), self.limits.active_max_w
-        learned = most_w == self.habits.active_max_w
+        learned = self.limits.is_learned("active_max_w", self.habits.active_max_w)
         if learned:
             high = high[high.lengths_s > self.habits.surge_s]
+            if self.habits.from_means:  # which say nothing of how high a sample may be
+                high &= self.outline.where(Flag.AVERAGED)
+        # A compressor or a thermostat that draws too much in every burst has one fault. Its rests do not end that.
+        rests = (self.known if learned and self.profile.cools else self.cycling) - self.on
         quiet_until = self.outline.start
-        for held in self._lasting(high, OVERLOAD_S):
+        for held in self._lasting(high, OVERLOAD_S, rests=rests):
             for episode in self._episode(held, OVERLOAD_S, "overload", Cause.HIGH_POWER, self.limits.overload_w):
                 # A learned limit is an estimate, so grazing it again soon after an alert is no news.
                 if not (learned and episode.start < quiet_until and episode.peak_w < (most_w or 0)):
@@ -106,12 +112,13 @@ class _Finder:
         minutes = self.limits.max_run_minutes
         if minutes is None:
             return
-        fine = self.known - self.outline.where(Flag.COARSE)
+        learned = self.limits.is_learned("max_run_minutes", self.habits.max_run_minutes)
+        fine = self.known if learned and self.habits.from_means else self.known - self.outline.where(Flag.COARSE)
         uses = (across_dropouts(self.on, self.known, 1) | self.cycling) - (self.known - fine)
         late = self.outline.where(Flag.LONG)
         if minutes * 60 <= LONGEST_HABIT_S:
             # An admin's limit is on a run seen without a break. A learned one was measured across brief dropouts.
-            timed = (uses if minutes == self.habits.max_run_minutes else self.cycling & uses) - long_dropouts(fine)
+            timed = (uses if learned else self.cycling & uses) - long_dropouts(fine)
             timed = timed[timed.lengths_s > round(minutes * 60)]
             late |= Spans(timed.start + round(minutes * 60), timed.end)
         # A dropout restarts the rules' clock, but a run that was already too long still is.
@@ -148,9 +155,11 @@ class _Finder:
         burst = min(max(int(enough), int(np.searchsorted(self.on.end, due))), len(self.on) - 1)
         return max(due, int(self.on.start[burst]) + 1)
 
-    def _lasting(self, condition: Spans, need_s: int, pause_s: int = PAUSE_S) -> Iterator[Spans]:
+    def _lasting(
+        self, condition: Spans, need_s: int, pause_s: int = PAUSE_S, rests: Spans | None = None
+    ) -> Iterator[Spans]:
         """The seconds of a condition, for each episode of it that has enough."""
-        groups = across_dropouts(condition, self.known, pause_s)
+        groups = across_dropouts(condition, self.known - rests if rests else self.known, pause_s)
         for start, end in groups[covered_s(groups, condition) >= need_s]:
             yield condition[(condition.start >= start) & (condition.start < end)]
 
@@ -176,7 +185,9 @@ class _Finder:
             return
         pause_s = SHORTEST_COOLING_S if cause is Cause.NO_COOLING else PAUSE_S
         if cause in (Cause.LEFT_CYCLING, Cause.LONG_CYCLING) or (self.habits.cycling and kind != "overload"):
-            pause_s = max(pause_s, self.profile.thermostat_rest_s)
+            pause_s = max(pause_s, self.rest_s)
+        if cause is Cause.HIGH_POWER:
+            pause_s = int(covered_s(between(held), self.known).max(initial=pause_s))
         yield Episode(
             kind=kind,
             cause=cause.value,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from energy.detection.profiles import Profile
 from energy.series.spans import DAY_S, Spans
 
 PAUSE_S = 300
@@ -13,6 +14,7 @@ BRIEF_DROPOUT_S = 600  # a run's clock keeps going through this much
 LONGEST_HABIT_S = 3 * DAY_S // 2
 SHORTEST_COOLING_S = 60  # less is a compressor that fails to start
 THERMOSTAT_BURSTS = 4  # fewer could be separate uses
+UNLUCKY_READINGS = 32  # in a row, which can all fall between a thermostat's brief bursts
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,13 @@ class Habits:
     max_run_minutes: float | None = None
     max_rest_minutes: float | None = None  # a fridge or freezer that rests for longer has stopped
     surge_s: int = 0  # how long a slow meter makes a second's inrush seem to last
+    from_means: bool = False  # there were only means over intervals to learn from
+
+
+def longest_rest_s(profile: Profile, habits: Habits) -> int:
+    """That leaves a thermostat's run unbroken. It seems longer to a meter that is slower than the bursts."""
+    unseen_s = UNLUCKY_READINGS * habits.surge_s if profile.brief_bursts and not habits.from_means else 0
+    return profile.thermostat_rest_s + unseen_s
 
 
 def between(spans: Spans) -> Spans:

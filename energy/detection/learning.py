@@ -18,6 +18,7 @@ from energy.detection.habits import (
     across_dropouts,
     covered_s,
     long_dropouts,
+    longest_rest_s,
     thermostat_runs,
 )
 from energy.detection.profiles import PROFILES, Profile
@@ -33,16 +34,19 @@ __all__ = ["Habits", "Learned", "learn"]
 GRID_S = 10
 BLOCK_S = 600
 SETTING_S = 150
+LASTING_S = 900  # a level that recurs and is held this long is a defrost or a way of working
 METER_NOISE_W = 2.5
 IDLE_SHARE = 0.35  # a floor above this share of the top is the appliance at work
 FAULTY_SHARE = 0.1  # of days; this many may hold a fault without moving a limit
 MOST_FAULTY_DAYS = 4  # what happens on more days than this is a habit, however long the history
-FAR = 1.3  # times another day's level
 ENOUGH_DAYS = 3
 SETTLED_DAYS = 5  # with fewer, margins are wider
-ENOUGH_RUNS = 5
+FEWEST_RUNS, ENOUGH_RUNS = 3, 5
+FAR_LONGER = 2.5  # times the longest run of any other day
+FIRST_HEADROOM = 2.5  # over a level whose range has not yet been seen
+LONG_MEANS_HEADROOM = 1.5
 LEAST_MARGIN, WIDEST_MARGIN = 1.6, 3
-SHORTEST_STOP_MINUTES = 120
+SHORTEST_STOP_MINUTES, FIRST_STOP_MINUTES = 120, 360
 ROUND_STEPS = (10, 12, 15, 18, 20, 24, 30, 36, 42, 50, 60, 72, 90, 100)
 FINE_STEPS = (*range(10, 30), *range(30, 60, 2), *range(60, 101, 5))
 
@@ -60,6 +64,13 @@ def learn(days: Sequence[Trace], kind: Kind) -> Learned:
     profile = PROFILES[kind]
     power = _on_grid(days)
     sampled = power.known & (power.quality != np.uint8(Quality.AVERAGED))
+    from_means = not sampled.any()
+    taught = power.known if from_means else sampled
+    step_s = int(np.median(power.step_s[taught][:: BLOCK_S // GRID_S])) if taught.any() else 0
+    blur_s = step_s if from_means and step_s > COARSEST_UNBROKEN_S else 0
+    if profile.cools and _blurred(blur_s, profile):
+        # A compressor's long mean can be lower than a door lamp.
+        profile = replace(profile, standby_w=2 * METER_NOISE_W)
     # Means smear a switch over their interval, so they are used only where there is little else.
     levels = power.values[sampled if sampled.sum() * GRID_S >= DAY_S else power.known]
     limits, used = _on_and_off(np.sort(levels), profile)
@@ -67,11 +78,16 @@ def learn(days: Sequence[Trace], kind: Kind) -> Learned:
         minutes = profile.max_run_minutes
         return Learned(replace(limits, max_run_minutes=minutes), Habits(max_run_minutes=minutes))
 
-    surge_s = _surge_s(power, sampled)
-    measured = np.where(sampled & (power.quality != np.uint8(Quality.FILLED)), power.values, np.float32(0))
-    most_w = _active_max_w(measured, limits.active_min_w, surge_s, profile)
-    habits = _habits(power, limits, profile)
-    habits = replace(habits, active_max_w=most_w, surge_s=surge_s)
+    # A little over one step, for a meter that does not keep time.
+    surge_s = step_s * 5 // 4 if GRID_S < step_s <= (COARSEST_UNBROKEN_S if from_means else COARSEST_SAMPLE_S) else 0
+    measured = np.where(taught & (power.quality != np.uint8(Quality.FILLED)), power.values, np.float32(0))
+    if from_means and step_s > GRID_S:
+        most_w = _active_max_of_means_w(measured, limits.active_min_w, step_s, surge_s, profile)
+    else:
+        most_w = _active_max_w(measured, limits.active_min_w, surge_s, profile)
+    habits = _habits(
+        power, limits, profile, Habits(active_max_w=most_w, surge_s=surge_s, from_means=from_means), blur_s
+    )
     return Learned(replace(limits, active_max_w=most_w, max_run_minutes=habits.max_run_minutes), habits)
 
 
@@ -97,11 +113,26 @@ def _on_and_off(levels: Watts, profile: Profile) -> tuple[Thresholds, bool]:
     if len(working) * GRID_S < 60:
         return Thresholds(_rounded(idle_w), _rounded(1.5 * idle_w)), False
 
-    # A defrost heater, not the compressor, is the top of a fridge's range.
-    share_w = profile.active_share * _at(working, 0.5 if profile.cools else 0.9)
+    # A defrost heater, not the compressor, is the top of a fridge's range. A gross fault is a steady load's.
+    working_w = _at(working, 0.5 if profile.cools else 0.9)
+    share_w = profile.active_share * (min(working_w, 3 * _at(working, 0.5)) if profile.steady else working_w)
     standby_w = _rounded(max(1.2 * _at(idle, 0.97) if len(idle) else 0, 0.75 * share_w, least_w))
     active_w = _rounded(1.2 * standby_w)
     return Thresholds(standby_w, active_w), True
+
+
+def _active_max_of_means_w(means: Watts, active_w: float, step_s: int, surge_s: int, profile: Profile) -> float | None:
+    """A mean shows an appliance's power only if that held for the whole interval, as a burst of work seldom does."""
+    if not (profile.steady or (profile.cools and step_s <= COARSEST_UNBROKEN_S)):
+        return None
+    if step_s > COARSEST_UNBROKEN_S:
+        # The first and the last mean of a run cover some idle time too.
+        on, step = means >= active_w, step_s // GRID_S
+        means = np.where(np.roll(on, step) & np.roll(on, -step), means, np.float32(0))
+        profile = replace(profile, headroom=LONG_MEANS_HEADROOM)
+    if step_s > COARSEST_SAMPLE_S and (means >= active_w).reshape(-1, DAY_S // GRID_S).any(axis=1).sum() < ENOUGH_DAYS:
+        return None
+    return _active_max_w(means, active_w, surge_s, profile)
 
 
 def _active_max_w(watts: Watts, active_w: float, surge_s: int, profile: Profile) -> float | None:
@@ -110,34 +141,43 @@ def _active_max_w(watts: Watts, active_w: float, surge_s: int, profile: Profile)
     # An inrush fills one reading. A compressor's can reach a second, and it has no short bursts to overlook.
     held = blocks[:, -(3 if profile.cools else 2) - surge_s // GRID_S]
     peaks = _highest(held, DAY_S, active_w)
-    headroom = profile.headroom
-    if len(peaks) >= ENOUGH_DAYS:
-        rank = _trusted_rank(len(peaks))
-        # With one working level, two days far above all the others are two faults. A fridge's may be its defrost.
-        if not (profile.has_settings or profile.cools) and len(peaks) >= SETTLED_DAYS and peaks[1] > FAR * peaks[2]:
-            rank = max(rank, 2)
-        if profile.varies and len(peaks) < SETTLED_DAYS:
-            headroom = 2
-    else:
-        # A fault can lie across two hours, and a few hours are weak evidence.
-        peaks, rank, headroom = _highest(held, 3600, active_w), 2, max(headroom, 1.25)
-        if len(peaks) <= rank + 1 and not profile.cools:
-            peaks = _highest(held, BLOCK_S, active_w)
-        if profile.has_settings or len(peaks) <= rank + 1:
-            return None
-
-    top_w = float(peaks[rank])
-    limit_w = headroom * top_w
-    if profile.has_settings:
-        scatter = top_w / float(peaks[min(2 * rank + 1, len(peaks) - 1)])
-        # A setting is held for minutes, and may be chosen only twice in a month.
-        settings = _highest(blocks[:, -SETTING_S // GRID_S], DAY_S, active_w)[1 + len(peaks) // 60 :]
-        limit_w = max(limit_w, top_w * min(scatter**2, 1.5), headroom * float(settings.max(initial=0)))
+    lasting = np.partition(watts.reshape(-1, DAY_S // GRID_S), -LASTING_S // GRID_S)[:, -LASTING_S // GRID_S]
+    # A television's one level is well known, so it takes a third day to show that something else shares its plug.
+    recurring_w = float(np.sort(lasting)[: -1 if profile.has_settings or profile.cools else -2].max(initial=0))
     # No level is a fault that makes up a quarter of all use, and half an hour at least.
     working = np.sort(watts[watts >= active_w])[::-1]
     common_w = float(working[max(len(working) // 4, 1800 // GRID_S) :].max(initial=0))
-    limit_w = max(limit_w, headroom * common_w, top_w + METER_NOISE_W)
+    if len(peaks) < ENOUGH_DAYS:
+        limit_w = _first_limit_w(held, working, active_w, max(common_w, recurring_w), profile)
+        return limit_w and _rounded(limit_w / OVERLOAD_SHARE, FINE_STEPS)
+
+    faulty = _days_apart(peaks, profile.jump, 0.4) if profile.jump else 0
+    if recurring_w > profile.headroom * peaks[faulty]:
+        faulty = 0
+    rank = max(_trusted_rank(len(peaks)), faulty)
+    headroom = 2 if profile.varies and len(peaks) < SETTLED_DAYS else profile.headroom
+    top_w = float(peaks[rank])
+    limit_w = max(headroom * max(top_w, common_w), top_w + METER_NOISE_W)
+    if profile.has_settings:
+        scatter = top_w / float(peaks[min(2 * rank + 1, len(peaks) - 1)])
+        # A setting is held for minutes, and may be chosen only twice in a month.
+        settings = _highest(blocks[:, -SETTING_S // GRID_S], DAY_S, active_w)[max(1 + len(peaks) // 60, faulty) :]
+        limit_w = max(limit_w, top_w * min(scatter**2, 1.5), headroom * float(settings.max(initial=0)))
     return _rounded(limit_w / OVERLOAD_SHARE, FINE_STEPS)
+
+
+def _first_limit_w(held: Watts, working: Watts, active_w: float, normal_w: float, profile: Profile) -> float | None:
+    """Before there are days to compare, hours or single uses vote. A fault can lie across two of them."""
+    if profile.jump is None or len(working) * GRID_S < 2 * SETTING_S:
+        return None
+    peaks = _highest(held, 3600, active_w)
+    if len(peaks) <= 3 and not profile.cools:
+        peaks = _highest(held, BLOCK_S, active_w)
+    usual_w, top_w = float(working[len(working) // 2]), float(peaks[2:].max(initial=0))
+    top_w = max(min(top_w, FIRST_HEADROOM * usual_w) if profile.steady else top_w, normal_w)
+    if len(peaks) > 3 and not profile.has_settings:
+        return max(max(profile.headroom, 1.25) * top_w, top_w + METER_NOISE_W)
+    return max(FIRST_HEADROOM, profile.jump) * max(top_w, usual_w)
 
 
 def _highest(blocks: Watts, period_s: int, active_w: float) -> Watts:
@@ -146,11 +186,14 @@ def _highest(blocks: Watts, period_s: int, active_w: float) -> Watts:
     return np.sort(peaks[peaks >= active_w])[::-1]
 
 
-def _habits(power: Trace, limits: Thresholds, profile: Profile) -> Habits:
-    on, rest_s = runs(power, limits), profile.thermostat_rest_s
-    max_rest_minutes = _max_rest_minutes(power, on) if profile.cools else None
+def _habits(power: Trace, limits: Thresholds, profile: Profile, meter: Habits, blur_s: int) -> Habits:
+    """`meter` with the habits of running added. `blur_s` is the step of long means, where there is nothing finer."""
+    on, rest_s = runs(power, limits), longest_rest_s(profile, meter)
+    max_rest_minutes = _max_rest_minutes(power, on, profile) if profile.cools else None
 
-    known = power.where(power.known & ((power.step_s <= COARSEST_UNBROKEN_S) | (power.quality != Quality.AVERAGED)))
+    # Long means stretch a run, so they are timed only against each other.
+    fine = (power.step_s <= COARSEST_UNBROKEN_S) | (power.quality != Quality.AVERAGED)
+    known = power.where(power.known & (fine | bool(blur_s)))
     on &= known
     cycling = bool(rest_s and len(thermostat_runs(on, known, rest_s, THERMOSTAT_BURSTS)))
     uses = across_dropouts(on, known, rest_s if cycling else 1) - long_dropouts(known)
@@ -159,30 +202,49 @@ def _habits(power: Trace, limits: Thresholds, profile: Profile) -> Habits:
     always_on = bool(profile.may_stay_on and len(uses) and covered_s(uses, known).sum() >= 0.9 * known_s)
     # A first day of an iron that never cools is a fault, not a way of life.
     always_on &= bool(known_s >= ENOUGH_DAYS * DAY_S) or profile.max_run_minutes is None
-    minutes = _too_long_minutes(uses)
-    minutes = profile.max_run_minutes if minutes is None else _usable(max(minutes, profile.patience_minutes))
-    return Habits(cycling, always_on, max_run_minutes=None if always_on else minutes, max_rest_minutes=max_rest_minutes)
+    minutes = profile.max_run_minutes
+    if len(uses) >= (FEWEST_RUNS if minutes is None else ENOUGH_RUNS):
+        patience = profile.patience_minutes * (1 if len(uses) >= ENOUGH_RUNS else 2)
+        minutes = max(_too_long_minutes(uses, profile), patience)
+    # One day says little of how long an unknown load or a mix of loads may run.
+    strange = profile.varies and profile.jump is None and known_s < 2 * DAY_S
+    timed = not (always_on or strange or _blurred(blur_s, profile))
+    minutes = _usable(minutes + 2 * blur_s / 60) if timed and minutes is not None else None
+    return replace(
+        meter, cycling=cycling, always_on=always_on, max_run_minutes=minutes, max_rest_minutes=max_rest_minutes
+    )
 
 
-def _max_rest_minutes(power: Trace, on: Spans) -> float | None:
+def _blurred(blur_s: int, profile: Profile) -> bool:
+    """One boil or one compressor run cannot be told from the next in means that are long beside them."""
+    return profile.self_timed and 10 * blur_s > 60 * profile.patience_minutes
+
+
+def _max_rest_minutes(power: Trace, on: Spans, profile: Profile) -> float | None:
     cooling = on[on.lengths_s >= SHORTEST_COOLING_S]
-    minutes = _too_long_minutes(power.where(power.known) - cooling)
-    if not len(cooling) or (minutes is None and cooling.lengths_s.sum() < DAY_S / 2):
+    rests = power.where(power.known) - cooling
+    if not len(cooling):
         return None
+    if len(rests) >= ENOUGH_RUNS:
+        minutes = _too_long_minutes(rests, profile)
+    else:
+        minutes = FIRST_STOP_MINUTES if cooling.lengths_s.sum() < DAY_S / 2 else 0
     # A mean can hide a short run at each end of a rest.
     blur_s = 4 * int(power.step_s[power.quality == np.uint8(Quality.AVERAGED)].max(initial=0))
-    return _usable(max((minutes or 0) + blur_s / 60, SHORTEST_STOP_MINUTES))
+    return _usable(max(minutes + blur_s / 60, SHORTEST_STOP_MINUTES))
 
 
-def _too_long_minutes(spans: Spans) -> float | None:
-    """As far beyond a busy day's longest as that is beyond an ordinary day's. None if there are too few to say."""
-    if len(spans) < ENOUGH_RUNS:
-        return None
+def _too_long_minutes(spans: Spans, profile: Profile) -> float:
+    """As far beyond a busy day's longest as that is beyond an ordinary day's."""
     minutes = spans.lengths_s / 60
     daily = np.sort(np.maximum.reduceat(minutes, np.unique(spans.start // DAY_S, return_index=True)[1]))[::-1]
     if len(daily) < SETTLED_DAYS:
         return _rounded(WIDEST_MARGIN * (daily[1] if len(daily) >= ENOUGH_DAYS else np.sort(minutes)[-2]))
-    busy = daily[_trusted_rank(len(daily))]
+    # People choose the length of other runs, and their weekends, two days in seven, are no fault.
+    faulty = _days_apart(daily, FAR_LONGER, 0.4 if profile.self_timed else 0.2)
+    if not profile.self_timed and daily[faulty - 1] < 2 * profile.patience_minutes:
+        faulty = 0
+    busy = daily[max(_trusted_rank(len(daily)), faulty)]
     margin = np.clip(busy / np.median(daily), LEAST_MARGIN, WIDEST_MARGIN)
     # Twice as long as on any other day is far beyond habit, however unlike the days are.
     return min(_rounded(busy * margin), _rounded(2 * daily[1], FINE_STEPS))
@@ -192,12 +254,10 @@ def _usable(minutes: float) -> float | None:
     return float(minutes) if minutes * 60 <= LONGEST_HABIT_S else None
 
 
-def _surge_s(power: Trace, sampled: NDArray[np.bool_]) -> int:
-    if not sampled.any():
-        return 0
-    step_s = int(np.median(power.step_s[sampled][:: BLOCK_S // GRID_S]))
-    # A little over one step, for a meter that does not keep time.
-    return step_s * 5 // 4 if GRID_S < step_s <= COARSEST_SAMPLE_S else 0
+def _days_apart(daily: NDArray[np.floating], far: float, share: float) -> int:
+    """How many of the days, greatest first, stand this far above all the rest. At most this share of them can."""
+    most = min(int(share * len(daily)), MOST_FAULTY_DAYS)
+    return max((count for count in range(2, most + 1) if daily[count - 1] > far * daily[count]), default=0)
 
 
 def _trusted_rank(days: int) -> int:

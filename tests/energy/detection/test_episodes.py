@@ -85,6 +85,16 @@ def test_grazing_a_learned_limit_soon_after_an_overload_is_not_announced(learned
     assert len(episodes(trace, habits=Habits(active_max_w=learned_w))) == count
 
 
+def test_an_admins_limit_is_applied_to_the_letter_even_if_it_equals_the_learned_one():
+    limits, habits = LIMITS.overridden({"active_max_w": 200}), Habits(active_max_w=200, surge_s=75)
+    assert len(episodes(power((600, 0), (60, 900), (600, 70)), Kind.FRIDGE, limits, habits)) == 1
+
+
+def test_a_heater_that_draws_too_much_in_every_burst_is_one_alert():
+    (episode,) = episodes(power(*[(240, 2500), (720, 0)] * 6), Kind.HEATER, HEAT_LIMITS)
+    assert (episode.kind, episode.duration_s, episode.pause_s) == ("overload", 1440, 720)
+
+
 def test_filled_seconds_alone_raise_nothing():
     assert episodes(power((100, 100), (1, 900), (55, 900, Quality.FILLED), (1, 900), (100, 100))) == []
     assert len(episodes(power((100, 100), (14, 900), (5, 900, Quality.FILLED), (14, 900), (100, 100)))) == 1

@@ -138,10 +138,114 @@ def test_the_mains_gets_no_overload_or_overrun():
     assert (limits.active_max_w, limits.max_run_minutes) == (None, None)
 
 
-def test_hourly_means_set_no_limit_that_later_samples_would_break():
-    day = Trace.of(np.arange(25) * HOUR, [0] * 20 + [90, 0, 40, 0], Quality.AVERAGED, HOUR)
-    limits = learn([day] * 30, Kind.DESKTOP).thresholds
-    assert (limits.active_max_w, limits.max_run_minutes) == (None, None)
+def means(watts, step_s):
+    values = watts.reshape(-1, step_s).mean(axis=1)
+    return Trace.of(np.arange(len(values) + 1) * step_s, values, Quality.AVERAGED, step_s)
+
+
+def alerts_of_means(name, watts, step_s):
+    return [each.kind for each in episodes_of(Recording(name, means(watts, step_s), Trace.unknown(0, watts.size)))]
+
+
+@pytest.mark.parametrize("step_s", [60, 300, 900, HOUR])
+def test_means_show_a_televisions_overload_and_its_long_run(step_s):
+    watts = television()
+    assert alerts_of_means("tv", watts, step_s) == []
+    watts[2, 20 * HOUR : 21 * HOUR] = 240
+    watts[6, 2 * HOUR : 19 * HOUR] = 120
+    assert alerts_of_means("tv", watts, step_s) == ["overload", "overrun"]
+
+
+def test_a_limit_learned_from_means_does_not_judge_later_samples():
+    hourly = Recording("tv", means(television(), HOUR), Trace.unknown(0, 10 * DAY_S))
+    assert episodes_of(recording("tv", 2 * television(1)), learn(hourly.days(), Kind.TV)) == []
+
+
+@pytest.mark.parametrize("step_s", [60, 900, HOUR])
+def test_means_of_a_kettles_boils_raise_nothing(step_s):
+    watts = np.zeros((10, DAY_S))
+    watts[:, 7 * HOUR + 30 : 7 * HOUR + 80] = 2000
+    watts[4].reshape(24, HOUR)[8:18, :200] = 2000
+    assert alerts_of_means("kettle", watts, step_s) == []
+
+
+def test_a_frugal_fridges_low_hourly_means_are_no_stop_but_zeros_are():
+    watts = fridge()
+    watts[4] *= 0.6
+    assert alerts_of_means("fridge", watts, HOUR) == []
+    watts[7, : 7 * HOUR] = 0
+    assert alerts_of_means("fridge", watts, HOUR) == ["stopped"]
+
+
+@pytest.mark.parametrize("name", ["tv", "lamp", "laptop", "heater"])
+def test_the_same_brief_overload_on_three_days_is_three_alerts(name):
+    watts = television(14)
+    watts[[2, 6, 11], 20 * HOUR : 20 * HOUR + 180] = 240
+    assert alerts(name, watts) == ["overload"] * 3
+
+
+def test_a_console_that_shares_the_televisions_plug_at_weekends_is_normal():
+    watts = television(14)
+    watts[[5, 6, 12, 13], 20 * HOUR : 21 * HOUR] = 240
+    assert alerts("tv", watts) == []
+
+
+@pytest.mark.parametrize(("fault_w", "kind"), [(70, "overrun"), (0, "stopped")])
+def test_a_fridges_second_fault_in_a_week_does_not_hide_the_first(fault_w, kind):
+    watts = fridge(7)
+    watts[[1, 4], 8 * HOUR : 13 * HOUR] = fault_w
+    assert alerts("fridge", watts) == [kind, kind]
+
+
+@pytest.mark.parametrize(("days", "count"), [([3, 9], 2), ([5, 6, 12, 13], 0)])
+def test_two_days_left_on_in_a_fortnight_are_faults_but_every_weekend_is_a_habit(days, count):
+    watts = television(14)
+    watts[days, 8 * HOUR : 19 * HOUR] = 120
+    assert alerts("tv", watts) == ["overrun"] * count
+
+
+def test_three_evenings_are_habit_enough_to_show_a_day_left_on():
+    watts = television(4)
+    watts[3, 6 * HOUR : 19 * HOUR] = 120
+    assert alerts("tv", watts) == ["overrun"]
+
+
+@pytest.mark.parametrize("name", ["tv", "lamp", "laptop", "fan", "heater"])
+def test_a_gross_overload_shows_in_the_first_ten_minutes(name):
+    watts = np.full((1, DAY_S), np.nan)
+    watts[0, :600] = np.repeat([100, 400, 100], [240, 120, 240])
+    assert alerts(name, watts) == ["overload"]
+
+
+@pytest.mark.parametrize(("days", "count"), [(1, 0), (3, 1)])
+def test_an_unknown_load_has_no_longest_run_on_its_first_day(days, count):
+    watts = np.resize(np.repeat([500.0, 0.0], [300, 3300]), (days, DAY_S))
+    watts[0, 12 * HOUR : 18 * HOUR] = 500
+    assert alerts("circuit 12", watts) == ["overrun"] * count
+
+
+def test_a_gross_fault_does_not_make_ordinary_use_look_like_standby():
+    watts = television(1)
+    watts[0, 20 * HOUR : 20 * HOUR + 1500] = 2000
+    assert learned("tv", watts).thresholds.active_min_w < 120
+    assert alerts("tv", watts) == ["overload"]
+
+
+def test_a_fridge_that_dies_in_its_first_hours_has_stopped():
+    watts = fridge(1)
+    watts[0, HOUR:] = 0
+    assert alerts("fridge", watts) == ["stopped"]
+
+
+def test_a_compressor_that_draws_too_much_in_every_run_is_one_alert():
+    watts = fridge()
+    watts[4, 8 * HOUR : 16 * HOUR] *= 2
+    assert alerts("fridge", watts) == ["overload"]
+
+
+def test_a_straightener_is_one_run_to_a_plug_that_reports_once_a_minute():
+    watts = 60.0 * (np.random.default_rng(0).random((1, DAY_S)) < 0.12)
+    assert alerts("straightener", watts, 60) == ["overrun"]
 
 
 def test_limits_hold_still_as_similar_days_arrive():

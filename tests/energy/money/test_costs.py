@@ -91,6 +91,20 @@ def test_savings_the_always_on_load_and_the_week_come_from_the_readings(househol
     assert body["weeks"]["change"] == 4
 
 
+def test_waste_is_valued_at_its_own_hours_prices(household):
+    tariff(household, 0.3, night=0.1)
+    lamp, occupied = [(7 * HOUR, 100), (HOUR, 0), (HOUR, 100), (15 * HOUR, 0)], [(8 * HOUR, 1), (16 * HOUR, 0)]
+    import_text(household, plain_file(START, 60, lamp=lamp * 5, occupied=occupied * 5))
+    [saving] = whole(household)["savings"]
+    assert (saving["yearly_wh"], saving["yearly_cost"]) == (36_500, 10.95)
+
+
+def test_a_long_absence_counts_for_its_part_in_the_last_thirty_days(household):
+    import_text(household, plain_file(START, 60, lamp=[(40 * DAY_S, 10)], occupied=[(40 * DAY_S, 0)]))
+    for days in (5, 40):
+        assert [each["yearly_wh"] for each in report(household, (START, START + days * DAY_S))["savings"]] == [87_600]
+
+
 def test_weeks_are_not_compared_on_their_gaps(household):
     import_text(household, plain_file(START, 60, pump=[(9 * DAY_S, 100)]))
     assert whole(household)["weeks"]["change"] is None

@@ -16,6 +16,8 @@ from households.kinds import Kind, Sense
 
 LARGEST_MESSAGE_BYTES = 65_536
 _MOST_OUTLETS = 8
+_ENDPOINTS = {"": 0, "_left": 0, "_right": 1, "_a": 0, "_b": 1, "_c": 2}
+_ENDPOINTS |= {f"_{letter}{index + 1}": index for letter in ("", "l") for index in range(_MOST_OUTLETS)}
 _COMPONENT = r"(?:switch|pm1|em1|em|light|cover):\d"
 
 
@@ -66,7 +68,12 @@ def _availability(device: _Device, body: Any, part: str) -> None:
 
 
 def _shelly_1(device: _Device, body: Any, part: str) -> None:
-    device.draws(int(part), body)
+    device.draws(int(part or 0), body, Kind.MAINS if device.name.startswith("shellyem3-") else None)
+
+
+def _shelly_relay(device: _Device, body: Any, part: str) -> None:
+    if body in ("off", "overpower"):
+        device.turned_off(int(part))
 
 
 def _shelly_motion(device: _Device, body: Any, part: str) -> None:
@@ -117,10 +124,13 @@ def _zigbee(device: _Device, body: Any, part: str) -> None:
         seen = moment.tzinfo and round(moment.timestamp() * 1000)
     device.timed(seen)
     # Every message repeats cached values, so the power can be from before the switch.
-    outlets = [("", 0), ("_left", 0), ("_right", 1), *((f"_l{index + 1}", index) for index in range(_MOST_OUTLETS))]
-    for suffix, index in outlets:
+    # Beside a total, the others are its phases.
+    for suffix, index in {"": 0}.items() if body.get("power") is not None else _ENDPOINTS.items():
+        watts = body.get(f"power{suffix}")
+        if body.get(f"energy_flow{suffix}") == "producing" and isinstance(watts, int | float):
+            watts = -abs(watts)
         if f"power{suffix}" in body:
-            device.draws(index, 0 if body.get(f"state{suffix}") == "OFF" else body[f"power{suffix}"])
+            device.draws(index, 0 if body.get(f"state{suffix}") == "OFF" else watts)
     if "presence" in body:
         device.senses(Sense.PRESENCE, body["presence"])
     else:
@@ -142,7 +152,8 @@ _READERS: dict[str, Callable[[_Device, Any, str], None]] = {
     r"zigbee2mqtt[^/]*/(?P<name>bridge/.*|.+/[sg]et(/.*)?)": _ignore,
     r"zigbee2mqtt[^/]*/(?P<name>.+)/availability": _availability,
     r"zigbee2mqtt[^/]*/(?P<name>.+)": _zigbee,
-    r"shellies/(?P<name>[^/]+)/(?:relay|emeter|light)/(?P<part>\d)/power": _shelly_1,
+    r"shellies/(?P<name>[^/]+)/(?:relay|emeter|light|roller)(?:/(?P<part>\d))?/power": _shelly_1,
+    r"shellies/(?P<name>[^/]+)/relay/(?P<part>\d)": _shelly_relay,
     r"shellies/(?P<name>[^/]+)/status": _shelly_motion,
     r"(?P<name>[^/]+)/events/rpc": _shelly_event,
     rf"(?P<name>[^/]+)/status/(?P<part>{_COMPONENT})": _shelly_status,

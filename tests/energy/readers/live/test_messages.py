@@ -38,6 +38,12 @@ def event(**changes):
         ("zigbee2mqtt/Big TV", {"power": 33, "state": "OFF"}, {"Big TV": 0}),
         ("zigbee2mqtt/den/lamp", {"power": 33, "state": "ON"}, {"den/lamp": 33}),
         ("zigbee2mqtt/lamp", {"power": None}, {}),
+        ("zigbee2mqtt/meter", {"power": 60, "power_l1": 10, "power_l2": 50}, {"meter": 60}),
+        ("zigbee2mqtt/twin", {"power_1": 8, "power_2": 5, "state_2": "OFF"}, {"twin": 8, "twin 2": 0}),
+        ("zigbee2mqtt/ct", {"power_a": 80, "energy_flow_a": "producing", "power_b": 5}, {"ct": -80, "ct 2": 5}),
+        ("shellies/iron/relay/0", "off", {"iron": 0}),
+        ("shellies/iron/relay/0", "on", {}),
+        ("shellies/twin/relay/power", "40", {"twin": 40}),
         ("zigbee2mqtt/lamp/set", {"power": 1}, {}),
         ("zigbee2mqtt/bridge/info", {"power": 1}, {}),
         ("zigbee2mqtt/lamp", "not json", {}),
@@ -47,6 +53,10 @@ def event(**changes):
 )
 def test_each_device_gives_its_watts(topic, body, readings):
     assert {each.sender.origin.name: each.values[0] for each in read(topic, body).arrivals} == readings
+
+
+def test_the_phases_of_a_shelly_3em_are_the_mains():
+    assert read("shellies/shellyem3-0A/emeter/1/power", "300").arrivals[0].sender.origin.kind == "mains"
 
 
 def test_radar_outranks_the_motion_sensor_beside_it():

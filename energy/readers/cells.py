@@ -18,15 +18,22 @@ from households.refusal import Question
 Values = NDArray[np.floating[Any]]
 
 # In watts or watt-hours.
-POWER_UNITS = {"W": 1.0, "kW": 1000.0}
+POWER_UNITS = {"W": 1.0, "kW": 1000.0, "mW": 0.001}
 ENERGY_UNITS = {"Wh": 1.0, "kWh": 1000.0, "Wmin": 1 / 60}
 SCALES = POWER_UNITS | ENERGY_UNITS
+WITH_DECIMAL_COMMAS = (";", "\t")  # the separators
 
-_MISSING = re.compile(r"[-–—/?.*]*|#.*|nan|n[./]?a\.?|null|none|nil|unknown|unavailable|missing|no (ct|data)|offline")
-_STATES = dict.fromkeys(("true", "yes", "y", "on", "home", "occupied", "present", "detected", "ja"), 1.0)
-_STATES |= dict.fromkeys(("false", "no", "n", "off", "not_home", "not home", "away", "clear", "nein", "nee"), 0.0)
-_STATES |= dict.fromkeys(("unoccupied", "vacant", "empty", "absent"), 0.0)
-_NUMBER = re.compile(r"([-+(]?) ?([.,]?\d[\d.,' ]*?)(e[-+]?\d+)?([-)]?) ?(k?wh?)?")
+_MISSING = re.compile(
+    r"[-–—/?.*]*|#.*|nan|n[./]?a\.?|null|none|nil|unknown|unavailable|undefined|missing|no (ct|data)|offline|err(or)?"
+)
+_THERE = "home,at home,occupied,present,detected,active"
+# A spreadsheet writes true and false in its own language.
+_YES = "true,yes,y,t,on,in,someone,ja,oui,si,sí,sì,wahr,waar,vrai,vero,verdadero,anwesend,thuis"
+_NO = "false,no,n,f,off,out,nobody,nein,nee,non,falsch,onwaar,faux,falso,abwesend,weg"
+_GONE = "not_home,away,clear,unoccupied,vacant,empty,absent,inactive"
+_STATES = dict.fromkeys(f"{_THERE},{_YES}".split(","), 1.0) | dict.fromkeys(f"{_GONE},{_NO}".split(","), 0.0)
+_STATES |= {f"not {word}": 0.0 for word in _THERE.split(",")}
+_NUMBER = re.compile(r"""(?:'|=")?([-+(]?) ?([.,]?\d[\d.,' ]*?)(e[-+]?\d+)?([-)]?) ?(?:(k?wh?|mw)(?:atts?)?)?"?""")
 _BY_MARK = {
     "point": re.compile(r"(\d*|[1-9]\d{0,2}([,' ]\d{3})+)(\.\d*)?"),
     "comma": re.compile(r"(\d*|[1-9]\d{0,2}([.' ]\d{3})+)(,\d*)?"),
@@ -79,23 +86,28 @@ def settle_mark(columns: Sequence[pa.Array], separator: str) -> str | None:
     """The decimal mark of these columns of text, or None while no cell depends on it."""
     votes = {"point": 0, "comma": 0}
     open_cells: dict[str, str] = {}
-    grouped = False
+    grouped = padded = False
     for cells in columns:
         texts = distinct(cells)[0][:5000]
+        hundreds = any(re.fullmatch(r"[1-9]\d\d", text) for text in texts)
         for text in texts:
             spellings = _spellings(text)[0]
             if len(spellings) == 1:
                 votes[next(iter(spellings))] += 1
             elif len(set(spellings.values())) == 2:
                 open_cells.setdefault("," if "," in text else ".", text)
-                grouped = grouped or ("." in text and any(re.fullmatch(r"[1-9]\d\d", each) for each in texts))
+                grouped, padded = grouped or hundreds, padded or (hundreds and text.endswith("0"))
     if any(votes.values()):
         return max(votes, key=lambda mark: votes[mark])
-    # Semicolons go with decimal commas, so there 1.250 among values such as 950 may well be over a thousand.
-    if not open_cells or (list(open_cells) == ["."] and not (grouped and separator == ";")):
+    # Among values such as 950, 1.253 may well be over a thousand. 1.250 is, or 950 would have its zeros too.
+    marks = list(open_cells)
+    if not marks or (marks == ["."] and not (grouped and separator in WITH_DECIMAL_COMMAS)):
         return None
-    if list(open_cells) == [","] and separator == ";":
-        return "comma"
+    if marks == [","] and separator == ";":
+        if not grouped:
+            return "comma"
+    elif padded and len(marks) == 1:
+        return "point" if marks == [","] else "comma"
     example = open_cells.get(",") or open_cells["."]
     raise Question(f"Is the decimal mark in numbers such as “{example}” a point or a comma?", "decimal", (*votes,))
 

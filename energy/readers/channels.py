@@ -12,7 +12,7 @@ from energy.readers.cells import SCALES
 from energy.readers.conversion import Conversion, summed
 from energy.readers.corrections import OF_ENERGY, by_options, corrected, renamed
 from energy.readers.judging import check_repeats, check_watts, energy_unit, judged
-from energy.readers.layout import Column, Layout
+from energy.readers.layout import ADDED_UP, Column, Layout
 from energy.readers.options import UNITS, Number, Options
 from energy.readers.readings import Origin, Readings
 from energy.readers.series import Series
@@ -146,7 +146,7 @@ class Channels:
         origin = self._origin(first.column)
         number = first.column.number or Number.POWER
         scaled = [self._scaled(lane, series, origin) for lane, series in parts.items()]
-        series = summed(scaled, number, self._layout, tariffs=first.column.part == "tariff")
+        series = summed(scaled, number, self._layout, first.column.part)
         flip = first.column.export and (number is Number.COUNTER or np.nansum(series.values) > 0)
         for readings in Conversion(origin, number, self._layout, self._account).readings(series, last_ms):
             yield replace(readings, values=0 - readings.values) if flip else readings
@@ -170,7 +170,11 @@ class Channels:
     def _origin(self, column: Column) -> Origin:
         key = column.device, column.export
         if key not in self._origins:
-            self._origins[key] = self._named(column)
+            origin = self._named(column)
+            # Two devices under one name would overwrite each other.
+            taken = {each.name.casefold() for each in self._origins.values() if each.sense == origin.sense}
+            names = (f"{origin.name[: LONGEST_NAME - 4]} {n}" if n > 1 else origin.name for n in count(1))
+            self._origins[key] = replace(origin, name=next(name for name in names if name.casefold() not in taken))
         return self._origins[key]
 
     def _named(self, column: Column) -> Origin:
@@ -178,7 +182,8 @@ class Channels:
             return Origin(column.name[:LONGEST_NAME], column.sense, room=column.room)
         read = [lane.column for lane in self._lanes.values() if not (lane.entry["skipped"] or lane.column.sense)]
         siblings = [each for each in read if each.device == column.device]
-        if column.part and not column.chosen and sum(each.export == column.export for each in siblings) > 1:
+        added_up = column.part in ADDED_UP and sum(each.export == column.export for each in siblings) > 1
+        if added_up and not column.chosen:
             column = replace(column, name=column.device)
         if (name := self._options.appliance) and not column.chosen:
             if len(siblings) == len(read) or column.unnamed:

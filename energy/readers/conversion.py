@@ -11,7 +11,7 @@ from energy.readers.account import Account
 from energy.readers.cells import Values
 from energy.readers.counters import MOST_POWER_W, counted, rises_and_falls
 from energy.readers.intervals import Seconds, closed, lengths_s, local_steps, means
-from energy.readers.layout import Layout
+from energy.readers.layout import ADDED_UP, Layout
 from energy.readers.options import UNITS, Number
 from energy.readers.readings import Form, Origin, Readings, Timing
 from energy.readers.series import Series
@@ -84,11 +84,12 @@ class Conversion:
         if series.end_ms is not None:
             ends = series.end_ms // 1000
             return at_s, np.append(np.minimum(ends[:-1], at_s[1:]), ends[-1])
-        if len(series) < 2 and not self.layout.step_s:
+        step_s = self.layout.step_s or (self.layout.lone_step_s if len(series) < 2 else None)
+        if len(series) < 2 and not step_s:
             raise Refusal(f"Row {series.rows[0]} is the only one for {self.origin.name}, so its interval is unknown.")
         if self.layout.stamp == "end":
-            return at_s - lengths_s(-at_s[::-1], self.layout.step_s)[::-1], at_s
-        return at_s, at_s + lengths_s(at_s, self.layout.step_s)
+            return at_s - lengths_s(-at_s[::-1], step_s)[::-1], at_s
+        return at_s, at_s + lengths_s(at_s, step_s)
 
     def _of_counter(self, series: Series) -> Iterator[Readings]:
         rises, falls = rises_and_falls(series.values)
@@ -121,11 +122,15 @@ class Conversion:
             raise Question(text, "unit", UNITS)
 
 
-def summed(parts: Sequence[Series], number: Number, layout: Layout, *, tariffs: bool) -> Series:
+def summed(parts: Sequence[Series], number: Number, layout: Layout, sort: str | None) -> Series:
     """A meter's ordered phases or tariffs as one. One that is missing makes it unknown, unless another tariff ran."""
     if len(parts) == 1:
         return parts[0]
     whole = Series.joined(parts).ordered()
+    tariffs = sort == "tariff"
+    take_turns = tariffs and number is Number.ENERGY and len(whole) == sum(map(len, parts))
+    if sort not in ADDED_UP or take_turns:
+        return whole
     aligned = []
     for part in parts:
         if number is Number.COUNTER:

@@ -17,8 +17,9 @@ def corrected(column: Column, options: Options, *, whole_house: bool) -> Column:
         return replace(column, skipped="left out on request")
     if correction.sense or correction.number == Number.PRESENCE:
         sense = Sense(correction.sense or column.sense or Sense.OCCUPIED)
+        name = column.name or column.title
         column = Column(
-            column.title, column.name or column.title, number=Number.PRESENCE, sense=sense, room=column.room
+            column.title, name, None, Number.PRESENCE, sense=sense, room=column.room, absence=column.absence
         )
     elif correction.unit or correction.number:
         column = replace(column, name=column.name or column.title, skipped=None, doubtful=False, sense=None)
@@ -26,7 +27,12 @@ def corrected(column: Column, options: Options, *, whole_house: bool) -> Column:
         column = _with_number(column, Number(correction.number), correction.unit) if correction.number else column
     if correction.appliance and correction.appliance != column.name:
         column = renamed(column, correction.appliance, whole_house=whole_house)
-        column = replace(column, device=correction.appliance.casefold(), part=column.part or "phase", chosen=True)
+        column = replace(
+            column,
+            device=correction.appliance.casefold(),
+            part="tariff" if column.part == "tariff" else "phase",
+            chosen=True,
+        )
     return replace(column, room=correction.room or column.room or (options.room if column.sense else None))
 
 

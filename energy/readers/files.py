@@ -15,6 +15,7 @@ from energy.readers.formats import green_button, recognised
 from energy.readers.options import Options
 from energy.readers.readings import Readings
 from energy.readers.rows import REMARK_ROW, Rows
+from energy.readers.stamps import is_stamp
 from energy.readers.table import Table
 from energy.readers.unpacking import Entry, entries
 from households.refusal import Question, Refusal
@@ -55,7 +56,7 @@ def _tables(entry: Entry) -> Iterator[tuple[str, Callable[[], Table]]]:
 
 
 def _of_table(table: Table, options: Options, account: Account) -> Iterator[Readings]:
-    if len(table.header) > MOST_COLUMNS and table.names[0] != "entity id":
+    if len(table.header) > MOST_COLUMNS and not is_stamp(table.header[-1]):
         raise Refusal(f"The file has more than {MOST_COLUMNS} columns. Export fewer at a time.")
     table, layout = recognised(table)
     layout = replace(layout, stamp=options.stamp or layout.stamp)

@@ -8,7 +8,7 @@ from energy.readers.cells import is_value
 from energy.readers.stamps import is_stamp
 
 TIME_TITLE = re.compile(
-    r"time|date|stamp|epoch|unix|utc|datum|zeit|tijd|\b(start|end|from|to|ts|t|day|when|period)\b", re.I
+    r"time|date|stamp|epoch|unix|utc|datum|zeit|tijd|(?<![a-z])(start|end|from|to|ts|t|day|when|period)(?![a-z])", re.I
 )
 _UNIT_CELL = re.compile(r"[(\[]?(k?wh?|k?watts?|v|a|hz|%|°c|va|var|utc|s|-|[ymdhs:/. -]{5,})?[)\]]?", re.I)
 
@@ -20,7 +20,8 @@ def places_in(rows: list[list[str]]) -> tuple[int | None, int]:
     for row in rows:
         places = {i for i, cell in enumerate(row[:300]) if is_stamp(cell, serials=i in titled)}
         titled |= {i for i, cell in enumerate(row) if TIME_TITLE.search(cell)}
-        if len(places) > 3 and len(row) > 6 and not any(dated) and not any(map(is_value, row)):
+        along = (len(places) > 3 and len(row) > 6) or (places and row[0] == "entity_id")
+        if along and not any(dated) and not any(map(is_value, row)):
             return len(dated), len(dated) + 1  # the times run along the header
         period = any(re.search(r" (-|to) ", row[i]) for i in places) and not any(map(is_value, row))
         dated.append(set() if period and not any(dated) else places)  # a title may be the period covered
@@ -59,20 +60,31 @@ def _is_units(row: list[str]) -> bool:
 
 
 def _after_titles(rows: list[list[str]], header_at: int) -> int:
-    return header_at + 1 + any(map(_is_units, rows[header_at + 1 : header_at + 2]))
+    below = rows[header_at + 1] if header_at + 1 < len(rows) else []
+    names = any(below[1:]) and not below[0] and not any(is_value(cell) or is_stamp(cell) for cell in below)
+    return header_at + 1 + (_is_units(below) or names)
 
 
 def titles_of(rows: list[list[str]], header_at: int, data_at: int) -> list[str]:
-    """The header, with the units from a row below it and, where names repeat, the groups from a row above it."""
+    """The header, with units or names from a row below it and, where names repeat, groups from a row above it."""
     titles = [re.sub(r"\b(k) (?=w)", r"\1", title.strip('"'), flags=re.I) for title in rows[header_at]]
     named = [title for title in titles if title]
-    if header_at and len(set(named)) < len(named) and any(rows[header_at - 1][1:]):
-        group = ""
-        for column, cell in enumerate((rows[header_at - 1] + [""] * len(titles))[: len(titles)]):
-            group = cell or group
-            titles[column] = f"{group} {titles[column]}".strip()
-    if data_at > header_at + 1:
+    above = rows[header_at - 1] if header_at else []
+    if len(set(named)) < len(named) and any(above[1:]) and (not above[0] or any(above[2:])):
+        titles = _grouped(above, titles)
+    if data_at > header_at + 1 and not _is_units(rows[header_at + 1]):
+        titles = _grouped(titles, rows[header_at + 1])
+    elif data_at > header_at + 1:
         for column, cell in enumerate(rows[header_at + 1][: len(titles)]):
             if (unit := cell.strip("()[]-")) and unit.lower() not in re.split(r"[\W_]", titles[column].lower()):
                 titles[column] += f" ({unit})"
     return titles
+
+
+def _grouped(groups: list[str], titles: list[str]) -> list[str]:
+    """A merged cell's text stands only above its first column."""
+    group, grouped = "", []
+    for cell, title in zip(groups + [""] * len(titles), titles, strict=False):
+        group = cell or group
+        grouped.append(f"{group} {title}".strip())
+    return grouped

@@ -10,6 +10,7 @@ from energy.readers.counters import PLAUSIBLE_POWER_W, rises_and_falls
 from energy.readers.layout import Column
 from energy.readers.options import UNITS, Number, Options
 from energy.readers.series import Series
+from energy.readers.titles import says_counter
 from households.kinds import Kind, guess_kind
 from households.refusal import Question, Refusal
 
@@ -54,11 +55,13 @@ def check_repeats(series: Series, ordered: Series) -> None:
         return  # read more often than its stamps can show
     kept = ordered.values[np.searchsorted(ordered.at_ms, series.at_ms)]
     lost = (series.values < kept) | (series.values > kept)
-    side_by_side = np.count_nonzero(lost[:-1] & (np.diff(series.at_ms) == 0))
-    if side_by_side > max(3, 0.4 * len(series)) or np.count_nonzero(lost) > max(3, len(series) / 2):
+    # A load that is mostly off agrees with itself in most rows, however many of them have run together.
+    run_together = np.count_nonzero(np.diff(series.at_ms) == 0) > 0.6 * len(series)
+    if np.count_nonzero(lost) > max(3, 0 if run_together else len(series) / 4):
         raise Refusal(
             f"Row {series.rows[lost][0]} and many others share their time with rows that have other values. "
-            "Part of the time is missing, or a column named appliance that tells them apart."
+            "Part of the time is missing, as when a spreadsheet saves it without its seconds, "
+            "or a column named appliance that tells them apart."
         )
 
 
@@ -67,7 +70,12 @@ def _counts_up(column: Column, series: Series) -> bool:
     rises, falls = rises_and_falls(series.values)
     if rises >= 20 and falls <= rises / 15:
         return True
-    if not column.unit or falls >= rises:
+    if column.number is not Number.ENERGY or falls >= rises:
+        return False
+    creeps = not falls and rises > 1 and len(series) >= 8 and np.diff(series.values).max() <= series.values.mean() / 4
+    if creeps or says_counter(column.title):
+        return True
+    if not column.unit:
         return False
     # As energy used in each interval, even the middling row would be more than a home draws.
     step_h = np.median(np.diff(series.at_ms)) / 3_600_000

@@ -7,6 +7,8 @@ from energy.readers.options import Number
 from energy.readers.readings import Timing
 from households.kinds import Kind, Sense
 
+ADDED_UP = ("phase", "tariff")
+
 
 @dataclass(frozen=True)
 class Column:
@@ -19,9 +21,11 @@ class Column:
     sense: Sense | None = None
     room: str | None = None
     device: str = ""  # columns that measure the same thing share it; by default the name
-    part: str | None = None  # "phase" or "tariff": the device's parts are added up
+    # A device's columns with the same part are added up if it is in ADDED_UP, and else are stretches of one series.
+    part: str | None = None
     export: bool = False
     net: bool = False  # import less export
+    absence: bool = False  # 1 means that nobody is there
     unnamed: bool = False  # the title says what is measured, but not of what
     doubtful: bool = False  # nothing says that it is electricity at all
     chosen: bool = False  # a person gave it its name
@@ -40,6 +44,7 @@ class Layout:
     day_order: str | None = None
     stamp: str = "start"
     step_s: int | None = None  # of intervals, where the format fixes it
+    lone_step_s: int | None = None  # of a series with one row, which has no gaps to tell it by
     timing: Timing | None = None  # of power and presence, where the format fixes it
     whole_house: bool = False  # under any name
 

@@ -29,7 +29,11 @@ FURTHEST_AHEAD_MS = 366 * DAY_MS
 # More faults than this mean that the table is not understood, so the rest cannot be trusted either.
 MOST_FAULTS = 0.01
 REMARK_ROW = "no reading, such as a total or a remark"
-_REMARK = re.compile(r"#|`|limit exceeded|(grand |sub)?total|sum|average|mean|gesamt|totaal", re.I)
+_REMARK = re.compile(
+    r"#|`|limit exceeded|.*\b((sub)?total|totaal|sum|somme|gesamt|average|mittelwert|moyenne|gemiddeld)"
+    r"|(avg|mean|median|count|m(in|ax)(imum)?)\b",
+    re.I,
+)
 
 
 class Rows:
@@ -65,7 +69,7 @@ class Rows:
             return self._layout.day_order
 
     def _types(self, columns: dict[int, Column]) -> dict[int, pa.DataType]:
-        if self._mark is None and self._table.separator == ";":
+        if self._mark is None and self._table.separator in cells.WITH_DECIMAL_COMMAS:
             return {}  # the cells have to be seen as text to settle the mark
         # A counter needs every digit. Power does not, and its shorter type is read faster.
         energy = self._options.counter or self._options.unit in cells.ENERGY_UNITS
@@ -143,12 +147,14 @@ class Rows:
             names = [cell.casefold() for cell in row]
             if names != header and sorted(names) == sorted(header):
                 raise Refusal(f"Row {block.rows[place]} starts a table with other columns. Save it as its own file.")
-            if any(map(_REMARK.match, row)) or not any(cells.is_value(row[each]) for each in self._layout.columns):
+            stamp = " ".join(row[each] for each in dict.fromkeys(self._layout.time + self._layout.end)).strip()
+            labelled = any(_REMARK.match(cell) for cell in row if len(cell) < 200)
+            bare_total = not stamp and not filled[place + 1 :].any()
+            if labelled or bare_total or not any(cells.is_value(row[each]) for each in self._layout.columns):
                 remarks += [place] * any(row)
                 if row[0].startswith("Limit exceeded"):
                     self._account.note("The file is incomplete: the device stopped at its limit of rows.")
             else:
-                stamp = " ".join(row[each] for each in dict.fromkeys(self._layout.time + self._layout.end)).strip()
                 cause = f"“{stamp[:60]}”, which is not a date and time" if stamp else "no time"
                 self._fault("a time that cannot be read", block.rows[place : place + 1], cause)
             if count > max(1000, len(undated) / 10):
@@ -192,6 +198,7 @@ class Rows:
     def _values(self, texts: pa.Array, column: Column, rows: NDArray[np.int64]) -> cells.Values:
         if column.sense:
             values, senseless = cells.states(texts, column.sense)
+            values = 1 - values if column.absence else values
         else:
             values, senseless = cells.numbers(texts, self._mark, column.unit)
             if values.dtype == np.float64 and (endless := np.abs(values) > 1e15).any():
@@ -221,5 +228,7 @@ def _joined(block: Block, columns: tuple[int, ...]) -> pa.Array:
         return block.cells[columns[0]]
     import pyarrow.compute as pc
 
-    day = pc.replace_substring_regex(block.cells[columns[0]], r"[ T]00:00(:00)?\s*$", "")
-    return pc.binary_join_element_wise(day, block.cells[columns[1]], " ")
+    # A sheet may give the date only in each day's first row.
+    day = pc.replace_substring_regex(pc.fill_null_forward(block.cells[columns[0]]), r"[ T]00:00(:00)?\s*$", "")
+    clock = pc.replace_substring_regex(block.cells[columns[1]], stamps.UNTIL, "")
+    return pc.binary_join_element_wise(day, pc.replace_substring_regex(clock, r"^\s*(\d\d?)$", r"\1:00"), " ")

@@ -19,6 +19,7 @@ UNREADABLE = -(2**60)
 HOUR_MS = 3_600_000
 DAY_MS = 24 * HOUR_MS
 CLOCK = re.compile(r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([ap]\.?m\.?)?", re.I)
+UNTIL = r"(?i) ?(-|–|to) ?\d\d?:\d\d ?([ap]m)?$"  # the second half of 08:00 - 08:30
 
 _SERIAL_OF_1970 = 25569
 _MONTHS = ("ja", "f", "m(ar|är|rt|aa)", "a[pv]", "ma[yi]|mei", "jun|juin", "jul|juil", "a[uo]", "s", "o", "n", "d")
@@ -30,8 +31,29 @@ _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ")
 _DATE_AND_HOUR = re.compile(r"(.{5,40}?)(?:t|_|,? +(?:at |- )?)(\d{1,2})")
 _REST = re.compile(
     r"([0-5]\d)(?::([0-5]\d)(?:[.,](\d+))?)? ?(?:([ap])\.?m\.?)? ?"
-    r"(?:(?:utc|gmt)?([-+]\d\d?):?([0-5]\d)?|(z|utc|gmt)|[a-z]{2,3}t)?(?: (?:to|-) .*)?"
+    r"(?:(?:utc|gmt)?([-+]\d\d?):?([0-5]\d)?|(z|utc|[a-z]{2,3}t))?(?: (?:to|-) .*)?"
 )
+# Other abbreviations, such as CST and IST, mean several zones, and are left to the household's.
+_HOURS_EAST = {"z": 0, "utc": 0, "gmt": 0, "wet": 0, "west": 1, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3}
+_HOURS_EAST |= {"edt": -4, "est": -5, "cdt": -5, "mdt": -6, "mst": -7, "pdt": -7, "pst": -8}
+# Rarer spellings are first put into a common one. Python and Arrow both run these patterns.
+_RESPELLINGS = (
+    (r"""^(?:'|=")([^"]*)"?$""", r"\1"),  # kept as text in a spreadsheet
+    (r"(:\d\d\S*(?: GMT\S*)?) ?(?:Uhr|\([A-Z].*\)|\[.*\])$", r"\1"),
+    (r"([-+]\d{4}) [A-Z]{3,4}$", r"\1"),
+    (r"([ap])\.\Wm\.", r"\1m"),
+    (r"^[A-Za-z]{2}[.,]* (\d\d?[./]\d)", r"\1"),  # Sa. 14.03.2026
+    (r"^(\d{4})(?:\. |年)(\d\d?)(?:\. |月)(\d\d?)[.日]", r"\1-\2-\3"),
+    (r"(?i)^((?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*)[ -](20\d\d)$", r"1 \1 \2"),
+    (r"^(\w{3} \w{3} +\d\d?) ([\d:]{8})( \w+)? (\d{4})$", r"\1 \4 \2\3"),  # Sat Mar 14 08:00:00 2026
+    (r"(?i)^(\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?),? (\d[\d./-]{5,9})$", r"\2 \1"),
+    (r"^(\d{8})[T_](\d\d)(\d\d)(\d\d)", r"\1 \2:\3:\4"),
+    (r"^([\d./-]{8,10}[ _T]\d\d?)[.-](\d\d)[.-](\d\d)$", r"\1:\2:\3"),
+    (r"^([\d./-]{8,10} \d\d?)[.h](\d\d)$", r"\1:\2"),
+    (r"(?i)^([\d./-]{6,10}[ T]\d\d?)( ?[ap]m)?$", r"\1:00\2"),
+    (r"^(\d\d?\.[\d.]+ \d\d?:\d\d)-\d\d?:\d\d$", r"\1"),  # a period, not an offset
+)
+_RESPELT = re.compile("|".join(f"(?:{pattern.removeprefix('(?i)')})" for pattern, _ in _RESPELLINGS), re.I)
 
 
 def instants(cells: pa.Array, day_order: str | None) -> tuple[Instants, NDArray[np.bool_]]:
@@ -49,7 +71,7 @@ def instants(cells: pa.Array, day_order: str | None) -> tuple[Instants, NDArray[
 
 def is_stamp(cell: str, *, serials: bool = False) -> bool:
     """A spreadsheet's serial number counts only if asked for, since it looks like any other number."""
-    first, colon, rest = cell.partition(":")
+    first, colon, rest = _respelt(cell)[0].partition(":")
     if colon and _rest(rest)[0] == UNREADABLE:
         return False
     readings = [_start(first + colon, order) for order in ("dmy", "mdy")]
@@ -57,8 +79,13 @@ def is_stamp(cell: str, *, serials: bool = False) -> bool:
     return any(at_ms != UNREADABLE for at_ms, _, _ in readings) and (serials or not serial)
 
 
+def has_time_of_day(cell: str) -> bool:
+    """Midnight does not count, since spreadsheets add it to dates."""
+    return bool(re.search(r":|^\d{5}[.,]", re.sub(r"[ T]0?0:00(:00)?$", "", _respelt(cell)[0])))
+
+
 def depends_on_order(cell: str) -> bool:
-    found = _YEAR_LAST.match(_WEEKDAY.sub("", cell.lower()))
+    found = _YEAR_LAST.match(_WEEKDAY.sub("", _respelt(cell)[0].lower()))
     return found is not None and found[2] != "."
 
 
@@ -78,6 +105,15 @@ def settle_day_order(blocks: Iterable[pa.Array]) -> str:
     if example is not None and len(runs_on) != 1:
         raise Question(f"In “{example}”, does the day or the month come first?", "day-order", ("dmy", "mdy"))
     return runs_on.pop() if runs_on else "dmy"
+
+
+def _respelt(cell: str) -> tuple[str, set[int]]:
+    """With the places of the respellings that it needed."""
+    needed = set()
+    for place, (pattern, common) in enumerate(_RESPELLINGS if len(cell) < 80 and _RESPELT.search(cell) else ()):
+        cell, count = re.subn(pattern, common, cell)
+        needed |= {place} if count else set()
+    return cell, needed
 
 
 def _counted(numbers: NDArray[np.float64]) -> tuple[Instants, NDArray[np.bool_]]:
@@ -100,6 +136,9 @@ def _spelt(cells: pa.Array, day_order: str | None) -> tuple[Instants, NDArray[np
     """Cut at the first colon, both halves repeat so much that each different one can be read in Python."""
     import pyarrow.compute as pc
 
+    some = cells[:50].to_pylist() + cells[:: len(cells) // 50 + 1].to_pylist()
+    for place in sorted({place for cell in some if cell for place in _respelt(cell)[1]}):
+        cells = pc.replace_substring_regex(cells, *_RESPELLINGS[place])
     halves = pc.extract_regex(cells, r"^(?P<start>[^:]*:?)(?P<rest>.*)$").flatten()
     (starts, start_of), (rests, rest_of) = distinct(halves[0]), distinct(halves[1])
     at_ms, hour, local = np.array([_start(text, day_order) for text in starts], np.int64)[start_of].T
@@ -131,10 +170,11 @@ def _rest(text: str) -> tuple[int, int, bool]:
     found = _REST.fullmatch(" ".join(text.lower().split()))
     if not found:
         return UNREADABLE, -1, False
-    minutes, seconds, fraction, half_day, east_h, east_min, utc = found.groups("")
+    minutes, seconds, fraction, half_day, east_h, east_min, zone = found.groups("")
     east = (abs(int(east_h)) * 60 + int(east_min or 0)) * (-1 if east_h[0] == "-" else 1) if east_h else 0
+    east += _HOURS_EAST.get(zone, 0) * 60
     past_ms = (int(minutes) - east) * 60_000 + int(seconds or 0) * 1000 + int(fraction[:3].ljust(3, "0"))
-    return past_ms, {"a": 0, "p": 12}.get(half_day, -1), bool(east_h or utc)
+    return past_ms, {"a": 0, "p": 12}.get(half_day, -1), bool(east_h or zone in _HOURS_EAST)
 
 
 @lru_cache(maxsize=4096)

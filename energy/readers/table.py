@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice, zip_longest
 from typing import IO
@@ -51,8 +51,10 @@ class Table:
     def of(cls, entry: Entry) -> "Table":
         if b"\0" in entry.start(16):
             raise NoReadings("This is not text in UTF-8. Save it as CSV (UTF-8) or as a workbook.")
-        with _text(entry) as text:
-            lines = list(islice(io.StringIO(_chunk(text, 1 << 18)), SAMPLE_ROWS + 50))
+        lines = _first_lines(entry)
+        if len(lines) > 1 and _in_one_column(lines):
+            entry = _unwrapped(entry)
+            lines = _first_lines(entry)
         separator = max(",;\t| ", key=lambda mark: _score(lines[:100], mark))
         records = [(line, [tidy(cell) for cell in row]) for line, row in _records(lines, separator, strict=False)]
         rows = [row for _, row in records]
@@ -135,12 +137,32 @@ def entry_of(name: str, rows: Iterable[Sequence[object]], separator: str = ",") 
 
 def rows_of(table: Table) -> Iterator[list[str]]:
     """For a table that is to be reshaped, which happens in memory."""
-    with _text(table.entry) as text:
+    records = _records(_whole(table.entry), table.separator)
+    return ([tidy(cell) for cell in row] for line, row in records if line >= table.lines_above)
+
+
+def _first_lines(entry: Entry) -> list[str]:
+    with _text(entry) as text:
+        return list(islice(io.StringIO(_chunk(text, 1 << 18)), SAMPLE_ROWS + 50))
+
+
+def _whole(entry: Entry) -> IO[str]:
+    with _text(entry) as text:
         chunk = _chunk(text, MOST_RESHAPED)
         if text.read(1):
-            raise Refusal(f"With times along its header, a file may be {MOST_RESHAPED // 10**6} MB at most. Split it.")
-    records = _records(io.StringIO(chunk), table.separator)
-    return ([tidy(cell) for cell in row] for line, row in records if line >= table.lines_above)
+            raise Refusal(f"A table of this shape may be {MOST_RESHAPED // 10**6} MB at most. Split it.")
+    return io.StringIO(chunk)
+
+
+def _in_one_column(lines: list[str]) -> bool:
+    """A spreadsheet that opened a file with the wrong separator saves each whole row as one quoted cell."""
+    rows = [row for _, row in _records(lines, ",", strict=False) if row]
+    return all(len(row) == 1 for row in rows) and 2 * sum("," in row[0] for row in rows) > len(rows)
+
+
+def _unwrapped(entry: Entry) -> Entry:
+    data = "".join(f"{','.join(row)}\n" for _, row in _records(_whole(entry), ",")).encode()
+    return replace(entry, open=lambda: io.BytesIO(data))
 
 
 def _text(entry: Entry) -> IO[str]:

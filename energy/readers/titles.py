@@ -15,27 +15,42 @@ _UNITS = {
     "kWh": r"k(ilo)?w(att)?[- _·]?h(ou)?r?s?",
     "Wh": r"w(att)?[- _·]?h(ou)?r?s?",
     "kW": r"k(ilo)?w(atts?)?",
+    "mW": r"mw|milliwatts?",
     "W": r"w(atts?)?",
 }
-_OTHER_UNIT = re.compile(r"[(\[](m?[va]|k?va|k?varh?|mwh?|hz|%|°?[cf]|m3|l|p|[$€£]|eur|usd|gbp|lx|dbm?|therms?)[)\]]$")
+_OTHER_UNIT = re.compile(r"[(\[](m?[va]|k?va|k?varh?|mwh|hz|%|°?[cf]|m3|l|p|[$€£]|eur|usd|gbp|lx|dbm?|therms?)[)\]]$")
 _OTHER = re.compile(
-    r"\b(volt(age|s)?|current(?! (power|consumption|usage))|amp(s|eres?)|temp(erature)?|humidity|pressure|illuminance"
-    r"|freq(uency)?|hz|factor|pf|apparent|reactive|k?va|k?varh?|costs?|price|eur|usd|gbp|compensation|co2|rssi"
-    r"|linkquality|signal|uptime|label|index|id|battery( level)?$|m3"
+    r"\b(volt(age|s)?|current(?! (power|consumption|usage))|amp(s|eres?)|temp([eé]rat\w+)?|humidity|pressure"
+    r"|illuminance|weather|wind speed|dew point"
+    r"|freq(uen\w+)?|hz|factor|pf|apparent\w*|reactive\w*|k?va|k?varh?|costs?|price|euro?|usd|gbp"
+    r"|compensation|co2|rssi|linkquality|signal|uptime|label|index|id|battery( level)?$|m3"
     r"|forecast|yesterday|(?<=power )(max|min|peak|limit)|(max|min|peak)(imum)? power|^(max|min|peak)$"
-    r"|spannung|unnamed)\b|^(row|no|nr|n)$"
+    r"|spannung|spanning|tension|[vui] ?rms|v$|cos ?phi|intensity|kosten|preis|prijs|co[uû]t|unnamed"
+    r"|rate|duration|serial|account|(meter|row|line) (number|no)|mprn|mpan|esiid|ean)\b"
+    r"|^(row|s no|no|nr|n|table|issues|relay|interval|year|month|week|(week)?day|day of week|hour|minute|second)$"
+    r"|^(is )?(weekend|holiday)$"
 )
-_POWER = r"power|leistung|vermogen|puissance|wattage|load|demand|current (power|consumption|usage)"
-_ENERGY = r"energy|energie|counter|cumulative|summation|meter reading|z[aä]e?hlerstand|meterstand"
+_POWER = r"power|leistung|vermogen|puissance|poten(za|cia)|effekt|wattage|load|demand|current (power|consumption|usage)"
+_COUNTER = r"counter|cumulative|summation|meter reading|z[aä]e?hlerstand|(meter)?stand(?= normaal| dal)|meterstand"
+_ENERGY = rf"energy|energi[ae]|{_COUNTER}"
 _FILLER = (
     r"active|real|electric(al)?|total|avg|average|mean|value|state|reading|usage|used|use|consumption|consumed"
     r"|verbrauch|verbruik|(today|this.month)(.s)?|daily|weekly|monthly|yearly|delivered|in"
 )
-_EXPORT = r"export(ed)?|return(ed)?|feed out|to grid|teruglevering|einspeisung"
-_IMPORT = r"import(ed)?|from grid|net|netzbezug|bezug"
+_EXPORT = r"export(ed)?|return(ed)?|feed out|to grid|teruglevering|einspeisung|inject(ion|ie)"
+_IMPORT = r"import(ed)?|from grid|net|netzbezug|bezug|levering|offtake|afname"
+_GENERATION = r"production|produced|generation|generated|yield|erzeugung|^gen$"
+_SOLAR = r"(solar|pv|inverter)( ac(?= ))?"
+_TIME_OF_USE = r"(off |on |mid )?peak|shoulder|day|night|normaal|dal|dag|nacht|ht|nt"
 _PARTS = {"tariff": r"t[1-4]|tarif+ ?[1-4]|(low|high|normal|day|night) tarif+", "phase": r"l[123]|phase [123abc]"}
 _METER = r"electricity meter|p1|dsmr|utility meter|stromz[aä]e?hler"
-_SENSES = {Sense.MOTION: r"motion|pir|movement", Sense.OCCUPIED: r"occupied", Sense.PRESENCE: r"presence|occupancy"}
+_ABSENCE = r"unoccupied|not (occupied|(at )?home)|(nobody|no one) (at )?home|vacant|^(is )?(away|absent)$"
+_SENSES = {
+    Sense.MOTION: r"motion|pir|movement|bewegung|beweging|mouvement",
+    Sense.OCCUPIED: rf"{_ABSENCE}|occupied|occupants|^(occ|people)$|((some|any)(one|body)|people|is) (at )?home"
+    r"|^at home$|anwesend|anwesenheit",
+    Sense.PRESENCE: r"presence|occupancy|pr[aä]e?senz|belegung|aanwezigheid",
+}
 
 
 def unit_named(text: str) -> str | None:
@@ -52,8 +67,9 @@ def described(title: str) -> Column:
     if unit is None and (sensor := _sensor(title, words)):
         return sensor
     # With a unit of power, only a peak or a limit is not a reading: "Battery (W)" and "Gas boiler (W)" are.
-    other = _has(r"(max|min|peak)(imum)?( power|$)|apparent|reactive|limit", words) if unit else _OTHER.search(words)
-    if other or _OTHER_UNIT.search(name.lower()):
+    peak = unit not in ENERGY_UNITS and _has(r"(max|min|peak)(imum)?( power|$)", words)
+    other = peak or _has(r"apparent|reactive|limit", words) if unit else _OTHER.search(words)
+    if other or name == "#" or _OTHER_UNIT.search(name.lower()):
         return Column(title, name, skipped=NOT_ELECTRICITY)
     if unit:
         number: Number | None = Number.ENERGY if unit in ENERGY_UNITS else Number.POWER
@@ -63,12 +79,17 @@ def described(title: str) -> Column:
     device = _without(f"{_POWER}|{_ENERGY}|{_FILLER}", words)
     if re.fullmatch(r"(gas|water)( (meter|d?l))*", device):
         return Column(title, name, skipped=NOT_ELECTRICITY)
-    column = Column(title, name or title, unit, number, device=device, export=_has(_EXPORT, words))
+    export = _has(_EXPORT, words) or _generates(words)
+    column = Column(title, name or title, unit, number, device=device, export=export)
     return _as_meter(column, words) or replace(column, unnamed=not device, device=device or "?")
 
 
 def says_export(name: str) -> bool:
     return _has(_EXPORT, words_of(name))
+
+
+def says_counter(title: str) -> bool:
+    return _has(_COUNTER, words_of(title))
 
 
 def less_quantity(name: str) -> str:
@@ -77,13 +98,23 @@ def less_quantity(name: str) -> str:
     return re.sub(quantity, "", name, flags=re.I) or name
 
 
+def _generates(words: str) -> bool:
+    """A solar pump, an inverter fridge and the load on an inverter all use power."""
+    rest = _without(_SOLAR, words)
+    uses = _has(rf"pump|consum\w+|load|house|home|{_IMPORT}|grid", rest) or guess_kind(rest) not in (
+        Kind.OTHER,
+        Kind.MAINS,
+    )
+    return _has(_GENERATION, words) or (rest != words and not uses)
+
+
 def _less_unit(title: str) -> tuple[str, str | None]:
     for unit, pattern in _UNITS.items():
         bracketed = rf"[(\[] ?(?:[^()]*\bin |avg |mean )?(?:{pattern}) ?[)\]]"
         last = rf"(?:^|(?: in)?[ _./,-]+)(?:{pattern})$"
-        anywhere = rf"|(?<![^ _])(?:{pattern})[ _]" if unit != "W" else ""
+        anywhere = rf"|(?<![^ _])(?:{pattern})[ _.]" if unit != "W" else ""
         if found := re.search(f"{bracketed}|{last}{anywhere}", title, re.I):
-            return " ".join(f"{title[: found.start()]} {title[found.end() :]}".split()).strip("_ "), unit
+            return " ".join(f"{title[: found.start()]} {title[found.end() :]}".split()).strip("_ -"), unit
     return title, None
 
 
@@ -95,7 +126,8 @@ def _sensor(title: str, words: str) -> Column | None:
     room = _without("|".join((*_SENSES.values(), fillers)), words)
     # In a table, "occupancy" is somebody's statement. Only a sensor's own report needs interpreting.
     sense = Sense.OCCUPIED if _has("occupancy", words) and sense is Sense.PRESENCE else sense
-    return Column(title, f"{room} {sense}".strip(), None, Number.PRESENCE, sense=sense, room=room or None)
+    name, absence = f"{room} {sense}".strip(), _has(_ABSENCE, words)
+    return Column(title, name, None, Number.PRESENCE, sense=sense, room=room or None, absence=absence)
 
 
 def _as_meter(column: Column, words: str) -> Column | None:
@@ -103,6 +135,8 @@ def _as_meter(column: Column, words: str) -> Column | None:
     rest = _without("|".join((*_PARTS.values(), _EXPORT, _IMPORT)), column.device)
     if part is None and (leg := re.fullmatch(r"(.*\b(?:mains?|grid)) ?[123abc]", rest)):
         rest, part = leg[1], "phase"
+    if (column.number is Number.ENERGY or column.export) and re.fullmatch(_TIME_OF_USE, rest):
+        rest, part = "", "tariff"
     bare = rest in ("", "electricity", "meter") and rest != column.device
     if not (bare or part == "tariff" or _has(_METER, rest) or guess_kind(rest or words) is Kind.MAINS):
         return None

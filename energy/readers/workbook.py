@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from energy.readers.account import NoReadings
@@ -15,6 +16,13 @@ SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # A sheet is held in memory whole, as a full rectangle.
 MOST_BYTES = 200 * 10**6
 MOST_CELLS = 10**7
+# Any other name is taken for that of the appliance on the sheet.
+_ANY_SHEET = re.compile(
+    r"\d|(sheet|tabelle|feuil|blad|hoja|foglio|data|daten|readings|log|export|raw|power|energy|usage|total|day|week"
+    r"|month|year|q|jan(uary?)?|feb(ruary?)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?"
+    r"|(nov|dec)(ember)?)(?![a-z])",
+    re.I,
+)
 
 
 def sheets(entry: Entry) -> Iterator[tuple[str, Entry]]:
@@ -29,7 +37,10 @@ def sheets(entry: Entry) -> Iterator[tuple[str, Entry]]:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for name in book.sheet_names:
             rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-            yield name, entry_of(entry.name, ([_text(cell) for cell in row] for row in rows))
+            sheet = entry_of(entry.name, ([_text(cell) for cell in row] for row in rows))
+            if len(book.sheet_names) > 1 and not _ANY_SHEET.match(name):
+                sheet = replace(sheet, name=f"{name}.csv", among_others=True)
+            yield name, sheet
     except (KeyboardInterrupt, SystemExit, GeneratorExit):
         raise
     except BaseException as error:  # a panic in the library is no Exception

@@ -9,6 +9,7 @@ from energy.readers.formats import (
     emporia,
     eve,
     green_button,
+    green_button_text,
     home_assistant,
     home_assistant_energy,
     homewizard,
@@ -17,6 +18,7 @@ from energy.readers.formats import (
     sense,
     shelly_gen1,
     shelly_gen2,
+    time_columns,
     tracebase,
     utility_csv,
 )
@@ -40,11 +42,12 @@ FORMATS = (
     emoncms,
     tracebase,
 )
+RESHAPED = (home_assistant_energy, green_button_text, day_rows, time_columns)
 
 
 def recognised(table: Table) -> tuple[Table, Layout]:
-    """A table whose times run along its header is first turned into one with a row for each time."""
-    table = home_assistant_energy.reshaped(table) or day_rows.reshaped(table) or table
+    """A table of another shape is first turned into one with a row for each time."""
+    table = next(filter(None, (each.reshaped(table) for each in RESHAPED)), table)
     if not table.sample:
         raise NoReadings("The file has no rows of readings.")
     return table, next(filter(None, (each.layout(table) for each in FORMATS)), None) or any_table.layout(table)

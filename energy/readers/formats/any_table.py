@@ -1,7 +1,7 @@
 """The plain file, and any other table: a column for each appliance, or a row for each with a column that names it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -11,23 +11,26 @@ from energy.readers.cells import ENERGY_UNITS, is_value, number_in, unit_in
 from energy.readers.header import TIME_TITLE
 from energy.readers.layout import Column, Layout
 from energy.readers.options import Number
-from energy.readers.stamps import CLOCK, is_stamp
+from energy.readers.stamps import CLOCK, UNTIL, has_time_of_day, is_stamp
 from energy.readers.table import Table
 from energy.readers.titles import NOT_ELECTRICITY, described, unit_named, words_of
-from households.kinds import Kind, guess_kind
+from households.kinds import Kind, Sense, guess_kind
 from households.refusal import Refusal
 from households.times import zone_named
 
-_END = re.compile(r"\b(end(ing|time|date|e)?|to|until|stop|bis|tot)\b")
+_END = re.compile(r"\b(end(ing|time|date|e)?|he|to|until|stop|bis|tot)\b")
 _START = re.compile(r"\b(start\w*|from|begin\w*|von|van)\b")
 _NAME = re.compile(
-    r"((appliance|device|entity|sensor|channel|circuit|plug|meter|feed|series|ger[aä]e?t|apparaat) ?)(name|id)?"
+    r"((appliance|device|entity|sensor|channel|circuit|plug|socket|outlet|meter|feed|series|ger[aä]e?t|apparaat) ?)"
+    r"(name|id|number)?"
     r"|(friendly )?name|id|item|label"
 )
 _QUANTITY = re.compile(r"metric|measurement|quantity|variable|field|parameter|direction")
 _ROOM = re.compile(r"room|area|location|zone")
-_UNIT = re.compile(r"units?( of measure\w*)?|uom")
-_AT_HOME = ("home", "at home", "at_home", "present", "anyone_home", "someone_home", "occupants", "anwesend")
+_UNIT = re.compile(r"units?( of measure\w*)?|uom|einheit|eenheid|unit[eé]")
+_HOUR = re.compile(r"(start |end )?(hour|hr|he|hora|heure|stunde|uur|ora)( (start|end|beginn?)(ing)?| of day)?")
+_REGIONS = {"CES?T": "Europe/Berlin", "E[SD]T": "America/New_York", "P[SD]T": "America/Los_Angeles"}
+_ZONE_TITLES = ("timezone", "time zone", "tz")
 _REMARKS = re.compile(r"notes?|comments?|remarks?|status|state|quality|flags?|source|extra|estimated.*|time ?zone")
 
 
@@ -40,8 +43,11 @@ def layout(table: Table) -> Layout:
     keys = _keys(table, others)
     others = [place for place in others if place not in keys.values()]
     columns = {place: _column(table, place, others, long=bool(keys)) for place in others}
+    columns = {place: _among(column, table, columns.values()) for place, column in columns.items()}
     if all(column.skipped for column in columns.values()):
         columns = _as_a_last_resort(table, columns)
+    daily = len(times.time) == 1 and not _precision(table, times.time[0]) and ":" not in table.cells(times.time[0])[0]
+    columns = {place: _with_a_number(column, daily=daily) for place, column in columns.items()}
     if not keys:
         return replace(times, columns=columns)
     roles = tuple(keys)
@@ -59,6 +65,14 @@ def timed(table: Table, format: str) -> Layout:
     names, stamped, clocks = table.names, _stamped(table), _clocks(table)
     if not stamped:
         raise NoReadings(f"Row {table.lines_above + 1} and those after it hold no dates and times that can be read.")
+    starts = [(names[place], tuple(table.cells(place))) for place in stamped if names[place]]
+    if len(set(starts)) > len(dict(starts)):
+        raise Refusal("Several tables with their own times stand side by side. Save each as its own file or sheet.")
+    # A time that stays the same from row to row is that of the query or of a revision.
+    variety = {place: len(set(table.cells(place))) for place in stamped + clocks}
+    stamped = [
+        place for place in stamped if 4 * variety[place] > max(variety.values()) or not _precision(table, place)
+    ] or stamped
     ends = [place for place in stamped + clocks if _END.search(names[place])]
     dates = [place for place in stamped if place not in ends] or stamped
     start = max(dates, key=lambda place: (bool(_START.search(names[place])), _precision(table, place)))
@@ -68,9 +82,18 @@ def timed(table: Table, format: str) -> Layout:
     end: tuple[int, ...] = tuple(place for place in ends if place not in time)[:2]
     if len(end) == 1 and end[0] in clocks:
         end = (start, *end) if len(time) == 2 else ()
-    marks_end = not end and any(place in ends for place in time)
-    zone = _zone(" ".join(table.header[place] for place in time))
+    from_1_to_24 = any(re.search(r"(^|[ T])24(:00|$)", cell) for cell in table.cells(time[-1]))
+    marks_end = not end and (from_1_to_24 or any(place in ends for place in time))
+    zones = {cell for place, name in enumerate(names) if name in _ZONE_TITLES for cell in table.cells(place)}
+    zone = _zone(" ".join([*(table.header[place] for place in time), *(zones if len(zones) == 1 else ())]))
     return Layout(format, time, {}, end, zone=zone, stamp="end" if marks_end else "start")
+
+
+def unit_above(table: Table) -> str | None:
+    """The unit that a line such as "Use in kWh" or "Unit,kWh" gives for the whole table."""
+    above = "\n".join(" ".join(row) for row in table.above)
+    units = set(map(unit_named, re.findall(r"\b(?:in|units?|uom|einheit):? +(\w+)", above, re.I))) - {None}
+    return units.pop() if len(units) == 1 else None
 
 
 def _mostly(table: Table, place: int, fits: Callable[[str], object]) -> bool:
@@ -87,7 +110,11 @@ def _stamped(table: Table) -> list[int]:
 
 
 def _clocks(table: Table) -> list[int]:
-    return [place for place in range(len(table.header)) if _mostly(table, place, CLOCK.fullmatch)]
+    """Times of day, or else numbered hours."""
+    places = range(len(table.header))
+    found = [place for place in places if _mostly(table, place, lambda cell: CLOCK.fullmatch(re.sub(UNTIL, "", cell)))]
+    hours = [place for place in places if _HOUR.fullmatch(table.names[place])]
+    return found or [place for place in hours if _mostly(table, place, re.compile(r"[012]?\d").fullmatch)]
 
 
 def _precision(table: Table, place: int) -> int:
@@ -95,7 +122,7 @@ def _precision(table: Table, place: int) -> int:
     cells = table.cells(place)
     if re.search(r":.*(z|utc|[-+]\d\d:?\d\d)$|^\d{10}", cells[0], re.I) or _zone(table.header[place]):
         return 2
-    return int(any(re.search(r":|^\d{5}[.,]", re.sub(r"[ T]00:00(:00)?$", "", cell)) for cell in cells))
+    return int(any(map(has_time_of_day, cells)))
 
 
 def _zone(title: str) -> str | None:
@@ -105,7 +132,7 @@ def _zone(title: str) -> str | None:
     if found := re.search(r"(?<![a-z])(?:utc|gmt)(?:([-+])0?(\d+)(?::00)?(?![:\d]))?(?![-+a-z])", title, re.I):
         # The sign in these zones' names is the reverse of the offset's.
         return f"Etc/GMT{'-' if found[1] == '+' else '+'}{found[2]}" if found[1] else "UTC"
-    return None
+    return next((zone for pattern, zone in _REGIONS.items() if re.search(rf"\b({pattern})\b", title)), None)
 
 
 def _is_text(table: Table, place: int) -> bool:
@@ -116,7 +143,7 @@ def _is_numbering(table: Table, place: int) -> bool:
     """Whole numbers that come round again at each time, or that are titled as identifiers."""
     cells = table.cells(place)
     repeats = all(map(str.isdigit, cells)) and 2 * len(set(cells)) <= len(cells)
-    return repeats and (table.names[place].endswith(("id", "channel", "circuit")) or _times_repeat(table))
+    return repeats and (table.names[place].endswith(("id", "number", "channel", "circuit")) or _times_repeat(table))
 
 
 def _times_repeat(table: Table) -> bool:
@@ -126,9 +153,13 @@ def _times_repeat(table: Table) -> bool:
 
 def _keys(table: Table, others: list[int]) -> dict[str, int]:
     """The columns that say whose row it is, by role. There are none if the titles name the appliances."""
-    names = table.names
     roles = {"name": _NAME, "quantity": _QUANTITY, "room": _ROOM, "unit": _UNIT}
     nameless = {place for place in others if (each := described(table.header[place])).unnamed or each.sense}
+    # Home Assistant names InfluxDB's measurements after their units.
+    names = [
+        "unit" if name == "measurement" and _mostly(table, place, unit_named) else name
+        for place, name in enumerate(table.names)
+    ]
     keys = {}
     for role, pattern in roles.items():
         found = [place for place in others if pattern.fullmatch(names[place]) and table.cells(place)]
@@ -158,26 +189,55 @@ def _column(table: Table, place: int, others: list[int], *, long: bool) -> Colum
     cells = table.cells(place)[:50]
     if column.sense or column.skipped:
         return column
-    if title and not long and not column.unit and _is_presence(table, place):
-        return replace(described(f"{title} occupied" if title.lower() not in _AT_HOME else "occupied"), title=title)
+    if title and not long and not column.unit and (presence := _presence(table, place)):
+        return presence
     # In a long table, the one column of values may mix numbers with states.
     if _mostly(table, place, lambda cell: number_in(cell) is None) and not (long and column.unnamed):
         return replace(column, skipped="it holds text")
-    if not column.unit and (unit := next(filter(None, map(unit_in, cells)), None)):
-        column = replace(column, unit=unit, number=Number.ENERGY if unit in ENERGY_UNITS else Number.POWER)
+    if not column.unit and (unit := next(filter(None, map(unit_in, cells)), None) or unit_above(table)):
+        number = Number.ENERGY if unit in ENERGY_UNITS else Number.POWER
+        if column.number in (None, number) or any(map(unit_in, cells)):
+            column = replace(column, unit=unit, number=number)
     if column.unnamed and title and (table.entry.among_others or guess_kind(table.stem) is not Kind.OTHER):
         column = replace(column, name=table.stem)
-    generates = bool(re.fullmatch(r"(solar|pv)( (pv|panels?|power|production|generation))*", words_of(column.name)))
-    return replace(column, number=column.number or Number.POWER, export=column.export or generates)
+    return column
 
 
-def _is_presence(table: Table, place: int) -> bool:
-    """Yes and no, under a title such as `home`, or under rooms' names in a file that is named for occupancy."""
-    cells = set(table.cells(place))
+def _among(column: Column, table: Table, columns: Collection[Column]) -> Column:
+    """What the other columns say of this one."""
+    words, unnamed = words_of(column.name), {each.number for each in columns if each.unnamed and each is not column}
+    amperes = words in ("a", "i", "strom") and {"v", "voltage", "spannung"} & set(table.names)
+    extreme = re.search(r"\b(min|max)$", words) and any(name.endswith(("mean", "avg")) for name in table.names)
+    if amperes or extreme or (words == "demand" and Number.ENERGY in unnamed):  # a bill's demand is a peak
+        return replace(column, skipped=NOT_ELECTRICITY)
+    if words in ("total", "today", "period") and Number.POWER in unnamed and column.number is not Number.POWER:
+        return replace(column, device="?", kind=None, number=Number.ENERGY, unnamed=True)  # a plug's own counters
+    phased = any(each.part == "phase" and each.device == "mains" for each in columns)
+    if phased and (column.unnamed or column.device.startswith("total")):
+        column = replace(column, device="mains", kind=Kind.MAINS, unnamed=False)
+    return column
+
+
+def _with_a_number(column: Column, *, daily: bool) -> Column:
+    """Bare numbers are watts, unless there is one for each date."""
+    if column.number or not daily:
+        return replace(column, number=column.number or Number.POWER)
+    return replace(column, number=Number.ENERGY) if column.kind is Kind.MAINS else replace(column, doubtful=True)
+
+
+def _presence(table: Table, place: int) -> Column | None:
+    """Words such as "away"; or yes and no under a title such as `home`, or in a file that is named for occupancy."""
+    title, cells = table.header[place], {cell.casefold() for cell in table.cells(place)}
     if not cells or not all(is_value(cell) and number_in(cell) in (None, 0, 1) for cell in cells):
-        return False
-    title = table.header[place]
-    return title.lower() in _AT_HOME or (bool(described(table.stem).sense) and guess_kind(title) is Kind.OTHER)
+        return None
+    of_a_person, of_a_room = cells & {"home", "away", "not_home"}, cells & {"occupied", "unoccupied", "vacant"}
+    if title.lower() in ("home", "present") or (title.lower() in ("status", "state") and (of_a_person or of_a_room)):
+        return replace(described("occupied"), title=title)
+    if of_a_person:
+        return Column(title, title, number=Number.PRESENCE, sense=Sense.PERSON)
+    if of_a_room or (described(table.stem).sense and guess_kind(title) is Kind.OTHER):
+        return replace(described(f"{title} occupied"), title=title)
+    return None
 
 
 def _as_a_last_resort(table: Table, columns: dict[int, Column]) -> dict[int, Column]:
@@ -213,7 +273,9 @@ def _keyed(column: Column, cells: dict[str, str], several: bool) -> Column:
         title=title,
         name=name if name and "quantity" in cells else own.name,
         unit=unit_read,
+        doubtful=column.doubtful and not unit_read,
         number=(Number.ENERGY if unit_read in ENERGY_UNITS else Number.POWER) if unit_read else hinted,
         room=cells.get("room") or None,
         export=own.export or column.export,
+        part=own.part or (f"{own.title} {column.title}" if unit else None),
     )

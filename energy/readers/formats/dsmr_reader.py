@@ -9,7 +9,7 @@ from energy.readers.options import Number
 from energy.readers.table import Table
 
 _TITLE = re.compile(
-    r"(?:electricity|elektriciteit) [12]( returned| teruglevering)?( dutch users \w+ tariff| \w+tarief)?"
+    r"(?:electricity|elektriciteit) [12]( returned| teruglevering)?(( dutch users)? \w+ tariff| \w+tarief)?"
 )
 
 

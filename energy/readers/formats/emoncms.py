@@ -7,6 +7,7 @@ from energy.readers.formats import any_table
 from energy.readers.layout import Column, Layout
 from energy.readers.options import Number
 from energy.readers.table import Table
+from energy.readers.titles import NOT_ELECTRICITY
 from households.kinds import Kind
 
 
@@ -24,6 +25,8 @@ def _feed(column: Column) -> Column:
     name = f"feed {column.name}" if column.name[:1].isdigit() else column.name.replace(":", " ").strip()
     if re.fullmatch(r"(.*:)? ?use(_kwh)?", column.title, re.I):  # Emoncms's name for all that the house uses
         column = replace(column, kind=Kind.MAINS)
+    elif re.fullmatch(r"(.*:)? ?t\d", column.title, re.I):  # and for its thermometers
+        column = replace(column, skipped=NOT_ELECTRICITY)
     return replace(
         column, name=name, number=None if column.number is Number.POWER and not column.unit else column.number
     )

@@ -10,7 +10,8 @@ from energy.readers.table import Table
 from households.kinds import Kind, guess_kind
 
 _TITLE = re.compile(r"(.*?) ?\((kWatts|kWhs)\)", re.I)
-_LEG = re.compile(r"(.*)-mains[_ ][abc]", re.I)
+_LEG = re.compile(r"(.*)[- ]mains[_ ][abc]", re.I)
+_STEPS_S = {"1SEC": 1, "1MIN": 60, "15MIN": 900, "1H": 3600, "1DAY": 86400}
 
 
 def layout(table: Table) -> Layout | None:
@@ -19,7 +20,8 @@ def layout(table: Table) -> Layout | None:
         return None
     monitors = [leg[1] for match in found.values() if (leg := _LEG.fullmatch(match[1]))]
     columns = {place: _column(match, monitors) for place, match in found.items()}
-    return replace(timed(table, "Emporia Vue"), columns=columns, day_order="mdy")
+    step_s = _STEPS_S.get(table.stem.rpartition("-")[2])
+    return replace(timed(table, "Emporia Vue"), columns=columns, day_order="mdy", lone_step_s=step_s)
 
 
 def _column(match: re.Match[str], monitors: list[str]) -> Column:
@@ -27,9 +29,10 @@ def _column(match: re.Match[str], monitors: list[str]) -> Column:
     unit, number = ("kW", Number.MEAN) if match[2].lower() == "kwatts" else ("kWh", Number.ENERGY)
     if leg := _LEG.fullmatch(label):
         return replace(meter(title, unit, number, part="phase"), name=f"{leg[1]} mains", device=f"{leg[1]} mains")
-    monitor = next((each for each in monitors if label.startswith(f"{each}-")), label.partition("-")[0])
-    # A circuit is "monitor-type-name", or "monitor-Circuit_5" until it is given a name.
-    sort, _, name = label[len(monitor) + 1 :].partition("-")
-    kinds = [kind for kind in (guess_kind(name), guess_kind(sort)) if name and kind not in (Kind.OTHER, Kind.MAINS)]
+    monitor = next((each for each in monitors if label.startswith(each)), label.partition("-")[0])
+    # A circuit is "monitor-type-name", or "monitor-Circuit_5" until it is given a name. A plug has only a name.
+    sort, _, name = label[len(monitor) + 1 :].replace("Multi-use", "Multiuse", 1).partition("-")
+    kinds = map(guess_kind, (name, sort) if monitor in monitors else (name, label))
+    kind = next((kind for kind in kinds if kind not in (Kind.OTHER, Kind.MAINS)), Kind.OTHER)
     name = name.strip() or f"{monitor} {sort}".strip()
-    return Column(title, name, unit, number, certain=True, kind=kinds[0] if kinds else Kind.OTHER)
+    return Column(title, name, unit, number, certain=True, kind=kind, device=title, export=sort.startswith("Solar"))

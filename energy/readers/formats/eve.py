@@ -17,8 +17,8 @@ def layout(table: Table) -> Layout | None:
     if len(facts) != 3 or len(energy) != 1:
         return None
     accessory, room, _ = facts
-    named_after_it = table.stem.replace("_", " ").casefold().startswith(accessory.casefold())
-    if not named_after_it and "total consumption wh" not in table.names:
+    named_after_it = accessory.casefold() in table.stem.replace("_", " ").casefold()
+    if not named_after_it and not {"total consumption wh", "gesamtverbrauch wh"} & set(table.names):
         return None
     column = Column(table.header[energy[0]], accessory, "Wh", Number.ENERGY, certain=True, room=room)
     return replace(timed(table, "Eve Energy"), columns={energy[0]: column})

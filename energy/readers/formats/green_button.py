@@ -36,7 +36,7 @@ def table_of(entry: Entry) -> Table:
     if b"naesb.org/espi" not in data:
         raise NoReadings("This is XML or a web page, but not a Green Button download.")
     try:
-        rows = _finest(_rows(ElementTree.fromstring(data.lstrip())))
+        rows = _finest(_rows(ElementTree.fromstring(data.lstrip(b"\xef\xbb\xbf \r\n\t"))))
     except (ParseError, ValueError, LookupError, OverflowError) as error:
         raise Refusal(f"The XML cannot be read: {error}.") from error
     if not rows:
@@ -78,7 +78,7 @@ def _rows(feed: Element) -> Iterator[_Row]:
 
 def _finest(rows: Iterable[_Row]) -> list[_Row]:
     """Without the intervals that hold shorter ones, such as a day's total beside its own quarter hours."""
-    rows = sorted(set(rows), key=lambda row: (row.point, row.flow, row.start, -row.end))
+    rows = sorted({row[:4]: row for row in rows}.values(), key=lambda row: (row.point, row.flow, row.start, -row.end))
     holders = {row for row, then in pairwise(rows) if row[2:4] == then[2:4] and then.end <= row.end}
     return [row for row in rows if row not in holders]
 

@@ -2,11 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from statistics import median_low
+
+import numpy as np
+import pyarrow as pa
 
 from energy.readers.cells import ENERGY_UNITS
 from energy.readers.formats.home_assistant import entity
 from energy.readers.layout import Column, Layout, meter
 from energy.readers.options import Number
+from energy.readers.stamps import instants
 from energy.readers.table import Table, entry_of, rows_of
 from energy.readers.titles import NOT_ELECTRICITY, unit_named
 
@@ -23,7 +28,11 @@ def reshaped(table: Table) -> Table | None:
 def layout(table: Table) -> Layout | None:
     if table.header != _HEADER:
         return None
-    return Layout("Home Assistant energy", (0,), {4: Column("energy")}, keys=(1, 2, 3), keyed=_keyed)
+    at_ms, _ = instants(pa.array(table.cells(0)), None)
+    gaps_s = np.diff(np.unique(at_ms // 1000)).tolist()
+    step_s = median_low(gaps_s) if gaps_s else None
+    columns = {4: Column("energy")}
+    return Layout("Home Assistant energy", (0,), columns, keys=(1, 2, 3), keyed=_keyed, lone_step_s=step_s)
 
 
 def _rows(table: Table) -> Iterator[list[str]]:

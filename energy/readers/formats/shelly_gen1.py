@@ -12,10 +12,12 @@ from energy.readers.table import Table
 def layout(table: Table) -> Layout | None:
     columns = {}
     for place, name in enumerate(table.names):
-        if found := re.fullmatch(r"(active|returned) energy wh( [abc])?", name):
+        if found := re.fullmatch(r"(active|returned) energy wh( [abc12])?", name):
             column = meter(table.header[place], "Wh", Number.ENERGY, export=found[1] == "returned")
             # Each phase comes in a file of its own, and must not take another's place.
-            columns[place] = replace(column, name=f"mains{(found[2] or '').upper()}")
+            column = replace(column, name=f"mains{(found[2] or '').upper()}".removesuffix(" 1"))
+            # A two-channel meter's second clamp is seldom on the mains as well.
+            columns[place] = replace(column, name="channel 2", kind=None) if found[2] == " 2" else column
     if not columns or "date time utc" not in table.names:
         return None
     return replace(timed(table, "Shelly EM, first generation"), columns=columns)

@@ -127,7 +127,7 @@ SAMPLES = {
         "usage.xml",
     ),
     formats.utility_csv: Sample(
-        "Green Button CSV",
+        "Utility CSV",
         '\ufeffName,A RESIDENT\nAddress,"1 STREET, TOWN"\nAccount Number,1234567890\nService,Service 1\n\n'
         "TYPE,DATE,START TIME,END TIME,USAGE,UNITS,COST,NOTES\n"
         "Electric usage,2026-03-14,00:00,00:29,0.25,kWh,$0.02,\nElectric usage,2026-03-14,00:30,00:59,0.5,kWh,$0.04,\n"

@@ -189,7 +189,7 @@ def test_a_comma_among_semicolons_is_the_decimal_mark():
 
 @pytest.mark.parametrize(
     ("separator", "values", "point", "comma"),
-    [(",", ['"4,030"'] * 2, 8060, 8.06), ("\t", ["4,030"] * 2, 8060, 8.06), (";", ["1.250", "950"], 951.25, 2200)],
+    [(",", ['"4,030"'] * 2, 8060, 8.06), ("\t", ["4,030"] * 2, 8060, 8.06), (";", ["1.253", "950"], 951.253, 2203)],
 )
 def test_a_mark_that_the_file_cannot_settle_is_a_question(separator, values, point, comma):
     content = table(f"time{separator}tv", values, 3600, separator=separator)

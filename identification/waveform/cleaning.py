@@ -112,8 +112,8 @@ def _assign(
     elif len(voltages) == len(currents) == 1 and _headed_backwards(voltages[0], currents[0], share, hints):
         voltages, currents = currents, voltages
         notes.append("The columns of voltage and current were under each other's headings, and were swapped.")
-    if len(voltages) == len(currents) == 4:  # An analyser's fourth pair is the neutral.
-        voltages, currents = voltages[:3], currents[:3]
+    if len(voltages) in (3, 4) and len(currents) in (3, 4):  # An analyser's fourth channel is the neutral.
+        voltages, currents = (sorted(group[:3], key=lambda each: each.name) for group in (voltages, currents))
     if len(voltages) != len(currents) or len(voltages) > 3:
         raise Refusal("The channels do not pair up. Keep one voltage and one current a phase, and head them so.")
     pairs = [(v, i) for v, i in zip(voltages, currents, strict=True) if share[v] >= _MAINS_SHARE]

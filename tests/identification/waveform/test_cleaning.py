@@ -51,6 +51,12 @@ def test_three_phases_are_paired_and_one_reversed_probe_is_turned_alone():
     assert "phase B was on backwards" in found.capture.corrections[-1]
 
 
+def test_headed_phases_are_paired_by_name_and_a_neutral_is_left_out():
+    voltages, currents = ([np.roll(signal, shift) for shift in (0, 43, 85)] for signal in (VOLTAGE_V, CURRENT_A))
+    found = read(*voltages, *currents[::-1], sum(currents), headings=["U1", "U2", "U3", "I3", "I2", "I1", "IN"])
+    assert found.load.power_w == pytest.approx(3600, rel=0.02)
+
+
 @pytest.mark.parametrize(
     ("voltage", "current", "headings", "scales"),
     [

@@ -30,6 +30,12 @@ _OTHER = re.compile(
     r"|^(row|s no|no|nr|n|table|issues|relay|interval|year|month|week|(week)?day|day of week|hour|minute|second)$"
     r"|^(is )?(weekend|holiday)$"
 )
+# Here a word for a quantity or a direction only says which sort of appliance it is, so the two count as one word.
+_COMPOUND = re.compile(
+    r"\b(pressure(?= (cook|wash))|euro(?= plug)|(motion|pir|presence)(?= (lamp|light)s?( power| energy)?$)"
+    r"|(weather|label|signal|rate|serial|frequency|return|production|p1)"
+    r"(?= (station|printer|booster|monitor|server|drive|pump|fan|pc)\b)) "
+)
 _POWER = r"power|leistung|vermogen|puissance|poten(za|cia)|effekt|wattage|load|demand|current (power|consumption|usage)"
 _COUNTER = r"counter|cumulative|summation|meter reading|z[aä]e?hlerstand|(meter)?stand(?= normaal| dal)|meterstand"
 _ENERGY = rf"energy|energi[ae]|{_COUNTER}"
@@ -63,7 +69,7 @@ def words_of(title: str) -> str:
 
 def described(title: str) -> Column:
     name, unit = _less_unit(title)
-    words = words_of(name)
+    words = _COMPOUND.sub(r"\1", words_of(name))
     if unit is None and (sensor := _sensor(title, words)):
         return sensor
     # With a unit of power, only a peak or a limit is not a reading: "Battery (W)" and "Gas boiler (W)" are.

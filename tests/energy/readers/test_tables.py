@@ -274,3 +274,10 @@ def test_a_solar_column_is_generation():
         "heater": 2000,
         "Solar": -6000,
     }
+
+
+@pytest.mark.parametrize("name", ["Pressure cooker", "Weather station", "Return pump", "Motion light", "P1 printer"])
+def test_a_quantity_in_an_appliances_name_does_not_make_it_something_else(name):
+    found = imported(table(f"time,{name},pump,Pressure", ["600,60,1013", "0,60,1012"]))
+    assert found.wh == pytest.approx({name: 10, "pump": 2})
+    assert (found.origins[name].sense, found.origins[name].kind) == (None, None)

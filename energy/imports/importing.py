@@ -16,7 +16,7 @@ from energy.alerts.models import Alert
 from energy.history import days
 from energy.history.refresh import refresh_household
 from energy.history.staleness import mark_channels
-from energy.imports.spool import Spool, spool
+from energy.imports.spool import Spool, drop_unfinished, spool
 from energy.presence.stuck import review_history
 from energy.readers.files import Options
 from energy.series import store
@@ -45,10 +45,12 @@ def settled(options: Options, household: Household | None) -> Options:
 def reading(files: Sequence[tuple[BinaryIO, str, Options]], progress: Progress) -> Iterator[list[Spool]]:
     """The first half of an import's progress."""
     with TemporaryFile(dir=settings.DATA_DIR) as scratch:
-        yield [
+        spools = [
             spool(file, name, options, scratch, _part(progress, index / len(files) / 2, 1 / len(files) / 2))
             for index, (file, name, options) in enumerate(files)
         ]
+        drop_unfinished(spools)
+        yield spools
 
 
 @transaction.atomic

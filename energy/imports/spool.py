@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import IO, BinaryIO
 
@@ -22,6 +22,9 @@ class Spooled:
 
     segments: list[tuple[Packed, int, int]] = field(default_factory=list)
     readings: int = 0
+
+    def add(self, packed: Packed, scratch: IO[bytes]) -> None:
+        self.segments.append((packed._replace(data=b""), scratch.tell(), scratch.write(packed.data)))
 
     def packed(self, scratch: IO[bytes]) -> Iterator[Packed]:
         for packed, offset, size in self.segments:
@@ -50,11 +53,18 @@ def spool(file: BinaryIO, name: str, options: Options, scratch: IO[bytes], progr
         points = Points.ordered(readings.timing, readings.at_ms, readings.values)
         channel.readings += len(points.values) - int(np.count_nonzero(np.isnan(points.values)))
         for packed in pack(points):
-            bare = packed._replace(data=b"")
-            channel.segments.append((bare, scratch.tell(), scratch.write(packed.data)))
-            digest.update(f"{origin.name.casefold()!r} {origin.room!r} {tuple(bare)}".encode() + packed.data)
+            channel.add(packed, scratch)
+            digest.update(f"{origin.name.casefold()!r} {origin.room!r} {packed[:-1]}".encode() + packed.data)
         progress(min(file.tell() / size, 1) if not file.closed else 1, f"Reading {name}")
     if not any(channel.readings for channel in channels.values()):
         raise Refusal(f"{name} holds no readings.")
     filled = {origin: channel for origin, channel in channels.items() if channel.segments}
     return Spool(name, options.timezone, digest.hexdigest(), account, filled, scratch)
+
+
+def drop_unfinished(spools: Sequence[Spool]) -> None:
+    """Between files that are imported together, as the reader does within an archive."""
+    for each in spools:
+        for unknown in each.account.unfinished.withdrawn(other.account.unfinished for other in spools):
+            for packed in pack(Points(unknown.timing, unknown.at_ms, unknown.values)):
+                each.channels[unknown.origin].add(packed, each.scratch)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from energy.readers.unfinished import Unfinished
 from households.refusal import Refusal
 
 ROWS_NAMED = 5
@@ -25,6 +26,7 @@ class Account:
     # Each has reason, count, and the first few rows.
     set_aside: list[dict[str, Any]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    unfinished: Unfinished = field(default_factory=Unfinished, compare=False)
 
     def put_aside(self, reason: str, rows: NDArray[np.int64]) -> None:
         if not len(rows):
@@ -40,4 +42,4 @@ class Account:
             self.notes.append(text)
 
     def as_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        return {name: value for name, value in asdict(self).items() if name != "unfinished"}

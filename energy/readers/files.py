@@ -41,6 +41,7 @@ def read(file: BinaryIO, name: str, options: Options, account: Account) -> Itera
                 raise Refusal(f"{where}: {refusal}") if where else refusal from None
     if not found:
         raise Refusal(passed_over[0] if passed_over else "The file holds no readings.")
+    yield from account.unfinished.withdrawn([account.unfinished])
     for reason in passed_over:
         account.note(f"Passed over {reason}")
 
@@ -69,6 +70,8 @@ def _of_table(table: Table, options: Options, account: Account) -> Iterator[Read
     found = False
     for readings in channels.readings(Rows(table, layout, options, account, channels).series()):
         found = found or not np.isnan(readings.values).all()
+        if layout.unfinished:
+            account.unfinished.note(readings)
         yield readings
     if not found:
         raise NoReadings(_why_empty(account))

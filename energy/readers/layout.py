@@ -46,6 +46,7 @@ class Layout:
     step_s: int | None = None  # of intervals, where the format fixes it
     lone_step_s: int | None = None  # of a series with one row, which has no gaps to tell it by
     timing: Timing | None = None  # of power and presence, where the format fixes it
+    unfinished: bool = False  # the last interval was still under way
     whole_house: bool = False  # under any name
 
 

@@ -21,7 +21,7 @@ def layout(table: Table) -> Layout | None:
     monitors = [leg[1] for match in found.values() if (leg := _LEG.fullmatch(match[1]))]
     columns = {place: _column(match, monitors) for place, match in found.items()}
     step_s = _STEPS_S.get(table.stem.rpartition("-")[2])
-    return replace(timed(table, "Emporia Vue"), columns=columns, day_order="mdy", lone_step_s=step_s)
+    return replace(timed(table, "Emporia Vue"), columns=columns, day_order="mdy", lone_step_s=step_s, unfinished=True)
 
 
 def _column(match: re.Match[str], monitors: list[str]) -> Column:

@@ -44,9 +44,12 @@ def amplitudes(load: Load) -> np.ndarray:
 
 
 def _one_cycle(load: Load) -> tuple[np.ndarray, np.ndarray]:
-    """The strongest, so that a load which skips cycles is never drawn idle."""
-    strongest = load.current_a.std(axis=1).argmax()
-    return load.voltage_v[strongest], load.current_a[strongest]
+    """The strongest from either zero of the voltage, so that a load which skips cycles is never drawn half idle."""
+    voltage_v, current_a = (each.reshape(-1, POINTS // 2) for each in (load.voltage_v, load.current_a))
+    strength = np.square(current_a).sum(axis=1)
+    first = int((strength[:-1] + strength[1:]).argmax())
+    halves = [first + 1, first] if first % 2 else [first, first + 1]
+    return voltage_v[halves].ravel(), current_a[halves].ravel()
 
 
 def _cells(values: np.ndarray) -> np.ndarray:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -46,3 +48,10 @@ def test_across_mains_voltages_only_power_is_compared():
 def test_a_library_of_one_appliance_is_refused():
     with pytest.raises(Refusal, match="at least two different appliances"):
         TrajectoryKnn().fit([sine_load(1), sine_load(1)], ["lamp", "lamp"])
+
+
+@pytest.mark.parametrize("first_half", [0, 1])
+def test_a_load_on_alternate_cycles_is_measured_whole_from_either_zero(first_half):
+    load = sine_load(8)
+    conducts = np.repeat((np.arange(10) - first_half) % 4 < 2, 128).reshape(5, -1)
+    assert amplitudes(replace(load, current_a=load.current_a * conducts)) == pytest.approx(amplitudes(load), abs=1e-6)

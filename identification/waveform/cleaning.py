@@ -102,8 +102,8 @@ def _assign(
     elif len(voltages) == len(unnamed) and not currents:
         currents = unnamed
     elif not currents:  # No headings, or an oscilloscope's, which has every channel in volts.
-        live = [each for each in signals if _is_live(each.values)]
-        signals = live if len(signals) not in (2, 6) and len(live) > 1 else signals
+        if len(signals) not in (2, 6) and len(live := [each for each in signals if _is_live(each.values)]) > 1:
+            signals = live
         ranked = sorted(signals, key=lambda each: _voltage_rank(each, share, hints), reverse=True)
         voltages = [each for each in signals if each in ranked[: len(signals) // 2]]
         currents = [each for each in signals if each not in voltages]

@@ -25,10 +25,10 @@ def evenly_sampled(recording: Recording) -> tuple[list[Channel], float | None, l
     signals = [each for each in channels if each not in counters]
     if len(signals) < 2:
         raise Refusal("Only one signal in this file is a column of plain numbers. A capture needs voltage and current.")
-    known = np.isfinite([each.values for each in signals])
+    known = np.array([np.isfinite(each.values) for each in signals])
     rows = np.asarray(known.any(axis=0))
     # One channel may start or end a little before another, and a row of totals has a word in one of its cells.
-    complete = np.isfinite([each.values for each in channels]).all(axis=0)
+    complete = np.logical_and.reduce([np.isfinite(each.values) for each in channels])
     for end in (slice(None), slice(None, None, -1)):
         if (ragged := complete[end].argmax()) <= max(2, _MAX_MISSING_SHARE * len(rows)):
             rows[end][:ragged] = False

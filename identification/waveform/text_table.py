@@ -46,7 +46,7 @@ def read_text(data: bytes) -> Recording:
         raise Refusal("This is not a capture that Wattward can read. Save it as CSV (UTF-8), WAV, FLAC, NPY or NPZ.")
     if _ANALYSER_TIME.search(data[:_HEAD_BYTES]):
         data = _ANALYSER_TIME.sub(rb"\1.", data)
-    if data.count(b"\n") + data.count(b"\r") <= 2 * _MAX_SIGNAL_ROWS:
+    if len(data[:_HEAD_BYTES].splitlines()) <= _MAX_SIGNAL_ROWS:
         data = _transposed(data)
     lines = data[:_HEAD_BYTES].splitlines(keepends=True)[: -1 if len(data) > _HEAD_BYTES else None]
     sample = [text for line in lines[len(lines) // 2 :][:24] if re.search(r"\d", text := _text(line))]
@@ -69,7 +69,7 @@ def read_text(data: bytes) -> Recording:
 def _transposed(data: bytes) -> bytes:
     """A file with a long row for each signal, as one with a column for each."""
     delimiter = next((each for each in (b";", b"\t", b",") if each in data), b" ")
-    check_size(data.count(delimiter))
+    check_size(data.count(delimiter) + data.count(b"\n") + data.count(b"\r"))
     rows = [line.strip().split(delimiter) for line in data.splitlines() if line.count(delimiter) >= _MAX_COLUMNS]
     return b"\n".join(map(delimiter.join, zip(*rows, strict=False))) if rows else data
 

@@ -29,6 +29,7 @@ from households.kinds import Kind
 
 OVERLOAD_S = 30
 VACANCY_S = 600
+MEASURED_S = 15  # so that filled seconds alone raise nothing, yet a plug that loses most readings is still heard
 ECHO_S = 6 * 3600
 CONTEXT_S = LONGEST_HABIT_S + 2 * LONGEST_DROPOUT_S
 
@@ -166,7 +167,7 @@ class _Finder:
     def _episode(
         self, held: Spans, need_s: int, kind: str, cause: Cause, limit: float | None, *, urgent: bool = False
     ) -> Iterator[Episode]:
-        """The episode, unless it rests on filled seconds: half of those that it needs must have been measured."""
+        """The episode, unless it rests on filled seconds."""
         start, end = int(held.start[0]), int(held.end[-1])
         first, last = np.searchsorted(self.edges, start, "right") - 1, np.searchsorted(self.edges, end)
         edges = np.unique(np.concatenate((self.edges[first : last + 1].clip(start, end), held.start, held.end)))
@@ -180,7 +181,7 @@ class _Finder:
             piece = np.searchsorted(total, goal_s)
             return None if piece == len(total) else int(at[piece] + goal_s - total[piece] + counted_s[piece])
 
-        lasted, measured = reached(lengths_s, need_s), reached(lengths_s - shares * stretches["filled_s"], need_s / 2)
+        lasted, measured = reached(lengths_s, need_s), reached(lengths_s - shares * stretches["filled_s"], MEASURED_S)
         if lasted is None or measured is None:
             return
         pause_s = SHORTEST_COOLING_S if cause is Cause.NO_COOLING else PAUSE_S

@@ -100,6 +100,11 @@ def test_filled_seconds_alone_raise_nothing():
     assert len(episodes(power((100, 100), (14, 900), (5, 900, Quality.FILLED), (14, 900), (100, 100)))) == 1
 
 
+def test_a_plug_that_slows_down_does_not_delay_a_vacancy():
+    (episode,) = episodes(power(*[(1, 100), (4, 100, Quality.FILLED)] * 140), empty=ALWAYS)
+    assert (episode.kind, episode.due) == ("vacancy", 600)
+
+
 def test_an_hourly_mean_can_prove_an_overload():
     means = Trace.of(np.arange(4) * HOUR, [0, 400, 0], Quality.AVERAGED, HOUR)
     assert bounds(episodes(means)) == [("overload", HOUR, 2 * HOUR)]

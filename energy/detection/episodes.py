@@ -84,7 +84,7 @@ class _Finder:
 
     def overloads(self) -> Iterator[Episode]:
         high, most_w = self.outline.where(Flag.HIGH), self.limits.active_max_w
-        learned = self.limits.is_learned("active_max_w", self.habits.active_max_w)
+        learned = most_w == self.habits.active_max_w
         if learned:
             high = high[high.lengths_s > self.habits.surge_s]
             if self.habits.from_means:  # which say nothing of how high a sample may be
@@ -113,7 +113,7 @@ class _Finder:
         minutes = self.limits.max_run_minutes
         if minutes is None:
             return
-        learned = self.limits.is_learned("max_run_minutes", self.habits.max_run_minutes)
+        learned = minutes == self.habits.max_run_minutes
         fine = self.known if learned and self.habits.from_means else self.known - self.outline.where(Flag.COARSE)
         uses = (across_dropouts(self.on, self.known, 1) | self.cycling) - (self.known - fine)
         late = self.outline.where(Flag.LONG)

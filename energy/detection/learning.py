@@ -5,6 +5,7 @@ Each limit rests on what the appliance did on several different days, so one fau
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -53,6 +54,11 @@ SHORTEST_STOP_MINUTES, FIRST_STOP_MINUTES = 120, 360
 class Learned:
     thresholds: Thresholds
     habits: Habits
+
+    def overridden(self, chosen: dict[str, float]) -> "Learned":
+        """With an admin's values. Those are no habits, even where they equal the learned ones."""
+        forgotten: dict[str, Any] = dict.fromkeys(chosen.keys() & {"active_max_w", "max_run_minutes"})
+        return Learned(self.thresholds.overridden(chosen), replace(self.habits, **forgotten))
 
 
 def learn(days: Sequence[Trace], kind: Kind) -> Learned:

@@ -1,7 +1,6 @@
 """The four limits that the rules judge an appliance by."""
 
-from collections.abc import Collection
-from dataclasses import InitVar, asdict, dataclass, replace
+from dataclasses import asdict, dataclass, replace
 
 OVERLOAD_SHARE = 0.95
 
@@ -12,14 +11,6 @@ class Thresholds:
     active_min_w: float
     active_max_w: float | None = None  # None until there is evidence for one
     max_run_minutes: float | None = None  # None also for a load that is always on
-    chosen: InitVar[Collection[str]] = ()  # the names of those that an admin set; no field, since it is no limit
-
-    def __post_init__(self, chosen: Collection[str]) -> None:
-        object.__setattr__(self, "chosen", chosen)
-
-    def is_learned(self, limit: str, learned: float | None) -> bool:
-        """An admin's value is not, even where it happens to equal the learned one."""
-        return limit not in vars(self)["chosen"] and getattr(self, limit) == learned
 
     @property
     def overload_w(self) -> float | None:
@@ -27,7 +18,7 @@ class Thresholds:
 
     def overridden(self, chosen: dict[str, float]) -> "Thresholds":
         """With an admin's values, which always win: a learned limit that contradicts one gives way."""
-        limits = Thresholds(**asdict(self) | chosen, chosen=tuple(chosen))
+        limits = Thresholds(**asdict(self) | chosen)
         if "active_min_w" not in chosen:
             if limits.overload_w is not None and limits.active_min_w >= limits.overload_w:
                 limits = replace(limits, active_min_w=limits.overload_w / 2)

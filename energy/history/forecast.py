@@ -31,7 +31,7 @@ class Edge:
 def edge_of(
     appliance: Appliance, learned: Learned, outline: Outline, found: list[Episode], live: list[Any], now_s: int
 ) -> Edge:
-    """`live` has the `store.REACH` of its live segments."""
+    """`learned` includes the admin's values, and `live` has the `store.REACH` of its live segments."""
     _, last_ms, _, _, step_s, hold_s, tail_s = max(live, key=lambda reach: reach[1])
     held = tail_s > 1 and last_ms // 1000 + tail_s > now_s + 1
     known = np.flatnonzero(outline.has(Flag.KNOWN))
@@ -43,8 +43,7 @@ def edge_of(
     # A value that is held for longer than a step has had that wait already.
     wait_s = min(hold_s, LONGEST_DROPOUT_S) if step_s == tail_s else 0
     found = [replace(e, pause_s=max(e.pause_s, wait_s)) if e.end == end else e for e in found]
-    limits = learned.thresholds.overridden(appliance.chosen_thresholds)
-    due_s = next_due(past, Kind(appliance.kind), limits, learned.habits, attended=appliance.attended)
+    due_s = next_due(past, Kind(appliance.kind), learned.thresholds, learned.habits, attended=appliance.attended)
     open_until_s = min((e.end + e.pause_s for e in found if e.end + e.pause_s > now_s), default=None)
     return Edge(found, due_s, open_until_s, held)
 

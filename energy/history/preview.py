@@ -46,7 +46,8 @@ def preview(appliance: Appliance, changes: dict[str, Any], start: int, end: int)
         setattr(changed, field, value)
     kind = Kind(changed.kind)
     learned = profiles.learned(appliance) if kind == appliance.kind else profiles.relearn(appliance, kind)[0]
-    limits = learned.thresholds.overridden(changed.chosen_thresholds)
+    learned = learned.overridden(changed.chosen_thresholds)
+    limits = learned.thresholds
 
     occupancy, parts, states = Occupancy(appliance.household), [], [UNSEEN]
     # A run that is too long at the start of the period began at least that long before it.

@@ -25,6 +25,7 @@ from energy.detection.learning import Learned
 from energy.detection.outline import Outline
 from energy.detection.presence import HAND_STARTED
 from energy.detection.rules import apply_rules
+from energy.detection.thresholds import Thresholds
 from energy.history import days, profiles
 from energy.history.forecast import edge_of
 from energy.history.models import Day, Profile
@@ -123,7 +124,8 @@ def _attempt(appliance: Appliance, profile: Profile, stale: list[Any], occupancy
         if learned != before:
             period = Spans.of([store.ALL_TIME])
 
-    rows, edge = _relabel(appliance, learned, period, occupancy, read), None
+    learned = learned.overridden(appliance.chosen_thresholds)
+    rows, edge = _relabel(appliance, learned.thresholds, period, occupancy, read), None
     if rows:
         zone, outline, found = _episodes(appliance, learned, rows)
         live = list(store.affecting([appliance.pk], *zone).filter(source__live=True).values_list(*store.REACH))
@@ -168,10 +170,9 @@ def _record_uses(appliance: Appliance, rows: dict[int, Day | None], *, live: boo
 
 
 def _relabel(
-    appliance: Appliance, learned: Learned, period: Spans, occupancy: Occupancy, read: dict[tuple[int, int], Trace]
+    appliance: Appliance, limits: Thresholds, period: Spans, occupancy: Occupancy, read: dict[tuple[int, int], Trace]
 ) -> dict[int, Day | None]:
     """New rows for the stale days, and for later ones as far as a changed state at midnight carries."""
-    limits = learned.thresholds.overridden(appliance.chosen_thresholds)
     bounds = int(period.start[0]), int(period.end[-1])
     stored = Spans.of(days.stored_days(appliance.pk, *bounds).values_list("first_s", "end_s"))
     stale_days = store.days_in(period & (store.extent(store.affecting([appliance.pk], *bounds)) | stored))
@@ -196,14 +197,13 @@ def _episodes(
     appliance: Appliance, learned: Learned, rows: dict[int, Day | None]
 ) -> tuple[tuple[int, int], Outline, list[Episode]]:
     """A period that holds every episode and stored alert which the new rows can affect, and what is in it."""
-    limits = learned.thresholds.overridden(appliance.chosen_thresholds)
     outline_of: Callable[[int, int], Outline] = partial(days.outline, appliance.pk, unsaved=rows)
     start, end = min(rows) * DAY_S - episodes.CONTEXT_S, (max(rows) + 1) * DAY_S + episodes.CONTEXT_S
     while True:
         outline = outline_of(start - episodes.CONTEXT_S, end + episodes.CONTEXT_S)
         if appliance.alert_source == Appliance.AlertSource.CNN:
             outline = alert_outline(appliance, outline)
-        found = episodes.find_episodes(outline, Kind(appliance.kind), limits, learned.habits)
+        found = episodes.find_episodes(outline, Kind(appliance.kind), learned.thresholds, learned.habits)
         found = [episode for episode in found if episode.start < end and episode.end > start]
         bounds = [(start, end), *((e.start, e.end) for e in found)]
         bounds += detected(appliance).during(start, end).values_list("start_s", "end_s")

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from energy.detection.episodes import CONTEXT_S, find_episodes
-from energy.detection.learning import Habits
+from energy.detection.learning import Habits, Learned
 from energy.detection.outline import Label
 from energy.detection.rules import apply_rules
 from energy.detection.thresholds import Thresholds
@@ -86,8 +86,8 @@ def test_grazing_a_learned_limit_soon_after_an_overload_is_not_announced(learned
 
 
 def test_an_admins_limit_is_applied_to_the_letter_even_if_it_equals_the_learned_one():
-    limits, habits = LIMITS.overridden({"active_max_w": 200}), Habits(active_max_w=200, surge_s=75)
-    assert len(episodes(power((600, 0), (60, 900), (600, 70)), Kind.FRIDGE, limits, habits)) == 1
+    chosen = Learned(LIMITS, Habits(active_max_w=200, surge_s=75)).overridden({"active_max_w": 200})
+    assert len(episodes(power((600, 0), (60, 900), (600, 70)), Kind.FRIDGE, chosen.thresholds, chosen.habits)) == 1
 
 
 def test_a_heater_that_draws_too_much_in_every_burst_is_one_alert():

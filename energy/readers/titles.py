@@ -33,7 +33,7 @@ _OTHER = re.compile(
 # Here a word for a quantity or a direction only says which sort of appliance it is, so the two count as one word.
 _COMPOUND = re.compile(
     r"\b(pressure(?= (cook|wash))|euro(?= plug)|(motion|pir|presence)(?= (lamp|light)s?( power| energy)?$)"
-    r"|(weather|label|signal|rate|serial|frequency|return|production|p1)"
+    r"|temp(?= [a-z]+ (power|energy)$)|(weather|label|signal|rate|serial|frequency|return|production|p1)"
     r"(?= (station|printer|booster|monitor|server|drive|pump|fan|pc)\b)) "
 )
 _POWER = r"power|leistung|vermogen|puissance|poten(za|cia)|effekt|wattage|load|demand|current (power|consumption|usage)"

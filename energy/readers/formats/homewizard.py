@@ -9,6 +9,9 @@ from energy.readers.formats.any_table import timed
 from energy.readers.layout import Layout, meter
 from energy.readers.options import Number
 from energy.readers.table import Table
+from households.refusal import Refusal
+
+_MOST_KWH = 1_000_000
 
 
 def layout(table: Table) -> Layout | None:
@@ -30,6 +33,11 @@ def _counts(table: Table, place: int) -> bool | None:
     """Others use these titles for the energy of each interval. None if the first rows cannot tell."""
     mark = "comma" if any("," in cell[-4:] for cell in table.cells(place)) else "point"
     values = [value for cell in table.cells(place) if (value := number_in(cell, mark)) is not None]
+    if values and min(values) >= _MOST_KWH:
+        raise Refusal(
+            f"{table.header[place]} stands at {table.cells(place)[0]}, which is more than a home's meter counts. "
+            "A spreadsheet may have taken its decimals for thousands. Import the file as it was downloaded."
+        )
     steps = [after - before for before, after in pairwise(values) if after != before]
     falls = min(sum(step < 0 for step in steps), sum(step > 0 for step in steps))
     if max(values, default=0) > 25 and falls <= 1 + len(steps) / 20:

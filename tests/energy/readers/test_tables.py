@@ -281,3 +281,14 @@ def test_a_quantity_in_an_appliances_name_does_not_make_it_something_else(name):
     found = imported(table(f"time,{name},pump,Pressure", ["600,60,1013", "0,60,1012"]))
     assert found.wh == pytest.approx({name: 10, "pump": 2})
     assert (found.origins[name].sense, found.origins[name].kind) == (None, None)
+
+
+def test_a_temporary_heater_is_no_temperature():
+    assert imported(table("time,temp_heater_power,heater_temp", ["600,21", "0,22"])).wh == {"temp_heater_power": 10}
+
+
+@pytest.mark.parametrize("spelling", ["8.354.{}", "8354{}"])
+def test_a_meters_counter_whose_decimals_became_thousands_is_refused(spelling):
+    rows = [f"{spelling.format(500 + 5 * n)};0" for n in range(12)]
+    with pytest.raises(Refusal, match="decimals for thousands"):
+        imported(table("time;Import T1 kWh;Export T1 kWh", rows, 900, separator=";"))

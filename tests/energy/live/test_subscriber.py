@@ -94,7 +94,9 @@ def test_a_running_site_takes_mqtt_and_both_influxdb_libraries_and_raises_the_al
     def totals():
         mosquitto.publish("shellies/iron/relay/0/power", "0")
         rows = client.get(f"{site.url}/api/v1/households/home/report/").json()["appliances"]
-        return len(rows) == 4 and {row["name"]: row["energy_wh"] for row in rows}
+        # A plug that first speaks while the report is being made is listed with nothing known yet.
+        known = {row["name"]: row["energy_wh"] for row in rows if row["energy_wh"] is not None}
+        return len(known) == 4 and known
 
     assert eventually(totals) == {"tv": 3, "fan": 1, "pump": 1, "iron": 0}
     assert [(alert["kind"], alert["end"]) for alert in site.report()["alerts"]] == [("overload", None)]

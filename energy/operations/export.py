@@ -20,6 +20,7 @@ from energy.operations.ownership import owned_by
 from energy.series import store
 from energy.series.codec import Packed, unpack
 from energy.series.spans import DAY_S
+from energy.series.tracing import Points
 from households.formats import to_csv
 from households.models import Channel, Household
 from households.times import instant
@@ -126,8 +127,8 @@ def _readings(channel: Channel, source_id: int) -> Iterator[bytes]:
         if not (parts := [unpack(Packed(*row)) for row in found]):
             continue
         # Of two live readings with one stamp, the later counts.
-        at_ms, last = np.unique(np.concatenate([part.at_ms for part in parts])[::-1], return_index=True)
-        values = np.concatenate([part.values for part in parts])[::-1][last]
+        joined = Points.joined(parts)
+        at_ms, values = joined.at_ms, joined.values
         unit: Any = "ms" if (at_ms % 1000).any() else "s"
         times = np.datetime_as_string(at_ms.astype("datetime64[ms]"), unit, timezone="UTC")
         yield _csv([pa.array(times), pa.array(values, mask=np.isnan(values))])

@@ -7,6 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from households.kinds import Kind, Sense
+from households.roles import Flow, Role
+
+EARLIEST_MS = 978_307_200_000  # 2001; a device that has not found the time counts from 1970 or 2000
+MOST_POWER_W = 100_000  # above what any home's supply can carry
 
 
 class Form(StrEnum):
@@ -38,6 +42,13 @@ class Origin:
     kind: Kind | None = None  # only where the format knows better than the name, as for a utility's meter
     room: str | None = None
     assumed: bool = False  # the file does not say whose readings these are, so `name` may be another device's too
+    role: Role | None = Role.APPLIANCE  # None where the evidence does not choose, so that a person must
+    flow: Flow = Flow.BOTH
+    phase: int | None = None  # 1 to 3, where this is one phase of a supply
+    register: str = ""  # where this is one tariff register of a meter, such as "T1"
+    supply: str = ""  # names a second meter, inverter or battery that the same source shows to be a separate one
+    part_of: str | None = None  # the name of the circuit that this appliance is on
+    inverted: bool = False  # a live sender counts the other way round, as when discharging is positive
 
 
 @dataclass(frozen=True)
@@ -51,3 +62,11 @@ class Readings:
     timing: Timing
     at_ms: NDArray[np.int64]  # since 1970, UTC; the start, for an interval
     values: NDArray[np.float32]
+
+
+def last_of_each(stamps: NDArray[np.int64]) -> slice | NDArray[np.intp]:
+    """Selects rows in order of time. Of rows that share a stamp, the last is kept."""
+    if (stamps[1:] > stamps[:-1]).all():
+        return slice(None)
+    order = np.argsort(stamps, kind="stable")
+    return order[np.append(np.diff(stamps[order]) > 0, True)]

@@ -3,8 +3,8 @@
 import re
 from dataclasses import replace
 
-from energy.readers.cells import ENERGY_UNITS
-from energy.readers.layout import Column
+from energy.readers.files.cells import ENERGY_UNITS
+from energy.readers.files.layout import Column
 from energy.readers.options import Number
 from households.kinds import Kind, Sense, guess_kind
 

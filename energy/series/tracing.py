@@ -8,7 +8,7 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from energy.readers.readings import Form, Timing
+from energy.readers.readings import Form, Timing, last_of_each
 from energy.readers.timing import CHANGE_ONLY
 from energy.series.spans import DAY_S
 from energy.series.trace import Quality, Trace
@@ -20,11 +20,8 @@ COARSEST_SAMPLE_S = 60
 
 def in_order(at_ms: NDArray[np.int64], values: NDArray[np.float32]) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
     """Sorted by stamp. Of rows with one stamp, the last is kept."""
-    if (at_ms[1:] > at_ms[:-1]).all():
-        return at_ms, values
-    order = np.argsort(at_ms, kind="stable")
-    order = order[np.append(np.diff(at_ms[order]) > 0, True)]
-    return at_ms[order], values[order]
+    kept = last_of_each(at_ms)
+    return at_ms[kept], values[kept]
 
 
 @dataclass(frozen=True, eq=False)

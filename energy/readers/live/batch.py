@@ -6,17 +6,15 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from energy.readers.counters import MOST_POWER_W
-from energy.readers.readings import Origin
+from energy.readers.readings import EARLIEST_MS, MOST_POWER_W, Origin
 from households.names import LONGEST_NAME
 
 LARGEST_BODY_BYTES = 32 * 2**20
 MOST_READINGS = 250_000
-EARLIEST_MS = 946_684_800_000  # 2000; a device that has not found the time counts from 1970
 FURTHEST_AHEAD_MS = 3_600_000
 
 UNREADABLE = "unreadable"
-BAD_TIME = "timed before 2000 or in the future"
+BAD_TIME = "timed before 2001 or in the future"
 BAD_POWER = f"beyond {MOST_POWER_W // 1000} kW"
 BAD_NAME = f"without a name of 1 to {LONGEST_NAME} characters"
 

@@ -10,8 +10,8 @@ from typing import Any
 
 import orjson
 
-from energy.readers.live.batch import EARLIEST_MS, Batch, Sender
-from energy.readers.readings import Origin
+from energy.readers.live.batch import Batch, Sender
+from energy.readers.readings import EARLIEST_MS, Origin
 from households.kinds import Kind, Sense
 
 LARGEST_MESSAGE_BYTES = 65_536

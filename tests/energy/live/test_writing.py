@@ -146,7 +146,7 @@ def test_only_a_write_token_writes_in_any_of_its_forms(household, reader, reside
 
 def test_a_bad_line_does_not_lose_the_batch_and_a_batch_of_them_is_refused(household, writer):
     reply = send(writer, ["nonsense", *lines("tv", START, (36, 100), (1, 8e9)), *lines("tv", 5, (1, 100))])
-    assert "1 unreadable, 1 timed before 2000 or in the future, 1 beyond 100 kW" in reply["X-Wattward-Warning"]
+    assert "1 unreadable, 1 timed before 2001 or in the future, 1 beyond 100 kW" in reply["X-Wattward-Warning"]
     assert report(writer)["appliances"][0]["energy_wh"] == 1
     assert writer.post("/influx/write", "nonsense", content_type="text/plain").status_code == 400
     assert writer.post("/influx/write?precision=weeks", "", content_type="text/plain").status_code == 400

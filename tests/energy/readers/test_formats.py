@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from energy.readers import formats
+from energy.readers.files import formats
 from households.kinds import Kind, Sense
 from households.refusal import Question
 from tests.energy.readers.reading import START, gzipped, imported, table, workbook, zipped

@@ -46,7 +46,7 @@ def test_input_past_a_limit_is_refused(make, message):
 
 
 def test_a_gzip_file_is_refused_once_it_has_grown_past_its_limit(monkeypatch):
-    monkeypatch.setattr("energy.readers.unpacking.MOST_UNPACKED_BYTES", 5000)
+    monkeypatch.setattr("energy.readers.files.unpacking.MOST_UNPACKED_BYTES", 5000)
     with pytest.raises(Refusal, match="unpacks to more than"):
         imported(gzipped(PLAIN))
 

@@ -6,8 +6,8 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pytest
 
-from energy.readers import channels
-from energy.readers import table as table_module
+from energy.readers.files import channels
+from energy.readers.files import table as table_module
 from households.kinds import Sense
 from households.refusal import Question, Refusal
 from tests.energy.readers.reading import START, imported, table, workbook, zipped

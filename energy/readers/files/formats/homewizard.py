@@ -1,0 +1,45 @@
+"""HomeWizard Energy: running counters of import and export, for each tariff."""
+
+import re
+from dataclasses import replace
+from itertools import pairwise
+
+from energy.readers.files.cells import number_in
+from energy.readers.files.formats.any_table import timed
+from energy.readers.files.layout import Layout, meter
+from energy.readers.files.table import Table
+from energy.readers.options import Number
+from households.refusal import Refusal
+
+_MOST_KWH = 1_000_000
+
+
+def layout(table: Table) -> Layout | None:
+    columns = {
+        place: meter(title, "kWh", Number.COUNTER, export=found[1] == "export", part=found[2] and "tariff")
+        for place, (title, name) in enumerate(zip(table.header, table.names, strict=True))
+        if (found := re.fullmatch(r"(import|export)( t\d)? kwh", name))
+    }
+    rest = [name for place, name in enumerate(table.names) if place not in columns and name]
+    if "time" not in rest or any(name.endswith(("kwh", "w")) and "max" not in name for name in rest):
+        return None
+    counts = [_counts(table, place) for place in columns]
+    if False in counts or True not in counts:
+        return None
+    return replace(timed(table, "HomeWizard"), columns=columns)
+
+
+def _counts(table: Table, place: int) -> bool | None:
+    """Others use these titles for the energy of each interval. None if the first rows cannot tell."""
+    mark = "comma" if any("," in cell[-4:] for cell in table.cells(place)) else "point"
+    values = [value for cell in table.cells(place) if (value := number_in(cell, mark)) is not None]
+    if values and min(values) >= _MOST_KWH:
+        raise Refusal(
+            f"{table.header[place]} stands at {table.cells(place)[0]}, which is more than a home's meter counts. "
+            "A spreadsheet may have taken its decimals for thousands. Import the file as it was downloaded."
+        )
+    steps = [after - before for before, after in pairwise(values) if after != before]
+    falls = min(sum(step < 0 for step in steps), sum(step > 0 for step in steps))
+    if max(values, default=0) > 25 and falls <= 1 + len(steps) / 20:
+        return True
+    return False if falls else True if len(steps) > 3 else None

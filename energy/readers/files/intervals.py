@@ -1,0 +1,61 @@
+"""Values that each stand for an interval: how long those are, and the readings that they make."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from energy.readers.files.cells import Values
+from energy.readers.readings import Form, Origin, Readings, Timing
+
+Seconds = NDArray[np.int64]
+
+
+def local_steps(gaps_s: Seconds, shortest_run: int = 3) -> tuple[Seconds, float]:
+    """The step in force at each gap, and the share of the gaps that keep to theirs.
+
+    A run of like gaps sets the step, and any other gap means that rows are missing. At either end of the file, where
+    a run may have been cut, it can be one shorter.
+    """
+    unlike = np.abs(np.diff(gaps_s)) * 4 > np.minimum(gaps_s[1:], gaps_s[:-1])
+    runs = np.diff(np.flatnonzero(np.concatenate([[True], unlike, [True]])))
+    long_enough = runs >= shortest_run
+    long_enough[[0, -1]] = runs[[0, -1]] >= shortest_run - 1
+    steady = np.repeat(long_enough, runs)
+    if not steady.any():
+        return np.full(len(gaps_s), np.quantile(gaps_s, 0.5, method="lower")), 0.0
+    latest = np.maximum.accumulate(np.where(steady, np.arange(len(gaps_s)), np.argmax(steady)))
+    return gaps_s[latest], float(steady.mean())
+
+
+def lengths_s(at_s: Seconds, step_s: int | None) -> Seconds:
+    """How long each row's interval is, for stamps that mark the start. It takes two rows, or the step."""
+    gaps = np.diff(at_s)
+    if step_s:
+        return np.append(np.where(gaps * 10 <= step_s * 11, gaps, step_s), step_s)
+    steps, steady_share = local_steps(gaps)
+    irregular = steady_share < 0.5 and (gaps % steps).any()
+    lengths = gaps if irregular else np.where(gaps * 2 <= steps * 3, gaps, steps)
+    return np.append(lengths, min(lengths[-1], steps[-1]))
+
+
+def means(origin: Origin, starts_s: Seconds, ends_s: Seconds, watts: Values) -> Iterator[Readings]:
+    """A chunk for each rough length of interval, so that none claims a finer step than it has."""
+    lengths = ends_s - starts_s
+    left = ~np.isnan(watts)
+    while left.any():
+        step = int(np.quantile(lengths[left], 0.5, method="lower"))
+        alike = left & (lengths < 2 * step) & (2 * lengths > step)
+        left &= ~alike
+        if (lengths[alike] == step).all():
+            timing = Timing.regular(step, Form.MEANS)
+            yield Readings(origin, timing, starts_s[alike] * 1000, watts[alike].astype(np.float32))
+        else:
+            yield closed(origin, Timing(Form.MEANS, step, 2 * step, step), starts_s[alike], ends_s[alike], watts[alike])
+
+
+def closed(origin: Origin, timing: Timing, starts_s: Seconds, ends_s: Seconds, values: Values) -> Readings:
+    """With NaN at the end of each interval that the next does not continue."""
+    last = np.flatnonzero(np.append(ends_s[:-1] < starts_s[1:], True))
+    at_s, values = np.insert(starts_s, last + 1, ends_s[last]), np.insert(values, last + 1, np.nan)
+    return Readings(origin, timing, at_s * 1000, values.astype(np.float32))

@@ -35,7 +35,7 @@ log = logging.getLogger(__name__)
 QUEUES = ("quick", "imports", "models")
 _UNFINISHED = (Job.State.QUEUED, Job.State.RUNNING)
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-_LEASES_OF_REST = (1, 20)  # after the first try, and after the second
+_BACKOFF_LEASES = (1, 20)  # after the first try, and after the second
 
 Progress = Callable[[float, str], None]
 """Takes the share done, from 0 to 1, and what is being done. It is cheap to call."""
@@ -87,7 +87,7 @@ def carry_out(job_id: int) -> None:
     except Exception as error:
         log.exception("Job %s failed on attempt %s", job, job.attempts)
         cause = getattr(error, "strerror", None) or type(error).__name__
-        mine.update(lease_until=timezone.now() + _rest_after(error, job.attempts), error=cause)
+        mine.update(lease_until=timezone.now() + _backoff(error, job.attempts), error=cause)
     else:
         _finish(mine, Job.State.DONE, result=result, progress=1, error="")
 
@@ -107,10 +107,10 @@ def _lease() -> datetime:
     return timezone.now() + timedelta(seconds=settings.JOB_LEASE_S)
 
 
-def _rest_after(error: Exception, attempts: int) -> timedelta:
+def _backoff(error: Exception, attempts: int) -> timedelta:
     """A full disk or an absent database is no fault of the job's, and would use up its tries within seconds."""
     outage = isinstance(error, OperationalError | InterfaceError) or getattr(error, "errno", None) in _NO_ROOM
-    leases = _LEASES_OF_REST[attempts - 1] if outage and attempts <= len(_LEASES_OF_REST) else 0
+    leases = _BACKOFF_LEASES[attempts - 1] if outage and attempts <= len(_BACKOFF_LEASES) else 0
     return timedelta(seconds=leases * settings.JOB_LEASE_S)
 
 

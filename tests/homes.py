@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import numpy as np
 
 from energy.imports import importing
-from energy.readers.files import Options
+from energy.readers.files.reading import Options
 from households.jobs import carry_out, no_progress
 from households.models import Job
 

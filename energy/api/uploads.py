@@ -7,21 +7,15 @@ from drf_spectacular.utils import extend_schema
 from rest_framework import generics, parsers, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.reverse import reverse
 
 from energy.imports import importing
 from energy.imports.uploads import start_import
 from energy.readers.options import UNITS, Options
 from energy.series.models import Source
+from households.job_api import JobSerializer, accepted
 from households.models import Job
 from households.rest import HouseholdRoute
 from households.uploads import receive
-
-
-class JobSerializer(serializers.ModelSerializer[Job]):
-    class Meta:
-        model = Job
-        fields = ["id", "kind", "state", "progress", "stage", "result", "error", "created_at", "finished_at"]
 
 
 class SourceSerializer(serializers.ModelSerializer[Source]):
@@ -51,10 +45,6 @@ class _SourceRoute(HouseholdRoute):
     def get_queryset(self) -> QuerySet[Source]:
         return Source.objects.filter(household=self.household, live=False)
 
-    def accepted(self, request: Request, job: Job) -> Response:
-        location = reverse("api-job", [self.household.slug, job.pk], request=request)
-        return Response(JobSerializer(job).data, 202, headers={"Location": location})
-
 
 class Uploads(_SourceRoute, generics.ListAPIView[Source]):
     parser_classes = [parsers.MultiPartParser]
@@ -67,7 +57,7 @@ class Uploads(_SourceRoute, generics.ListAPIView[Source]):
         options = Options.from_dict(given.validated_data)
         importing.settled(options, self.household)
         uploads = receive(self.household, given.validated_data["file"])
-        return self.accepted(
+        return accepted(
             request,
             start_import(self.household, uploads, [options] * len(uploads), None if request.auth else request.user),
         )
@@ -77,7 +67,7 @@ class OneUpload(_SourceRoute, generics.RetrieveAPIView[Source]):
     @extend_schema(responses={202: JobSerializer})
     def delete(self, request: Request, **kwargs: Any) -> Response:
         """Undo an import. The job relabels the days that it covered."""
-        return self.accepted(request, importing.undo(self.get_object()))
+        return accepted(request, importing.undo(self.get_object()))
 
 
 class _JobRoute(HouseholdRoute):

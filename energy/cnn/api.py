@@ -8,16 +8,15 @@ from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.reverse import reverse
 from rest_framework.views import APIView
 
-from energy.api.uploads import JobSerializer
 from energy.cnn import upkeep
 from energy.cnn.models import Version
 from energy.cnn.summary import Summary, summarise
 from energy.detection.cnn.scores import Confusion
 from energy.detection.outline import Label
 from households.access import Level
+from households.job_api import JobSerializer, accepted
 from households.models import Appliance
 from households.rest import HouseholdRoute
 from households.times import instant
@@ -91,8 +90,7 @@ class ApplianceModel(HouseholdRoute, APIView):
     def post(self, request: Request, slug: str, pk: int) -> Response:
         """Train a new version now."""
         job = upkeep.request_training(get_object_or_404(Appliance, household=self.household, pk=pk))
-        location = reverse("api-job", [self.household.slug, job.pk], request=request)
-        return Response(JobSerializer(job).data, 202, headers={"Location": location})
+        return accepted(request, job)
 
 
 urlpatterns = [path("appliances/<int:pk>/model/", ApplianceModel.as_view(), name="api-model")]

@@ -6,16 +6,17 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
 from energy.cnn.history import fine_days, signal_of
-from energy.cnn.models import LabelledDay, Version
+from energy.cnn.models import Version
 from energy.detection.cnn.comparison import runs_of
 from energy.detection.cnn.detector import Detector
 from energy.detection.cnn.glitches import repaired
 from energy.detection.cnn.inputs import AHEAD_S, memory_s
 from energy.history import days, profiles
-from energy.history.models import Day
+from energy.history.models import Day, LabelledDay
 from energy.history.refresh import refresh
 from energy.history.staleness import mark_power
 from energy.series.codec import zstd
+from energy.series.models import Stale
 from energy.series.spans import DAY_S, Spans
 from households.jobs import Progress, no_progress
 from households.models import Appliance
@@ -95,6 +96,6 @@ def _save(appliance: Appliance, rows: list[LabelledDay]) -> None:
         for period in Spans.of(
             (row.day * DAY_S, (row.day + 1) * DAY_S) for row in rows if row.runs != before.get(row.day)
         ):
-            mark_power(appliance.pk, period, relearn=False)
+            mark_power(appliance.pk, period, Stale.Cause.RELABEL)
     replaced.delete()
     LabelledDay.objects.bulk_create(rows)

@@ -6,8 +6,6 @@ from energy.detection.cnn.detector import FORMAT
 from energy.detection.cnn.scores import Validation
 from households.models import Appliance
 
-RUNS_FORMAT = 1
-
 
 class VersionQuerySet(models.QuerySet["Version"]):
     def runnable(self) -> "VersionQuerySet":
@@ -46,22 +44,3 @@ class Version(models.Model):
     @property
     def validation(self) -> Validation:
         return Validation.from_counts(self.confusions)
-
-
-class LabelledDay(models.Model):
-    """The CNN's labels for one appliance's UTC day."""
-
-    appliance = models.ForeignKey(Appliance, models.CASCADE, related_name="cnn_days", db_index=False)
-    day = models.IntegerField(help_text="Counted from 1970.")
-    format = models.SmallIntegerField(default=RUNS_FORMAT)
-    version = models.PositiveIntegerField(help_text="The number of the version that labelled it.")
-    revision = models.BigIntegerField(help_text="Of the rules' day at that time.")
-    labelled_s = models.IntegerField()
-    agreed_s = models.IntegerField(help_text="With the rules, once sensor faults are taken out of the readings.")
-    runs = models.BinaryField(help_text="RUN records, under zstd.")
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["appliance", "day"], name="one_cnn_row_a_day")]
-
-    def __str__(self) -> str:
-        return f"Labels of day {self.day} of {self.appliance}"

@@ -10,6 +10,7 @@ from energy.cnn import history
 from energy.cnn.labelling import orphaned_days, unlabelled_days
 from energy.cnn.models import Version, VersionQuerySet
 from energy.history import profiles
+from energy.series.models import Stale
 from energy.series.spans import DAY_S
 from households import jobs
 from households.models import Appliance, Household, Job
@@ -23,7 +24,7 @@ _REST_AFTER_FAILURE = timedelta(hours=1)
 
 def sweep() -> None:
     # An appliance that an import or a new setting is still relabelling waits for that.
-    settled = Appliance.objects.exclude(stale__live=False).select_related("household")
+    settled = Appliance.objects.exclude(stale__cause__in=Stale.LEFT_TO_A_JOB).select_related("household")
     for appliance in settled:
         version = _versions(appliance).in_use()
         if version and (unlabelled_days(appliance, version).exists() or orphaned_days(appliance).exists()):

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from energy.dashboard.calendar import divided
-from energy.dashboard.waste import Waste, waste
 from energy.history.buckets import Buckets, buckets
 from energy.history.whole import whole
 from energy.money.prices import Prices
+from energy.money.waste import Waste, waste
 from households.kinds import Kind
 from households.models import Appliance, Household
 

@@ -13,14 +13,14 @@ COARSEST_UNBROKEN_S = 300
 
 
 @dataclass(frozen=True)
-class State:
+class RuleState:
     """All that the rules need to know of the second before a trace."""
 
     seen: bool = False  # it had a reading of an instant, so a switch can follow
     on_since: int | None = None
 
 
-UNSEEN = State()
+UNSEEN = RuleState()
 
 
 def runs(power: Trace, limits: Thresholds, *, was_on: bool = False) -> Spans:
@@ -34,8 +34,8 @@ def runs(power: Trace, limits: Thresholds, *, was_on: bool = False) -> Spans:
 
 
 def apply_rules(
-    power: Trace, empty: Spans, limits: Thresholds, *, needs_presence: bool, before: State = UNSEEN
-) -> tuple[Outline, list[State]]:
+    power: Trace, empty: Spans, limits: Thresholds, *, needs_presence: bool, before: RuleState = UNSEEN
+) -> tuple[Outline, list[RuleState]]:
     """The outline of a trace, and the state at each midnight UTC within it and at its end."""
     midnights = np.arange(power.start // DAY_S + 1, (power.end - 1) // DAY_S + 1) * DAY_S
     day_ends = np.append(midnights, power.end)
@@ -75,7 +75,7 @@ def apply_rules(
 
     run = np.searchsorted(on.start, day_ends - 1, "right") - 1
     states = [
-        State(bool(was_seen), int(on_since[index]) if was_on else None)
+        RuleState(bool(was_seen), int(on_since[index]) if was_on else None)
         for was_seen, was_on, index in zip(seen.contain(day_ends - 1), on.contain(day_ends - 1), run, strict=True)
     ]
     return outline_of(power, conditions, day_ends), states

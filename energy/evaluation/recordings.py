@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from energy.readers.files import Account, Options, read
+from energy.readers.files.reading import Account, Options, read
 from energy.series.spans import DAY_S
 from energy.series.trace import Trace
 from energy.series.tracing import Points, trace_of

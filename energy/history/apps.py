@@ -4,7 +4,8 @@ from django.apps import AppConfig
 class HistoryConfig(AppConfig):
     name = "energy.history"
     jobs = {"refresh": ("energy.history.jobs.refresh_job", "imports")}
-    periodic = {"energy.history.jobs.sweep": 10}
+    periodic = {"energy.history.jobs.sweep": 10, "energy.history.stuck.check_live_sensors": 120}
+    startup = ["energy.history.formats.discard_other_formats"]
 
     def ready(self) -> None:
         from energy.history import signals  # noqa: F401

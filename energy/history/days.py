@@ -7,7 +7,7 @@ import numpy as np
 from django.db.models import QuerySet
 
 from energy.detection.outline import STRETCH, Outline
-from energy.detection.rules import UNSEEN, State
+from energy.detection.rules import UNSEEN, RuleState
 from energy.history.models import Day
 from energy.series.codec import zstd
 from energy.series.spans import DAY_S
@@ -17,7 +17,9 @@ QUARTER_S = 900
 THREE_HOURS_S = 10_800
 
 
-def days_of(appliance_id: int, power: Trace, outline: Outline, states: list[State]) -> Iterator[tuple[int, Day | None]]:
+def days_of(
+    appliance_id: int, power: Trace, outline: Outline, states: list[RuleState]
+) -> Iterator[tuple[int, Day | None]]:
     """Each whole day of a trace, with its unsaved row or None if nothing is known of it."""
     quarters = power.cells(np.arange(power.start, power.end + 1, QUARTER_S))
     longer = _coarser(quarters, THREE_HOURS_S // QUARTER_S).reshape(len(states), -1)
@@ -51,10 +53,10 @@ def stored_days(appliance_id: int, start: int, end: int) -> QuerySet[Day]:
     return Day.objects.filter(appliance_id=appliance_id, day__gte=start // DAY_S, day__lte=(end - 1) // DAY_S)
 
 
-def state_at(appliance_id: int, midnight: int) -> State:
+def state_at(appliance_id: int, midnight: int) -> RuleState:
     """The rules' stored state in the second before a UTC midnight."""
     rows = stored_days(appliance_id, midnight - 1, midnight).values_list("seen", "on_since")
-    return next((State(*row) for row in rows), UNSEEN)
+    return next((RuleState(*row) for row in rows), UNSEEN)
 
 
 def outline(appliance_id: int, start: int, end: int, unsaved: Mapping[int, Day | None] | None = None) -> Outline:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from energy.detection import presence
-from energy.presence.models import Use
+from energy.history.models import Use
 from energy.series import store
 from energy.series.spans import Spans
 from energy.series.trace import Trace

@@ -5,12 +5,12 @@ from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
-from energy.cnn.labels import alert_outline
 from energy.detection.episodes import CONTEXT_S, Episode, find_episodes
 from energy.detection.outline import Outline
 from energy.detection.rules import UNSEEN, apply_rules
 from energy.detection.thresholds import Thresholds
 from energy.history import profiles
+from energy.history.cnn_labels import alert_outline
 from energy.history.occupancy import Occupancy
 from energy.history.periods import recorded
 from energy.series import store

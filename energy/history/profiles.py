@@ -1,5 +1,8 @@
 """An appliance's learned thresholds and habits, and the thresholds in force."""
 
+from dataclasses import fields
+from typing import Any
+
 import numpy as np
 
 from energy.detection.learning import Habits, Learned, learn
@@ -22,7 +25,7 @@ def learned(appliance: Appliance) -> Learned:
 def learned_in(profile: Profile | None, kind: Kind) -> Learned:
     if profile is None or not profile.thresholds:
         return learn([], kind)
-    return Learned(Thresholds(**profile.thresholds), Habits(**profile.habits))
+    return Learned(Thresholds(**_of(Thresholds, profile.thresholds)), Habits(**_of(Habits, profile.habits)))
 
 
 def thresholds(appliance: Appliance) -> Thresholds:
@@ -46,3 +49,8 @@ def relearn(appliance: Appliance, kind: Kind) -> tuple[Learned, dict[tuple[int, 
         if power.start <= day * DAY_S < power.end
     )
     return learn([day for day in chosen if day.known.any()], kind), read
+
+
+def _of(record: type, stored: dict[str, Any]) -> dict[str, Any]:
+    """Another version may have stored more fields. If it stored fewer, `discard_other_formats` has it learned again."""
+    return {field.name: stored[field.name] for field in fields(record) if field.name in stored}

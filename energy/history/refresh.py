@@ -6,7 +6,7 @@ first. So there is no lock to lose in a crash, and a page never sees half a rela
 
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 from enum import Enum, auto
 from functools import partial
@@ -17,7 +17,6 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from energy.alerts.reconcile import detected, reconcile
-from energy.cnn.labels import alert_outline
 from energy.detection import episodes
 from energy.detection.episodes import Episode
 from energy.detection.habits import LONGEST_DROPOUT_S
@@ -27,11 +26,14 @@ from energy.detection.presence import HAND_STARTED
 from energy.detection.rules import apply_rules
 from energy.detection.thresholds import Thresholds
 from energy.history import days, profiles
-from energy.history.forecast import edge_of
+from energy.history.cnn_labels import alert_outline
+from energy.history.live import checks
+from energy.history.live.compaction import retime
+from energy.history.live.forecast import forecast_of
 from energy.history.models import Day, Profile
 from energy.history.occupancy import Occupancy
-from energy.history.staleness import catching_up, refreshed
-from energy.presence.uses import record_uses
+from energy.history.staleness import mark_power
+from energy.history.uses import record_uses
 from energy.series import store
 from energy.series.models import Stale
 from energy.series.spans import DAY_S, Spans
@@ -40,50 +42,51 @@ from households.jobs import Progress, no_progress
 from households.kinds import Kind
 from households.models import Appliance, Household
 
-# Ends the period of a live value that is being held: it goes out of date as the clock runs, with no new reading.
-_OPEN = store.ALL_TIME[1]
-
 
 class _Outcome(Enum):
-    BEATEN = auto()
     WRITTEN = auto()
-    USES_CHANGED = auto()
+    CONFLICT = auto()  # another refresh wrote first
+    PRESENCE_CHANGED = auto()  # written, and a use of the appliance has put the household's presence out of date
 
 
 def refresh_household(household: Household, progress: Progress = no_progress) -> None:
-    refresh(list(Appliance.objects.filter(household=household).values_list("pk", flat=True)), progress)
+    refresh(_appliance_ids([household.pk]), progress)
+
+
+def refresh(appliance_ids: Sequence[int], progress: Progress = no_progress) -> None:
+    """Returns once everything that was stale for these appliances at the call is current."""
+    while appliance_ids:
+        for household_id in set(Appliance.objects.filter(pk__in=appliance_ids).values_list("household", flat=True)):
+            retime(household_id)
+        presence_changed = _refresh_marked(Stale.objects.all(), appliance_ids, progress)
+        appliance_ids, progress = _appliance_ids(presence_changed), no_progress
 
 
 def catch_up(household: Household) -> None:
     """Before a read: take in the latest live readings. An import under way is left to its own job."""
     marks = Stale.objects.filter(appliance__household=household)
-    if not marks.exists():
-        return
-    catching_up.send(None, household_id=household.pk)
-    behind = marks.exclude(live=True, start_s__gt=time.time(), end_s=_OPEN)
-    kinds = set(behind.values_list("appliance_id", "live").distinct())
-    appliance_ids = [appliance_id for appliance_id, live in kinds if live and (appliance_id, False) not in kinds]
-    if _work_off(Stale.objects.all(), appliance_ids, no_progress):
-        catch_up(household)
-
-
-def refresh(appliance_ids: Sequence[int], progress: Progress = no_progress) -> None:
-    """Returns once everything that was stale for these appliances at the call is current."""
-    for household_id in set(Appliance.objects.filter(pk__in=appliance_ids).values_list("household_id", flat=True)):
-        catching_up.send(None, household_id=household_id)
-    for household in _work_off(Stale.objects.all(), appliance_ids, progress):
-        refresh_household(household)
+    while marks.exists():
+        retime(household.pk)
+        behind = marks.exclude(cause=Stale.Cause.HELD, start_s__gt=time.time())
+        causes = set(behind.values_list("appliance_id", "cause").distinct())
+        in_a_job = {pk for pk, cause in causes if cause in Stale.LEFT_TO_A_JOB}
+        if not _refresh_marked(Stale.objects.all(), list({pk for pk, _ in causes} - in_a_job), no_progress):
+            return
 
 
 def refresh_latest(appliance_ids: Sequence[int]) -> None:
     """Leaves out the long work: imports, changed settings and backlogs of live readings."""
-    _work_off(Stale.objects.filter(live=True, relearn=False), appliance_ids, no_progress)
+    _refresh_marked(Stale.objects.filter(cause__in=Stale.QUICK), appliance_ids, no_progress)
 
 
-def _work_off(marks: QuerySet[Stale], appliance_ids: Sequence[int], progress: Progress) -> set[Household]:
-    """Gives the households whose presence a newly seen use of an appliance has put out of date."""
-    shaken: set[Household] = set()
-    fields = ("pk", "appliance_id", "start_s", "end_s", "relearn", "live")
+def _appliance_ids(household_ids: Iterable[int]) -> list[int]:
+    return list(Appliance.objects.filter(household__in=household_ids).values_list("pk", flat=True))
+
+
+def _refresh_marked(marks: QuerySet[Stale], appliance_ids: Sequence[int], progress: Progress) -> set[int]:
+    """Refresh the appliances that have such marks. Gives the households whose presence that put out of date."""
+    presence_changed: set[int] = set()
+    fields = ("pk", "appliance_id", "start_s", "end_s", "cause")
     waiting = list(marks.filter(appliance_id__in=appliance_ids).values_list(*fields, named=True))
     while waiting:
         # Stale rows are read before anything else, so that a change made from here on leaves a row of its own.
@@ -91,7 +94,7 @@ def _work_off(marks: QuerySet[Stale], appliance_ids: Sequence[int], progress: Pr
         for row in waiting:
             stale[row.appliance_id].append(row)
         occupancy: dict[int, Occupancy] = {}
-        beaten, began_s = set(), int(time.time())
+        conflicts, began_s = set(), int(time.time())
         for done, appliance_id in enumerate(stale):
             # One query, so that the settings are no older than the revision.
             appliance = Appliance.objects.select_related("household", "profile").filter(pk=appliance_id).first()
@@ -102,15 +105,15 @@ def _work_off(marks: QuerySet[Stale], appliance_ids: Sequence[int], progress: Pr
                 occupancy[appliance.household_id] = Occupancy(appliance.household)
             profile = getattr(appliance, "profile", None) or Profile.objects.get_or_create(pk=appliance_id)[0]
             outcome = _attempt(appliance, profile, stale[appliance_id], occupancy[appliance.household_id], began_s)
-            if outcome is _Outcome.BEATEN:
-                beaten.add(appliance_id)
-            elif outcome is _Outcome.USES_CHANGED:
-                shaken.add(appliance.household)
+            if outcome is _Outcome.CONFLICT:
+                conflicts.add(appliance_id)
+            elif outcome is _Outcome.PRESENCE_CHANGED:
+                presence_changed.add(appliance.household_id)
         first_seen = {row.pk for row in waiting}
-        waiting = list(marks.filter(appliance_id__in=beaten).values_list(*fields, named=True))
+        waiting = list(marks.filter(appliance_id__in=conflicts).values_list(*fields, named=True))
         unfinished = {row.appliance_id for row in waiting if row.pk in first_seen}
         waiting = [row for row in waiting if row.appliance_id in unfinished]
-    return shaken
+    return presence_changed
 
 
 def _attempt(appliance: Appliance, profile: Profile, stale: list[Any], occupancy: Occupancy, began_s: int) -> _Outcome:
@@ -118,55 +121,53 @@ def _attempt(appliance: Appliance, profile: Profile, stale: list[Any], occupancy
     learned, changes = profiles.learned_in(profile, kind), {}
     period = Spans.of((row.start_s, row.end_s) for row in stale)
     read: dict[tuple[int, int], Trace] = {}
-    if not profile.thresholds or any(row.relearn for row in stale):
+    if not profile.thresholds or any(row.cause in Stale.LEARNING for row in stale):
         before, (learned, read) = learned, profiles.relearn(appliance, kind)
         changes = {"learned_at": timezone.now(), **asdict(learned)}
         if learned != before:
             period = Spans.of([store.ALL_TIME])
 
     learned = learned.overridden(appliance.chosen_thresholds)
-    rows, edge = _relabel(appliance, learned.thresholds, period, occupancy, read), None
+    rows, forecast = _relabel(appliance, learned.thresholds, period, occupancy, read), None
     if rows:
         zone, outline, found = _episodes(appliance, learned, rows)
         live = list(store.affecting([appliance.pk], *zone).filter(source__live=True).values_list(*store.REACH))
         if live and max(rows) >= (began_s - LONGEST_DROPOUT_S) // DAY_S:
-            edge = edge_of(appliance, learned, outline, found, live, began_s)
-            found = edge.episodes
+            forecast = forecast_of(appliance, learned, outline, found, live, began_s)
+            found = forecast.episodes
 
     with transaction.atomic():
         unchanged = Profile.objects.filter(pk=profile.pk, revision=profile.revision)
         if not unchanged.update(revision=profile.revision + 1, **changes):
-            return _Outcome.BEATEN
+            return _Outcome.CONFLICT
         pks = [row.pk for row in stale]
         lots = (Stale.objects.filter(pk__in=pks[first : first + 10_000]) for first in range(0, len(pks), 10_000))
         if sum(lot.delete()[0] for lot in lots) < len(stale):
             # Another refresh did this work after the occupancy here was read, so it may have known better.
             transaction.set_rollback(True)
-            return _Outcome.BEATEN
+            return _Outcome.CONFLICT
         if rows:
             Day.objects.filter(appliance=appliance, day__in=rows).delete()
             for row in filter(None, rows.values()):
                 row.revision = profile.revision + 1
             Day.objects.bulk_create(filter(None, rows.values()), batch_size=500)
             reconcile(appliance, detected(appliance).during(*zone), found, store.spans_of(live))
-        if edge:
-            if edge.held:
-                Stale.objects.create(appliance=appliance, start_s=began_s + 1, end_s=_OPEN, live=True)
-            refreshed.send(None, appliance_id=appliance.pk, due_s=edge.due_s, open_until_s=edge.open_until_s)
-        uses_changed = bool(rows) and _record_uses(appliance, rows, live=all(row.live for row in stale))
-    return _Outcome.USES_CHANGED if uses_changed else _Outcome.WRITTEN
+        if forecast:
+            if forecast.held:
+                mark_power(appliance.pk, (began_s + 1, store.ALL_TIME[1]), Stale.Cause.HELD)
+            checks.expect(appliance.pk, forecast.due_s, forecast.open_until_s, int(time.time()))
+        uses_changed = bool(rows) and _record_uses(
+            appliance, rows, live=all(row.cause not in Stale.LEFT_TO_A_JOB for row in stale)
+        )
+    return _Outcome.PRESENCE_CHANGED if uses_changed else _Outcome.WRITTEN
 
 
 def _record_uses(appliance: Appliance, rows: dict[int, Day | None], *, live: bool) -> bool:
     if live and appliance.kind not in HAND_STARTED:
         return False
-    began = timezone.now()
-    changed = record_uses(appliance, min(rows) * DAY_S, (max(rows) + 1) * DAY_S)
-    if changed and live:
-        # No job is coming for these, and until one did they would hold up the household's live alerts.
-        marked = Stale.objects.filter(appliance__household=appliance.household, created_at__gte=began, relearn=False)
-        marked.update(live=True)
-    return changed
+    # No job is coming after live readings, and marks that waited for one would hold up the household's live alerts.
+    cause = Stale.Cause.LIVE if live else Stale.Cause.RELABEL
+    return record_uses(appliance, min(rows) * DAY_S, (max(rows) + 1) * DAY_S, cause)
 
 
 def _relabel(

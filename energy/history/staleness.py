@@ -2,25 +2,20 @@
 
 from collections.abc import Iterable
 
-from django.dispatch import Signal
-
 from energy.detection import presence
 from energy.series.models import Stale
 from energy.series.store import ALL_TIME
 from households.models import Appliance
 
-catching_up = Signal()  # with `household_id`, before its live readings are taken in
-refreshed = Signal()  # with a live appliance's `appliance_id`, `due_s` and `open_until_s`, in its transaction
+
+def mark_power(appliance_id: int, period: tuple[int, int] = ALL_TIME, cause: str = Stale.Cause.RELEARN) -> None:
+    Stale.objects.create(appliance_id=appliance_id, start_s=period[0], end_s=period[1], cause=cause)
 
 
-def mark_power(appliance_id: int, period: tuple[int, int] = ALL_TIME, *, relearn: bool = True) -> None:
-    Stale.objects.create(appliance_id=appliance_id, start_s=period[0], end_s=period[1], relearn=relearn)
-
-
-def mark_presence(household_id: int, period: tuple[int, int] = ALL_TIME) -> None:
+def mark_presence(household_id: int, period: tuple[int, int] = ALL_TIME, cause: str = Stale.Cause.RELABEL) -> None:
     start, end = period[0] - presence.CONTEXT_S, period[1] + presence.CONTEXT_S
     appliances = Appliance.objects.filter(household_id=household_id).values_list("pk", flat=True)
-    Stale.objects.bulk_create(Stale(appliance_id=pk, start_s=start, end_s=end) for pk in appliances)
+    Stale.objects.bulk_create(Stale(appliance_id=pk, start_s=start, end_s=end, cause=cause) for pk in appliances)
 
 
 def mark_channels(household_id: int, periods: Iterable[tuple[int, int, int]]) -> None:

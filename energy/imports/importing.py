@@ -16,9 +16,9 @@ from energy.alerts.models import Alert
 from energy.history import days
 from energy.history.refresh import refresh_household
 from energy.history.staleness import mark_channels
+from energy.history.stuck import review_history
 from energy.imports.spool import Spool, drop_unfinished, spool
-from energy.presence.stuck import review_history
-from energy.readers.files import Options
+from energy.readers.files.reading import Options
 from energy.series import store
 from energy.series.channels import channel_for
 from energy.series.codec import Packed, unpack

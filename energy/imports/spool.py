@@ -8,7 +8,7 @@ from typing import IO, BinaryIO
 
 import numpy as np
 
-from energy.readers.files import Account, Options, read
+from energy.readers.files.reading import Account, Options, read
 from energy.readers.readings import Origin
 from energy.series.codec import Packed, pack
 from energy.series.tracing import Points

@@ -7,7 +7,7 @@ from typing import Any
 from django.db import transaction
 
 from energy.imports import importing
-from energy.readers.files import Options
+from energy.readers.files.reading import Options
 from energy.series.models import Source
 from energy.series.preview import preview
 from households import jobs

@@ -5,6 +5,3 @@ class LiveConfig(AppConfig):
     name = "energy.live"
     jobs = {"backlog": ("energy.live.watch.take_in_backlog", "imports")}
     periodic = {"energy.live.watch.watch": 1, "energy.live.silence.check": 10}
-
-    def ready(self) -> None:
-        from energy.live import signals  # noqa: F401

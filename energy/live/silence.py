@@ -5,9 +5,9 @@ import time
 from django.db import transaction
 
 from energy.alerts.models import Alert, AlertQuerySet
-from energy.live import feeds
-from energy.live.models import Feed
-from energy.live.settling import settle
+from energy.history.live import feeds
+from energy.history.live.compaction import compact
+from energy.history.models import Feed
 from energy.readers.live.cadence import SHORTEST_SILENCE_S
 from energy.series import store
 from energy.series.spans import DAY_S
@@ -22,16 +22,18 @@ _AT_ONCE = 100
 
 def check() -> None:
     now_s = int(time.time())
-    quiet = Feed.objects.filter(doubtful=True, heard_s__lte=now_s - _QUIET_S, loose_from_ms__gt=1000 * (now_s - DAY_S))
+    quiet = Feed.objects.filter(
+        needs_retiming=True, heard_s__lte=now_s - _QUIET_S, uncompacted_from_ms__gt=1000 * (now_s - DAY_S)
+    )
     for pk in quiet.values_list("pk", flat=True)[:_AT_ONCE]:
-        settle(pk)  # which finds the habit that its silence is judged by
+        compact(pk)  # which finds the habit that its silence is judged by
     going_on = {alert.channel_id: alert for alert in _going_on(now_s)}
     for pk in {*going_on, *Feed.objects.filter(fault_s__lte=now_s).values_list("pk", flat=True)}:
         alert, feed = going_on.get(pk), feeds.of_channel(pk)
         if feed is None:
             continue
         fault = _fault(feed, now_s)
-        if alert is None and not (fault and _given_a_chance(feed, fault[0], now_s)):
+        if alert is None and not (fault and _grace_is_over(feed, fault[0], now_s)):
             continue
         if alert is None or now_s - alert.end_s >= _EXTEND_EVERY_S or not _continues(alert, fault):
             _update(pk, now_s)
@@ -43,7 +45,7 @@ def _going_on(now_s: int) -> AlertQuerySet:
     ).order_by()
 
 
-def _fault(feed: feeds.State, now_s: int) -> tuple[str, int, int] | None:
+def _fault(feed: feeds.FeedState, now_s: int) -> tuple[str, int, int] | None:
     """Its cause, its start and when it fell due."""
     if feed.fault_s is None:
         return None
@@ -70,7 +72,7 @@ def _update(channel_id: int, now_s: int) -> None:
             _extend(alert, now_s, now_s + _OPEN_S)
         elif alert:
             _end(alert, feed, now_s)
-        elif fault and _given_a_chance(feed, fault[0], now_s):
+        elif fault and _grace_is_over(feed, fault[0], now_s):
             cause, start_s, due_s = fault
             Alert.objects.create(
                 household_id=household_id,
@@ -86,7 +88,7 @@ def _update(channel_id: int, now_s: int) -> None:
             )
 
 
-def _given_a_chance(feed: feeds.State, cause: str, now_s: int) -> bool:
+def _grace_is_over(feed: feeds.FeedState, cause: str, now_s: int) -> bool:
     """While the site was down, nothing could be heard."""
     if cause == "stuck":
         return True
@@ -95,7 +97,7 @@ def _given_a_chance(feed: feeds.State, cause: str, now_s: int) -> bool:
     return now_s - feed.heard_s >= _QUIET_S
 
 
-def _end(alert: Alert, feed: feeds.State, now_s: int) -> None:
+def _end(alert: Alert, feed: feeds.FeedState, now_s: int) -> None:
     if alert.cause == "stuck":
         end_s = (feed.changed_ms if feed.changed_ms // 1000 > alert.start_s else feed.last_ms) // 1000
     else:

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from energy.alerts import wording
-from energy.live import feeds
+from energy.history.live import feeds
 from energy.live.broker import Broker
 from energy.series.models import Source
 from energy.series.spans import DAY_S
@@ -45,7 +45,7 @@ def connect(request: HttpRequest, household: Household) -> HttpResponse:
     return render(request, "live/connect.html", context)
 
 
-def _row(feed: feeds.State, now_s: int) -> dict[str, Any]:
+def _row(feed: feeds.FeedState, now_s: int) -> dict[str, Any]:
     if feed.last_value is None:
         reading = "Unknown"
     else:

@@ -1,7 +1,7 @@
 """Keeping what is derived from live readings current, at a cost that a small machine can bear.
 
-Each refresh works out when an alert could next fall due, and the watch looks at the appliance then. Otherwise it looks
-every few minutes, which also settles the small segments. Long work goes to a job, so that no alert waits for it.
+Each refresh works out when an alert could next fall due, and the appliance is checked then. Otherwise it is checked
+every few minutes, which also compacts its small segments. Long work goes to a job, so that no alert waits for it.
 """
 
 import logging
@@ -11,13 +11,12 @@ from collections.abc import Sequence
 from django.db.models import Exists, Min, Q
 
 from energy.alerts.models import Alert
-from energy.history.models import Day, Profile
+from energy.history.live import feeds
+from energy.history.live.checks import IDLE_CHECK_S, check_by, next_check
+from energy.history.live.compaction import compact, retime
+from energy.history.models import Day, Feed, Profile
 from energy.history.refresh import refresh, refresh_latest
 from energy.history.staleness import mark_power
-from energy.live import feeds
-from energy.live.models import Feed
-from energy.live.planning import LAZY_S, look_by, next_look
-from energy.live.settling import settle, settle_doubtful
 from energy.series.models import Segment, Stale
 from energy.series.spans import DAY_S
 from households import jobs
@@ -27,80 +26,81 @@ log = logging.getLogger(__name__)
 
 _TURN_S = 1
 _QUIET_S = 3  # a backlog is taken in once its sender pauses
-_PATIENCE_S = 120  # or has kept on for this long
+_LONGEST_WAIT_S = 120  # or has kept on for this long
 _AT_ONCE = 200
 _FEW_DAYS = 2
 
 
 def watch() -> None:
-    """Safe to run twice at once: a feed is claimed by moving its next look."""
+    """Safe to run twice at once: a feed is claimed by moving its next check."""
     now_s, stop_at = int(time.time()), time.monotonic() + _TURN_S
     waiting = Feed.objects.filter(check_s__lte=now_s).order_by("check_s")
     for pk, household_id in waiting.values_list("pk", "channel__household_id")[:_AT_ONCE]:
-        if waiting.filter(pk=pk).update(check_s=now_s + LAZY_S):
+        if waiting.filter(pk=pk).update(check_s=now_s + IDLE_CHECK_S):
             try:
-                _visit(pk, household_id, now_s)
+                _check(pk, household_id, now_s)
             except Exception:
-                log.exception("The watch failed on channel %s", pk)
-                look_by(pk, now_s + 30)
+                log.exception("The check of channel %s failed", pk)
+                check_by(pk, now_s + 30)
         if time.monotonic() > stop_at:
             return
 
 
-def look_at(household_id: int, appliance_ids: Sequence[int]) -> None:
+def judge_latest(household_id: int, appliance_ids: Sequence[int]) -> None:
     """Judge the latest readings of these appliances by the thresholds in force."""
     now_s = int(time.time())
     # A long refresh starts again whenever a short one writes first, so it would never end.
     running = Job.objects.filter(household_id=household_id, kind="backlog", state=Job.State.RUNNING)
-    long = Stale.objects.filter(Q(live=False) | Q(Exists(running), relearn=True), appliance_id__in=appliance_ids)
+    in_a_job = Q(cause__in=Stale.LEFT_TO_A_JOB) | Q(Exists(running), cause=Stale.Cause.BACKLOG)
+    long = Stale.objects.filter(in_a_job, appliance_id__in=appliance_ids)
     busy = set(long.values_list("appliance_id", flat=True))
     for pk in busy:
-        look_by(pk, now_s + 2)
+        check_by(pk, now_s + 2)
     if free := [pk for pk in appliance_ids if pk not in busy]:
-        settle_doubtful(household_id, free, since_s=now_s - _FEW_DAYS * DAY_S)
+        retime(household_id, free, since_s=now_s - _FEW_DAYS * DAY_S)
         refresh_latest(free)
 
 
 def take_in_backlog(job: Job, progress: jobs.Progress) -> None:
     """Old readings that were sent as live ones, and learning from a long history."""
     now_s, own = int(time.time()), Feed.objects.filter(channel__household=job.household)
-    for pk in own.exclude(loose_from_ms=None).values_list("pk", flat=True):
-        settle(pk)
-    behind = Stale.objects.filter(appliance__household=job.household, live=True, relearn=True)
+    for pk in own.exclude(uncompacted_from_ms=None).values_list("pk", flat=True):
+        compact(pk)
+    behind = Stale.objects.filter(appliance__household=job.household, cause=Stale.Cause.BACKLOG)
     refresh(list(set(behind.values_list("appliance_id", flat=True))), progress)
     for pk in own.values_list("pk", flat=True):
         if _outgrown_days(pk, now_s):
             _relearn(pk, now_s)
 
 
-def _visit(pk: int, household_id: int, now_s: int) -> None:
+def _check(pk: int, household_id: int, now_s: int) -> None:
     feed = feeds.of_channel(pk)
     if feed is None:
         return
-    loose_for_s = now_s - feed.loose_from_ms // 1000 if feed.loose_from_ms else 0
-    if LAZY_S // 3 < loose_for_s < _FEW_DAYS * DAY_S:
-        settle(pk)
+    uncompacted_s = now_s - feed.uncompacted_from_ms // 1000 if feed.uncompacted_from_ms else 0
+    if IDLE_CHECK_S // 3 < uncompacted_s < _FEW_DAYS * DAY_S:
+        compact(pk)
     marks = Stale.objects.filter(**{"appliance_id": pk} if feed.is_power else {"appliance__household": household_id})
-    backlog = marks.filter(live=True, relearn=True).aggregate(since=Min("created_at"), start_s=Min("start_s"))
+    backlog = marks.filter(cause=Stale.Cause.BACKLOG).aggregate(since=Min("created_at"), start_s=Min("start_s"))
     since, outgrown_days = backlog["since"], 0
     if feed.is_power:
         if since and _is_brief(pk, backlog["start_s"], now_s):
             refresh([pk])
             since = None
-        elif marks.filter(relearn=False).exists():
-            look_at(household_id, [pk])
+        elif marks.exclude(cause__in=Stale.LEARNING).exists():
+            judge_latest(household_id, [pk])
         else:
             going_on = Alert.objects.filter(channel_id=pk, live_until_s__gt=now_s).exclude(kind=Alert.Kind.SILENT)
-            look_by(pk, next_look(feed.due_s, going_on.aggregate(first=Min("live_until_s"))["first"], now_s))
+            check_by(pk, next_check(feed.due_s, going_on.aggregate(first=Min("live_until_s"))["first"], now_s))
         if 0 < (outgrown_days := _outgrown_days(pk, now_s)) <= _FEW_DAYS:
             _relearn(pk, now_s)
 
-    if since and now_s - feed.heard_s < _QUIET_S and now_s - since.timestamp() < _PATIENCE_S:
-        look_by(pk, now_s + _QUIET_S)
-    elif since or outgrown_days > _FEW_DAYS or loose_for_s >= _FEW_DAYS * DAY_S:
+    if since and now_s - feed.heard_s < _QUIET_S and now_s - since.timestamp() < _LONGEST_WAIT_S:
+        check_by(pk, now_s + _QUIET_S)
+    elif since or outgrown_days > _FEW_DAYS or uncompacted_s >= _FEW_DAYS * DAY_S:
         job = jobs.submit_once(Household.objects.get(pk=household_id), "backlog")
         if job.state == Job.State.RUNNING:
-            look_by(pk, now_s + 3 * _QUIET_S)  # it may have begun before these readings came
+            check_by(pk, now_s + 3 * _QUIET_S)  # it may have begun before these readings came
 
 
 def _is_brief(pk: int, start_s: int, now_s: int) -> bool:
@@ -112,10 +112,10 @@ def _is_brief(pk: int, start_s: int, now_s: int) -> bool:
 def _outgrown_days(pk: int, now_s: int) -> int:
     """Its days of history, counted up to five, if that has grown by a quarter or a day since learning. Else 0."""
     learned_at = Profile.objects.filter(pk=pk).values_list("learned_at", flat=True).first()
-    if learned_at is None or now_s - learned_at.timestamp() < LAZY_S:
+    if learned_at is None or now_s - learned_at.timestamp() < IDLE_CHECK_S:
         return 0
     days = list(Day.objects.filter(appliance_id=pk).order_by("-day").values_list("first_s", "end_s")[:5])
-    grown = days and days[0][1] - learned_at.timestamp() >= max(LAZY_S, min(DAY_S, (now_s - days[-1][0]) / 4))
+    grown = days and days[0][1] - learned_at.timestamp() >= max(IDLE_CHECK_S, min(DAY_S, (now_s - days[-1][0]) / 4))
     return len(days) if grown else 0
 
 

@@ -10,11 +10,13 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from energy.detection import presence
-from energy.live import feeds, rows, watch
-from energy.live.feeds import FRESH_S, State
-from energy.live.settling import MARGIN_S, packed_by
+from energy.history.live import feeds
+from energy.history.live.compaction import MARGIN_S, packed_by
+from energy.history.live.feeds import FRESH_S, FeedState
+from energy.live import watch
 from energy.readers.live.batch import Arrival, Batch, Sender
 from energy.readers.live.cadence import cadence_of
+from energy.series import rows
 from energy.series.channels import channel_for
 from energy.series.codec import Packed
 from energy.series.models import Segment, Source, Stale
@@ -31,7 +33,7 @@ MOST_SEGMENTS = 20_000
 _IMMINENT_S = 10
 _SIGN_OF_LIFE_EVERY_MS = 30_000
 _SEGMENT = ("channel_id", "source_id", "from_s", "until_s", *Packed._fields)
-_STALE = ("appliance_id", "start_s", "end_s", "relearn", "live", "created_at")
+_STALE = ("appliance_id", "start_s", "end_s", "cause", "created_at")
 
 
 def write(household: Household, batch: Batch) -> int:
@@ -50,9 +52,9 @@ def write(household: Household, batch: Batch) -> int:
     if writing.due:
         # The reading that completes an alert raises it here, without the second or two that the queue takes.
         try:
-            watch.look_at(household.pk, writing.due)
+            watch.judge_latest(household.pk, writing.due)
         except Exception:
-            log.exception("The watch will have to look at household %s", household.pk)
+            log.exception("The next periodic check will judge the readings of household %s", household.pk)
     return stored
 
 
@@ -64,8 +66,8 @@ class _Write:
         self.by_key = {feed.key: feed for feed in self.feeds.values()}
         renamed = (f for f in self.feeds.values() if f.is_power and not f.key.endswith(f":{f.name}"))
         self.by_key |= {Appliance.key_for(f.name): f for f in renamed}
-        self.changed: dict[int, State] = {}
-        self.stale: dict[tuple[int, bool], tuple[int, int]] = {}
+        self.changed: dict[int, FeedState] = {}
+        self.stale: dict[tuple[int, str], tuple[int, int]] = {}
         self.due: list[int] = []
 
     def store(self) -> int:
@@ -87,23 +89,23 @@ class _Write:
             raise Refusal(f"Send at most {MOST_SEGMENTS:,} days at once, counting each appliance's days apart.")
         created_at = connection.ops.adapt_datetimefield_value(timezone.now())
         rows.insert(Segment, _SEGMENT, segments)
-        rows.insert(Stale, _STALE, [(pk, *period, old, True, created_at) for (pk, old), period in self.stale.items()])
+        rows.insert(Stale, _STALE, [(pk, *period, cause, created_at) for (pk, cause), period in self.stale.items()])
         feeds.save(list(self.changed.values()))
         return stored
 
-    def _awaits(self, feed: State, at_ms: int) -> bool:
+    def _awaits(self, feed: FeedState, at_ms: int) -> bool:
         """A plug that is back after too long may have changed meanwhile."""
         hold_s = feed.cadence.after(feed.last_value or 0).timing.hold_s
         return _SIGN_OF_LIFE_EVERY_MS <= at_ms - feed.last_ms <= hold_s * 1000
 
-    def _known(self, sender: Sender) -> State | None:
+    def _known(self, sender: Sender) -> FeedState | None:
         origin = sender.origin
         if origin.sense:
             return self.by_key.get(Sensor.key_for(origin.name, origin.room))
         by_id = self.by_key.get(Appliance.key_for(sender.known_as)) if sender.known_as else None
         return by_id or self.by_key.get(Appliance.key_for(origin.name))
 
-    def _introduce(self, arrival: Arrival) -> State:
+    def _introduce(self, arrival: Arrival) -> FeedState:
         sender = arrival.sender
         pk = (self._namesake(sender) or channel_for(self.household, sender.origin)[0]).pk
         if pk not in self.feeds:
@@ -121,7 +123,7 @@ class _Write:
             return Sensor.objects.filter(household=self.household, key__endswith=f":{key_of(sender.known_as)}").first()
         return Appliance.named(self.household, sender.known_as)
 
-    def _segments(self, feed: State, arrivals: list[Arrival]) -> Iterator[tuple[object, ...]]:
+    def _segments(self, feed: FeedState, arrivals: list[Arrival]) -> Iterator[tuple[object, ...]]:
         at_ms, values = _ordered(arrivals)
         first_s, last_s, cadence = int(at_ms[0]) // 1000, int(at_ms[-1]) // 1000, feed.cadence
         # These readings can decide how long the one before them counts for.
@@ -132,33 +134,35 @@ class _Write:
             self._mark(feed.pk, start_s, end_s, backlog=feed.is_backlog(first_s, self.now_s))
         else:
             self._mark_presence(feed, at_ms, values, start_s, end_s)
-        feed.doubtful |= feed.on_change != arrivals[-1].sender.on_change if feed.count else len(arrivals) > 1
+        feed.needs_retiming |= feed.on_change != arrivals[-1].sender.on_change if feed.count else len(arrivals) > 1
         feed.on_change = arrivals[-1].sender.on_change
         feed.take(at_ms, values, self.now_s)
         self.changed[feed.pk] = feed
         if feed.due_s is not None and feed.due_s <= last_s + 1:
-            self._hurry(feed, first_s)
+            self._check_soon(feed, first_s)
         for packed in packed_by(cadence, at_ms, values):
             own_start_s = start_s if packed.first_ms // 1000 // DAY_S == first_s // DAY_S else packed.influence[0]
             yield feed.pk, self.source_id, own_start_s, packed.last_ms // 1000 + end_s - last_s, *packed
 
-    def _hurry(self, feed: State, first_s: int) -> None:
+    def _check_soon(self, feed: FeedState, first_s: int) -> None:
         self.changed[feed.pk] = feed
         if first_s < self.now_s - FRESH_S:
-            feed.wake(self.now_s)
+            feed.check_now(self.now_s)
         elif feed.pk not in self.due:
-            feed.check_s = min(feed.check_s, self.now_s + 3)  # in case this process dies before it has looked
+            feed.check_s = min(feed.check_s, self.now_s + 3)  # in case this process dies before it has judged them
             self.due.append(feed.pk)
 
     def _mark(self, appliance_id: int, start_s: int, end_s: int, *, backlog: bool) -> None:
         """A backlog may change what is learned, which takes long. Its last day is also judged at once."""
-        periods = [(True, start_s), (False, max(start_s, self.now_s - DAY_S))] if backlog else [(False, start_s)]
-        for relearn, first_s in periods:
+        starts = {Stale.Cause.LIVE.value: start_s}
+        if backlog:
+            starts = {Stale.Cause.BACKLOG.value: start_s, Stale.Cause.LIVE.value: max(start_s, self.now_s - DAY_S)}
+        for cause, first_s in starts.items():
             if first_s < end_s:
-                known = self.stale.get((appliance_id, relearn), (first_s, end_s))
-                self.stale[appliance_id, relearn] = min(known[0], first_s), max(known[1], end_s)
+                known = self.stale.get((appliance_id, cause), (first_s, end_s))
+                self.stale[appliance_id, cause] = min(known[0], first_s), max(known[1], end_s)
 
-    def _mark_presence(self, feed: State, at_ms: np.ndarray, values: np.ndarray, start_s: int, end_s: int) -> None:
+    def _mark_presence(self, feed: FeedState, at_ms: np.ndarray, values: np.ndarray, start_s: int, end_s: int) -> None:
         first_s = int(at_ms[0]) // 1000
         late = first_s < self.now_s - FRESH_S
         if late or at_ms[0] <= feed.last_ms:
@@ -171,7 +175,7 @@ class _Write:
             self._mark(appliance_id, start_s, end_s, backlog=first_s < self.now_s - DAY_S)
             other = self.feeds.get(appliance_id)
             if other and (late or (other.due_s is not None and other.due_s <= self.now_s + _IMMINENT_S)):
-                self._hurry(other, first_s)
+                self._check_soon(other, first_s)
 
     def _appliances_since(self, start_s: int) -> set[int]:
         """Presence changes nothing for an appliance with no readings at the time."""

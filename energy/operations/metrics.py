@@ -13,7 +13,7 @@ from prometheus_client import CollectorRegistry, Histogram, generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.multiprocess import MultiProcessCollector
 
-from energy.live.models import Feed
+from energy.history.models import Feed
 from energy.notifications.models import Delivery
 from energy.operations import health
 from energy.series.models import Stale

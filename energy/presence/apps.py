@@ -3,4 +3,3 @@ from django.apps import AppConfig
 
 class PresenceConfig(AppConfig):
     name = "energy.presence"
-    periodic = {"energy.presence.stuck.check_live_sensors": 120}

@@ -5,7 +5,7 @@ import calendar
 from django.db import models
 
 from energy.series.store import ALL_TIME
-from households.models import Appliance, Household
+from households.models import Household
 
 
 class Away(models.Model):
@@ -32,16 +32,3 @@ class UsualAbsence(models.Model):
 
     def __str__(self) -> str:
         return f"{self.get_weekday_display()}, {self.start:%H:%M} to {self.end:%H:%M}"
-
-
-class Use(models.Model):
-    """A second at which a hand switched an appliance on. It is derived, and shows that somebody was there."""
-
-    appliance = models.ForeignKey(Appliance, models.CASCADE, related_name="uses", db_index=False)
-    at_s = models.BigIntegerField()
-
-    class Meta:
-        indexes = [models.Index(fields=["appliance", "at_s"])]
-
-    def __str__(self) -> str:
-        return f"Use at {self.at_s}"

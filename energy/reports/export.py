@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from energy.cnn.labels import second_labels
 from energy.history import days
+from energy.history.cnn_labels import second_labels
 from energy.history.occupancy import Occupancy
 from energy.series import store
 from energy.series.spans import DAY_S

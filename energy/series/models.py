@@ -50,11 +50,21 @@ class Segment(models.Model):
 class Stale(models.Model):
     """A period whose labels, rollups and alerts are out of date. It is written with the change that caused it."""
 
+    class Cause(models.TextChoices):
+        RELABEL = "relabel", "Presence or the CNN's labels changed"
+        RELEARN = "relearn", "Readings or settings changed, so thresholds are learned again"
+        LIVE = "live", "Live readings arrived"
+        BACKLOG = "backlog", "Old readings arrived live, so thresholds are learned again"
+        HELD = "held", "The latest live value goes on counting as the clock runs"
+
+    QUICK = (Cause.LIVE, Cause.HELD)  # cheap enough to do before a read or a live alert
+    LEFT_TO_A_JOB = (Cause.RELABEL, Cause.RELEARN)
+    LEARNING = (Cause.RELEARN, Cause.BACKLOG)
+
     appliance = models.ForeignKey(Appliance, models.CASCADE, related_name="stale")
     start_s = models.BigIntegerField()
     end_s = models.BigIntegerField()
-    relearn = models.BooleanField(default=False)
-    live = models.BooleanField(default=False)
+    cause = models.CharField(max_length=7, choices=Cause)
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:

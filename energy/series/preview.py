@@ -7,7 +7,7 @@ from typing import IO, Any, BinaryIO
 
 import numpy as np
 
-from energy.readers.files import Account, Options, read
+from energy.readers.files.reading import Account, Options, read
 from energy.readers.readings import Origin, Readings, Timing
 from energy.series.trace import Quality, Trace
 from energy.series.tracing import Points, trace_of

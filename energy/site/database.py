@@ -5,10 +5,12 @@ import time
 from contextlib import closing, suppress
 from pathlib import Path
 
+from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
+from django.utils.module_loading import import_string
 
 _MIGRATION_LOCK = 0x57415454
 _SHORT_LOG_BYTES = 2**14
@@ -26,6 +28,13 @@ def migrate() -> None:
             connection.cursor().execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
         call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
         connection.close()
+
+
+def run_startup_work() -> None:
+    """Call the functions that apps list as `startup`, once the tables are current."""
+    for app in apps.get_app_configs():
+        for path in getattr(app, "startup", ()):
+            import_string(path)()
 
 
 def checkpoint() -> None:

@@ -51,9 +51,10 @@ def _run(command: str) -> None:
         if command not in ("restore", "test"):
             share_use(data_dir())
         if command not in _UNMIGRATED:
-            from energy.site.database import migrate
+            from energy.site.database import migrate, run_startup_work
 
             migrate()
+            run_startup_work()
         Commands(["wattward", *sys.argv[1:]]).execute()
     except DatabaseError as error:
         if type(error) not in (OperationalError, DatabaseError):  # The plain one is a damaged SQLite file.

@@ -63,6 +63,7 @@ INSTALLED_APPS = [
     "energy.notifications",
     "energy.dashboard",
     "energy.operations",
+    "energy.demo",
     "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from identification.waveform.states import RESTLESS_CYCLES, State, Switch, size
+from identification.waveform.states import RESTLESS_CYCLES, LoadState, Switch, size
 
 MAX_GAP_S = 3.0
 _MIN_SWITCHES = 5
@@ -30,7 +30,7 @@ def join_pulses(switches: list[Switch], points: np.ndarray, mains_hz: float) -> 
     return joined
 
 
-def _blip(first: Switch, second: Switch) -> State | None:
+def _blip(first: Switch, second: Switch) -> LoadState | None:
     """The few cycles between two switchings that undo each other."""
     between = first.running if first.direction == "on" else first.background
     undone = first.direction != second.direction and second.cycle - first.cycle < RESTLESS_CYCLES + 2
@@ -63,7 +63,7 @@ def _ends(train: list[Switch], cycles: int) -> list[Switch]:
     longest = 1.2 * np.diff([switch.cycle for switch in train]).max() + 2
     pulse_starts = [switch.cycle for switch in train if switch.direction == "on"]
     # Whole periods only, so that the mean power is right.
-    running = State(pulse_starts[0], pulse_starts[-1], steady=False) if len(pulse_starts) > 1 else first.running
+    running = LoadState(pulse_starts[0], pulse_starts[-1], steady=False) if len(pulse_starts) > 1 else first.running
     ends = [(first, "on", first.cycle), (last, "off", cycles - last.cycle)]
     return [
         replace(end, running=running) for end, direction, rest in ends if end.direction == direction and rest > longest

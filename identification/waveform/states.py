@@ -23,7 +23,7 @@ _WANDER_VA = 100.0
 
 
 @dataclass(frozen=True)
-class State:
+class LoadState:
     """Cycles `start` to `stop`, less `stop` itself."""
 
     start: int
@@ -34,11 +34,11 @@ class State:
     def cycles(self) -> int:
         return self.stop - self.start
 
-    def head(self, cycles: int) -> "State":
-        return State(self.start, min(self.stop, self.start + cycles), self.steady)
+    def head(self, cycles: int) -> "LoadState":
+        return LoadState(self.start, min(self.stop, self.start + cycles), self.steady)
 
-    def tail(self, cycles: int) -> "State":
-        return State(max(self.start, self.stop - cycles), self.stop, self.steady)
+    def tail(self, cycles: int) -> "LoadState":
+        return LoadState(max(self.start, self.stop - cycles), self.stop, self.steady)
 
     def of(self, per_cycle: np.ndarray) -> np.ndarray:
         return per_cycle[self.start : self.stop]
@@ -53,8 +53,8 @@ class Switch:
 
     cycle: int
     direction: Direction
-    background: State
-    running: State
+    background: LoadState
+    running: LoadState
 
 
 def size(points: np.ndarray) -> np.ndarray:
@@ -71,7 +71,7 @@ def switches(points: np.ndarray, power_w: np.ndarray, rms_v: np.ndarray, mains_h
         if switch is None and before.steady:
             if not after.steady:  # Wandering, or a small load's inrush: the next steady state will tell.
                 continue
-            after = State(before.start, after.stop)
+            after = LoadState(before.start, after.stop)
         started = found[-1] if found and found[-1].direction == "on" else None
         if started and switch is None:
             if (after.steady and not started.running.steady) or after.cycles > started.running.cycles:
@@ -84,11 +84,11 @@ def switches(points: np.ndarray, power_w: np.ndarray, rms_v: np.ndarray, mains_h
     return found
 
 
-def _states(points: np.ndarray) -> list[State]:
+def _states(points: np.ndarray) -> list[LoadState]:
     """Runs of like cycles, and whatever lies between them that is more than the way from one to the next."""
     count = len(points)
     if count < 4:
-        return [State(0, count)]
+        return [LoadState(0, count)]
     change, level = size(np.diff(points, axis=0)), np.minimum(size(points[1:]), size(points[:-1]))
     noise = 3.5 * np.quantile(change, 0.25)
     # A load may jitter more than the rest of its capture. Second differences see that, and not an inrush's smooth fall.
@@ -96,23 +96,28 @@ def _states(points: np.ndarray) -> list[State]:
     nearby = 2 * percentile_filter(jitter, 25, size=2 * _NEAR + 1)
     alike = change <= np.maximum(max(IDLE_VA / 2, noise), np.clip(nearby, 0.01 * level, 0.05 * level))
     edges = np.flatnonzero(np.diff(np.r_[False, alike, False])).reshape(-1, 2)
-    runs = [State(a, b + 1) for a, b in edges.tolist() if b - a >= 2 or a == 0 or b == count - 1]
+    runs = [LoadState(a, b + 1) for a, b in edges.tolist() if b - a >= 2 or a == 0 or b == count - 1]
     if not runs:
-        return [State(0, count, steady=False)]
-    states = [State(0, runs[0].start - 1, steady=False)] if runs[0].start > 1 else []
+        return [LoadState(0, count, steady=False)]
+    states = [LoadState(0, runs[0].start - 1, steady=False)] if runs[0].start > 1 else []
     for run, following in pairwise(runs):
         states.append(run)
-        between, was = State(run.stop, following.start, steady=False), points[run.stop - 1]
+        between, was = LoadState(run.stop, following.start, steady=False), points[run.stop - 1]
         if between.cycles >= RESTLESS_CYCLES + 2:
-            states.append(State(between.start + 1, between.stop - 1, steady=False))
+            states.append(LoadState(between.start + 1, between.stop - 1, steady=False))
         elif between.cycles and size(points[following.start] - was) < 0.04 * size(between.of(points) - was).max():
             states.append(between)
     states.append(runs[-1])
-    return states + [State(runs[-1].stop + 1, count, steady=False)] * (count - runs[-1].stop > 1)
+    return states + [LoadState(runs[-1].stop + 1, count, steady=False)] * (count - runs[-1].stop > 1)
 
 
 def _switch(
-    before: State, after: State, points: np.ndarray, power_w: np.ndarray, rms_v: np.ndarray, started: list[np.ndarray]
+    before: LoadState,
+    after: LoadState,
+    points: np.ndarray,
+    power_w: np.ndarray,
+    rms_v: np.ndarray,
+    started: list[np.ndarray],
 ) -> Switch | None:
     old = before.tail(_NEAR) if before.steady else before
     new = after.head(_NEAR) if after.steady else after
@@ -160,7 +165,7 @@ def _spread(points: np.ndarray) -> float:
 
 
 def _settles(
-    start: Switch, then: Switch, after: State, points: np.ndarray, others: list[np.ndarray], mains_hz: float
+    start: Switch, then: Switch, after: LoadState, points: np.ndarray, others: list[np.ndarray], mains_hz: float
 ) -> bool:
     """Whether `then` is only the end of the inrush that `start` began, and not one of the `others` stopping."""
     background = start.background.tail(_NEAR).mean(points)

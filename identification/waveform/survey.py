@@ -9,7 +9,7 @@ from identification.waveform.capture import Capture
 from identification.waveform.cycles import Clock, cut, cycle_means, follow, harmonics
 from identification.waveform.load import POINTS, Event, Load, Transient
 from identification.waveform.pulses import join_pulses
-from identification.waveform.states import MIN_STEP_VA, State, Switch, size, switches
+from identification.waveform.states import MIN_STEP_VA, LoadState, Switch, size, switches
 
 STEADY_CYCLES = 10
 MAX_EVENTS = 500
@@ -41,11 +41,11 @@ class _Cycles:
     power_w: np.ndarray
     stride: int
 
-    def cut(self, signals: np.ndarray, phase: int, state: State) -> np.ndarray:
+    def cut(self, signals: np.ndarray, phase: int, state: LoadState) -> np.ndarray:
         first = state.start - self.voltage_angle[phase] / (2 * np.pi)
         return cut(signals[phase], self.clock, first, state.cycles, within=(state.start, state.stop))
 
-    def carried_on(self, phase: int, state: State, into: State) -> np.ndarray:
+    def carried_on(self, phase: int, state: LoadState, into: LoadState) -> np.ndarray:
         """The current that a state would have drawn in other cycles."""
         current_a = self.cut(self.capture.current_a, phase, state)
         stride = min(self.stride, state.cycles)
@@ -77,7 +77,7 @@ def survey(capture: Capture) -> Survey:
         apparent_va = [event.load.current_a.std() * (1.2 if event.direction == "on" else 1) for event in events]
         return Survey(capture, events[int(np.argmax(apparent_va))].load, events)
     phase = int(size(points_va).mean(axis=0).argmax())
-    load = _steady(cycles, State(0, clock.count), phase)
+    load = _steady(cycles, LoadState(0, clock.count), phase)
     _check_drawing(load)
     mean_w = cycle_means(capture.voltage_v * capture.current_a, clock.period).mean(axis=1).sum()
     return Survey(capture, replace(load, mean_power_w=abs(float(mean_w))), ())
@@ -102,7 +102,7 @@ def _check_drawing(load: Load) -> None:
         raise Refusal("The current is silent: nothing was drawing power, or its probe was not connected.")
 
 
-def _typical_window(level: np.ndarray, state: State) -> State:
+def _typical_window(level: np.ndarray, state: LoadState) -> LoadState:
     """The cycles at the level at which most of the energy is drawn: the usual one, or the pulses of a pulsing load."""
     cycles = min(STEADY_CYCLES, state.cycles)
     means = np.convolve(state.of(level), np.ones(cycles) / cycles, mode="valid")
@@ -110,10 +110,10 @@ def _typical_window(level: np.ndarray, state: State) -> State:
     order = margin + np.argsort(means[margin : len(means) - margin], kind="stable")
     drawn = np.cumsum(means[order])
     start = state.start + int(order[np.searchsorted(drawn, drawn[-1] / 2)])
-    return State(start, start + cycles)
+    return LoadState(start, start + cycles)
 
 
-def _steady(cycles: _Cycles, state: State, phase: int, background: State | None = None) -> Load:
+def _steady(cycles: _Cycles, state: LoadState, phase: int, background: LoadState | None = None) -> Load:
     capture = cycles.capture
     window = _typical_window(size(cycles.points[:, phase]), state)
     voltage_v, current_a = (cycles.cut(signals, phase, window) for signals in (capture.voltage_v, capture.current_a))
@@ -122,21 +122,21 @@ def _steady(cycles: _Cycles, state: State, phase: int, background: State | None 
     return Load(voltage_v, current_a, capture.mains_hz)
 
 
-def _settled(running: State, points: np.ndarray, background: State) -> State:
+def _settled(running: LoadState, points: np.ndarray, background: LoadState) -> LoadState:
     """From where a load that has just started first comes near to the level at which it ends."""
     last = running.tail(STEADY_CYCLES)
     own = (running.of(points) - background.mean(points)).reshape(running.cycles, -1)
     level = own[-last.cycles :].mean(axis=0)
     near = size(own) <= 1.03 * size(level)
-    return State(min(last.start, running.start + int(near.argmax())), running.stop)
+    return LoadState(min(last.start, running.start + int(near.argmax())), running.stop)
 
 
-def _beside(state: State, *, before: bool) -> State:
+def _beside(state: LoadState, *, before: bool) -> LoadState:
     """The cycles of a state nearest to a switching, less the very nearest, which may hold a little of it."""
     spare = int(state.cycles > 3)
     if before:
-        return State(state.start, state.stop - spare).tail(STEADY_CYCLES)
-    return State(state.start + spare, state.stop).head(STEADY_CYCLES)
+        return LoadState(state.start, state.stop - spare).tail(STEADY_CYCLES)
+    return LoadState(state.start + spare, state.stop).head(STEADY_CYCLES)
 
 
 def _event(cycles: _Cycles, switch: Switch) -> Event:
@@ -161,16 +161,16 @@ def _event(cycles: _Cycles, switch: Switch) -> Event:
     )
 
     power_w = float((running.mean(cycles.power_w) - background.mean(cycles.power_w)).sum())
-    background_a = cycles.carried_on(phase, background, State(before, before + count))
+    background_a = cycles.carried_on(phase, background, LoadState(before, before + count))
     transient = Transient(voltage_v, current_a - background_a, switch.direction)
     load = replace(_steady(cycles, running, phase, background), transient=transient, mean_power_w=abs(power_w))
     return Event(float(cycles.clock.sample_at(at) / capture.rate_hz), switch.direction, load)
 
 
-def _instant(cycles: _Cycles, switch: Switch, phase: int, background: State) -> float:
+def _instant(cycles: _Cycles, switch: Switch, phase: int, background: LoadState) -> float:
     """The moment, in cycles, at which the current first leaves the background or last differs from it."""
     first = switch.cycle - 1
-    background_a = cycles.carried_on(phase, background, State(first, first + 4))
+    background_a = cycles.carried_on(phase, background, LoadState(first, first + 4))
     aligned_a = np.roll(background_a, -round(cycles.voltage_angle[phase] / (2 * np.pi) * POINTS))[:3]
     own_a = np.abs(cut(cycles.capture.current_a[phase], cycles.clock, first, 3) - aligned_a).ravel()
     moved = np.flatnonzero(own_a >= 0.25 * own_a.max())

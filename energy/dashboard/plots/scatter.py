@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from energy.cnn.labels import compare
 from energy.dashboard.plots.values import listed
 from energy.detection.outline import UNLABELLED, Label
+from energy.history.cnn_labels import compare
 from energy.series import store
 from energy.series.spans import DAY_S
 from households.models import Appliance

@@ -7,12 +7,12 @@ from django.urls import reverse
 
 from energy.alerts import wording
 from energy.alerts.models import Alert
-from energy.cnn.labels import compare
 from energy.dashboard.plots.values import listed
 from energy.detection.habits import covered_s
 from energy.detection.outline import UNLABELLED, Flag, Label
 from energy.history import days
 from energy.history.buckets import buckets, even_edges
+from energy.history.cnn_labels import compare
 from energy.history.periods import recorded
 from energy.money.prices import Prices, amount
 from energy.series import store

@@ -16,11 +16,11 @@ from django.views.decorators.http import require_POST
 from energy.alerts import feedback
 from energy.alerts.filters import AlertFilter
 from energy.alerts.models import Alert, AlertQuerySet
-from energy.cnn.labels import agrees
 from energy.dashboard.forms import SNOOZES, AcknowledgeForm, SnoozeForm, cleaned
 from energy.dashboard.limits import NAMES, value_text
 from energy.dashboard.views.appliance import timeline_settings
 from energy.dashboard.views.thresholds import save_and_relabel
+from energy.history.cnn_labels import agrees
 from energy.history.refresh import catch_up
 from energy.history.suggestion import suggestion
 from households.access import Level, household_page

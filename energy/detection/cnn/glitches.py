@@ -9,10 +9,10 @@ from energy.detection.thresholds import Thresholds
 from energy.series.spans import DAY_S, Spans
 
 GLITCH_SHARE = 0.005
-LONGEST_DROPOUT_S = 2
+LONGEST_GLITCH_S = 2
 LONGEST_FLIP_S = 3
 # Two dropouts can fall side by side.
-LONGEST_DIP_S = 2 * LONGEST_DROPOUT_S
+LONGEST_DIP_S = 2 * LONGEST_GLITCH_S
 # A real break in a run winds down or starts up, so a dip in steady power is a dropout; two show a flaky meter.
 STEADY_S = 3
 STEADY_SHARE = 0.15
@@ -22,7 +22,7 @@ FLAKY_MEMORY_S = 3 * DAY_S
 
 def corrupted(signal: Signal, limits: Thresholds, rng: np.random.Generator, share: float = GLITCH_SHARE) -> Signal:
     """With each fault in about `share` of the seconds where it can happen."""
-    dropped = signal.on(limits) & _bursts(len(signal), LONGEST_DROPOUT_S, share, rng)
+    dropped = signal.on(limits) & _bursts(len(signal), LONGEST_GLITCH_S, share, rng)
     flipped = _bursts(len(signal), LONGEST_FLIP_S, share, rng)
     return Signal(np.where(dropped, np.float32(0), signal.power_w), signal.empty ^ flipped)
 
@@ -56,7 +56,7 @@ def answerable(
 
 
 def steady_dips(power_w: NDArray[np.float32], limits: Thresholds) -> Spans:
-    found = _dips(power_w, limits.standby_max_w, LONGEST_DROPOUT_S)
+    found = _dips(power_w, limits.standby_max_w, LONGEST_GLITCH_S)
     offsets = np.arange(STEADY_S)[:, None]
     around = power_w.take(np.vstack((found.start - 1 - offsets, found.end + offsets)), mode="clip")
     return found[around.min(0) >= np.maximum((1 - STEADY_SHARE) * around.max(0), np.float32(limits.active_min_w))]

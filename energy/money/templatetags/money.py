@@ -1,7 +1,6 @@
 """Costs in templates. Each tag and filter gives an empty string where there is no price.
 
 {% alert_cost alert %}                          one alert
-{% energy_cost appliance start_s end_s %}       one appliance over a period
 {{ cost|amount:currency }}                      a figure from `Prices` or the report
 """
 
@@ -10,7 +9,6 @@ from django.template import Context
 
 from energy.alerts.models import Alert
 from energy.money import prices
-from households.models import Appliance
 
 register = template.Library()
 
@@ -30,11 +28,6 @@ def amount(cost: float | str | None, currency: str | None) -> str:
 @register.simple_tag(takes_context=True)
 def alert_cost(context: Context, alert: Alert) -> str:
     return amount(_prices(context).of_alerts([alert])[0], _prices(context).currency)
-
-
-@register.simple_tag(takes_context=True)
-def energy_cost(context: Context, appliance: Appliance, start_s: int, end_s: int) -> str:
-    return amount(_prices(context).of_energy([appliance.pk], start_s, end_s)[appliance.pk], _prices(context).currency)
 
 
 @register.filter

@@ -34,14 +34,14 @@ class Cadence:
     working: Habit
     resting: Habit
     rest_w: float  # the most that counts as rest
-    restless: bool = False  # it reports on a clock, and while it works its value seldom repeats
+    fluctuates: bool = False  # it reports on a clock, and while it works its value seldom repeats
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Cadence":
         def habit(timing: dict[str, Any], silence_s: int | None) -> Habit:
             return Habit(Timing(Form(timing["form"]), timing["step_s"], timing["hold_s"], timing["tail_s"]), silence_s)
 
-        return cls(habit(**stored["working"]), habit(**stored["resting"]), stored["rest_w"], stored["restless"])
+        return cls(habit(**stored["working"]), habit(**stored["resting"]), stored["rest_w"], stored["fluctuates"])
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -70,8 +70,8 @@ def cadence_of(at_ms: NDArray[np.int64], values: NDArray[np.float32], *, on_chan
     timing = infer_timing(at_ms, values)
     if timing != CHANGE_ONLY and (not on_change or _on_a_clock(timing, gaps_ms, repeats)):
         silence_s = max(SHORTEST_SILENCE_S, MISSED_REPORTS * timing.hold_s) if len(gaps_ms) >= ENOUGH_GAPS else None
-        restless = timing.form is Form.SAMPLES and works.sum() >= 100 and repeats[works].mean() < 0.5
-        return Cadence(Habit(timing, silence_s), Habit(timing, silence_s), rest_w, bool(restless))
+        fluctuates = timing.form is Form.SAMPLES and works.sum() >= 100 and repeats[works].mean() < 0.5
+        return Cadence(Habit(timing, silence_s), Habit(timing, silence_s), rest_w, bool(fluctuates))
     gaps_s = gaps_ms / 1000
     resting = _heartbeat(gaps_s[~works & repeats]) or Habit(Timing(Form.CHANGES, 1, FOREVER_S, FOREVER_S), None)
     return Cadence(_heartbeat(gaps_s[works & repeats]) or _while_working(gaps_s[works]), resting, rest_w)

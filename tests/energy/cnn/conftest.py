@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from energy.cnn.models import LabelledDay
 from energy.detection.cnn.comparison import runs_of
 from energy.history import days
 from energy.history.configure import save_appliance
+from energy.history.models import LabelledDay
 from energy.history.refresh import refresh
 from energy.series.codec import zstd
 from energy.series.spans import DAY_S

@@ -1,8 +1,8 @@
 import pytest
 
 from energy.alerts.models import Alert
-from energy.cnn.labels import agrees, label_runs, second_labels
 from energy.detection.outline import Label
+from energy.history.cnn_labels import agrees, label_runs, second_labels
 from energy.series.spans import DAY_S
 from tests.homes import START
 

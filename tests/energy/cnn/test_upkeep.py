@@ -7,8 +7,9 @@ from django.core.management import call_command
 from django.urls import reverse
 
 from energy.cnn import upkeep
-from energy.cnn.labels import second_labels
-from energy.cnn.models import LabelledDay, Version
+from energy.cnn.models import Version
+from energy.history.cnn_labels import second_labels
+from energy.history.models import LabelledDay
 from energy.imports.importing import undo
 from energy.series.models import Source
 from energy.series.spans import DAY_S

@@ -4,7 +4,7 @@ import pytest
 
 from energy.history.periods import recorded
 from energy.imports import importing
-from energy.readers.files import Options
+from energy.readers.files.reading import Options
 from energy.reports.report import report
 from energy.series.preview import preview
 from households.jobs import no_progress

@@ -7,8 +7,8 @@ from influxdb_client import InfluxDBClient as InfluxDBClient2
 from influxdb_client import Point
 from influxdb_client.client.write_api import SYNCHRONOUS
 
+from energy.history.models import Feed
 from energy.live.broker import Broker
-from energy.live.models import Feed
 from energy.live.subscriber import Subscriber
 from households.models import Household
 from households.refusal import Refusal

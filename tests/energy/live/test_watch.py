@@ -3,8 +3,8 @@ import random
 import pytest
 
 from energy.alerts import wording
+from energy.history.models import Feed
 from energy.live import silence, watch
-from energy.live.models import Feed
 from energy.series.models import Segment, Stale
 from households.models import Appliance, Job
 from tests.feeds import lines, report, send
@@ -175,7 +175,7 @@ def test_a_boiling_kettle_ends_a_vacancy_that_a_sensor_claimed_without_holding_u
         clock.now += 30
         send(writer, lines("tv", clock.now - 30, (30, 100)) + lines("kettle", clock.now - 30, (30, kettle)))
         watch.watch()
-        assert not Stale.objects.filter(live=False).exists()
+        assert not Stale.objects.filter(cause__in=Stale.LEFT_TO_A_JOB).exists()
     assert report(writer)["appliances"][1]["seconds"]["vacancy"] == 0
 
 

@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import openpyxl
 
-from energy.readers.files import Account, Options, read
+from energy.readers.files.reading import Account, Options, read
 from energy.series.tracing import Points, trace_of
 
 START = datetime(2026, 3, 14, tzinfo=UTC)

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from energy.readers.files import Account, Options, read
+from energy.readers.files.reading import Account, Options, read
 from households.refusal import Refusal
 from tests.energy.readers.reading import gzipped, imported, table, workbook, zipped
 from tests.energy.readers.test_formats import SAMPLES
@@ -65,7 +65,7 @@ def test_the_callers_file_stays_open():
 
 def test_a_plain_file_is_read_without_importing_pandas():
     script = (
-        "import io, sys; from energy.readers.files import *;"
+        "import io, sys; from energy.readers.files.reading import *;"
         "list(read(io.BytesIO(sys.stdin.buffer.read()), 'a', Options(timezone='UTC'), Account()));"
         "sys.exit('pandas' in sys.modules)"
     )

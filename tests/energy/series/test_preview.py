@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from energy.readers.files import Options
+from energy.readers.files.reading import Options
 from energy.series import preview as preview_module
 from energy.series.preview import preview
 from households.refusal import Refusal

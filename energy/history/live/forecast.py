@@ -19,7 +19,7 @@ _ON = Flag.KNOWN | Flag.ON
 
 
 @dataclass(frozen=True)
-class Edge:
+class Forecast:
     """How things stand at a live appliance's latest reading."""
 
     episodes: list[Episode]
@@ -28,9 +28,9 @@ class Edge:
     held: bool  # the latest reading still counts
 
 
-def edge_of(
+def forecast_of(
     appliance: Appliance, learned: Learned, outline: Outline, found: list[Episode], live: list[Any], now_s: int
-) -> Edge:
+) -> Forecast:
     """`learned` includes the admin's values, and `live` has the `store.REACH` of its live segments."""
     _, last_ms, _, _, step_s, hold_s, tail_s = max(live, key=lambda reach: reach[1])
     held = tail_s > 1 and last_ms // 1000 + tail_s > now_s + 1
@@ -38,14 +38,14 @@ def edge_of(
     past = Outline(outline.start, outline.stretches[: known[-1] + 1 if len(known) else 0])
     end = past.end
     if end < now_s - LONGEST_DROPOUT_S:
-        return Edge(found, None, None, held)
+        return Forecast(found, None, None, held)
     # An episode that lasts to the latest reading of a slow plug is not over until its next one is overdue.
     # A value that is held for longer than a step has had that wait already.
     wait_s = min(hold_s, LONGEST_DROPOUT_S) if step_s == tail_s else 0
     found = [replace(e, pause_s=max(e.pause_s, wait_s)) if e.end == end else e for e in found]
     due_s = next_due(past, Kind(appliance.kind), learned.thresholds, learned.habits, attended=appliance.attended)
     open_until_s = min((e.end + e.pause_s for e in found if e.end + e.pause_s > now_s), default=None)
-    return Edge(found, due_s, open_until_s, held)
+    return Forecast(found, due_s, open_until_s, held)
 
 
 def next_due(past: Outline, kind: Kind, limits: Thresholds, habits: Habits, *, attended: bool) -> int | None:

@@ -4,11 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from energy.alerts.models import Alert
-from energy.cnn.models import LabelledDay
 from energy.detection.cnn.comparison import RUN, Comparison
 from energy.detection.outline import UNLABELLED, Flag, Label, Outline
 from energy.detection.rules import outline_of
 from energy.history import days
+from energy.history.models import LabelledDay
 from energy.series import store
 from energy.series.codec import zstd
 from energy.series.spans import DAY_S

@@ -4,8 +4,8 @@ from django.db import transaction
 
 from energy.detection.presence import HAND_STARTED, activity_of
 from energy.history import days
+from energy.history.models import Use
 from energy.history.staleness import mark_presence
-from energy.presence.models import Use
 from households.kinds import Kind, Sense
 from households.models import Appliance, Household, Sensor
 
@@ -17,7 +17,7 @@ def interpreted(household: Household) -> bool:
 
 
 @transaction.atomic(savepoint=False)
-def record_uses(appliance: Appliance, start: int, end: int) -> bool:
+def record_uses(appliance: Appliance, start: int, end: int, cause: str) -> bool:
     """From the stored labels of whole days. True if that made the household's labels stale."""
     stored = appliance.uses.filter(at_s__gte=start, at_s__lt=end)
     before, now = set(stored.values_list("at_s", flat=True)), set()
@@ -31,5 +31,5 @@ def record_uses(appliance: Appliance, start: int, end: int) -> bool:
     Use.objects.bulk_create(Use(appliance=appliance, at_s=at_s) for at_s in now - before)
     if not interpreted(appliance.household):
         return False
-    mark_presence(appliance.household_id, (min(before ^ now), max(before ^ now) + 1))
+    mark_presence(appliance.household_id, (min(before ^ now), max(before ^ now) + 1), cause)
     return True

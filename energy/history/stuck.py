@@ -5,8 +5,8 @@ import time
 from django.db import transaction
 
 from energy.alerts.models import Alert
+from energy.history.models import Use
 from energy.history.occupancy import Occupancy
-from energy.presence.models import Use
 from energy.series import store
 from energy.series.models import Segment
 from energy.series.spans import DAY_S, Spans

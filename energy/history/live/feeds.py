@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from energy.detection.episodes import OVERLOAD_S
 from energy.detection.profiles import PROFILES
 from energy.detection.thresholds import OVERLOAD_SHARE
-from energy.live import rows
-from energy.live.models import Feed
+from energy.history.models import Feed
 from energy.readers.live.cadence import SHORTEST_SILENCE_S, Cadence
 from energy.readers.readings import Form
+from energy.series import rows
 from energy.series.models import Source
 from energy.series.spans import DAY_S
 from households.kinds import Kind
@@ -30,7 +30,7 @@ SURE_AFTER = 200  # readings
 
 
 def locked_source(household_id: int) -> int:
-    """The id of the household's live source. Writes and settling queue up here until their transaction ends."""
+    """The id of the household's live source. Writes and compaction queue up here until their transaction ends."""
     while not (found := rows.select(_lock, household_id)):
         Source.objects.get_or_create(household_id=household_id, digest="live", live=True, name="Live readings")
     return int(found[0][0])
@@ -48,7 +48,7 @@ def rest_w(channel: Channel) -> float:
 
 
 @dataclass
-class State:
+class FeedState:
     """A `Feed` row with what a write needs of its channel."""
 
     on_change: bool
@@ -57,15 +57,15 @@ class State:
     last_ms: int
     last_value: float | None
     changed_ms: int
-    loose_from_ms: int | None
-    loose_until_ms: int | None
-    doubtful: bool
+    uncompacted_from_ms: int | None
+    uncompacted_until_ms: int | None
+    needs_retiming: bool
     check_s: int
     fault_s: int | None
     # The write leaves the rest as they are.
     pk: int
     began_s: int
-    restless: bool
+    fluctuates: bool
     due_s: int | None
     stored_cadence: str = field(metadata={"from": "cadence"})
     key: str = field(metadata={"from": "channel__key"})
@@ -89,9 +89,9 @@ class State:
         """Note readings with rising stamps."""
         first_ms, last_ms = int(at_ms[0]), int(at_ms[-1])
         late = first_ms // 1000 < now_s - FRESH_S
-        self.doubtful |= late or self._surprised_by(at_ms)
-        self.loose_from_ms = min(first_ms, self.loose_from_ms or first_ms)
-        self.loose_until_ms = max(last_ms, self.loose_until_ms or last_ms)
+        self.needs_retiming |= late or self._breaks_cadence(at_ms)
+        self.uncompacted_from_ms = min(first_ms, self.uncompacted_from_ms or first_ms)
+        self.uncompacted_until_ms = max(last_ms, self.uncompacted_until_ms or last_ms)
         self.count, self.heard_s = self.count + len(at_ms), now_s
         if last_ms >= self.last_ms:
             value = None if math.isnan(values[-1]) else float(values[-1])
@@ -103,10 +103,10 @@ class State:
         if self._newly_high(values, now_s):
             self.check_s = 0
         elif late:
-            self.wake(now_s)
+            self.check_now(now_s)
 
-    def wake(self, now_s: int) -> None:
-        """When many wake at once, an overload comes first, and then whatever is working."""
+    def check_now(self, now_s: int) -> None:
+        """When many are due at once, an overload comes first, and then whatever is working."""
         self.check_s = min(self.check_s, 1 if abs(self.last_value or 0) > self.cadence.rest_w else now_s)
 
     def plan_fault(self) -> None:
@@ -121,10 +121,10 @@ class State:
 
     @property
     def frozen_s(self) -> int | None:
-        stuck = self.restless and abs(self.last_value or 0) > self.cadence.rest_w
+        stuck = self.fluctuates and abs(self.last_value or 0) > self.cadence.rest_w
         return self.last_ms // 1000 if stuck and self.last_ms - self.changed_ms >= FROZEN_S * 1000 else None
 
-    def _surprised_by(self, at_ms: NDArray[np.int64]) -> bool:
+    def _breaks_cadence(self, at_ms: NDArray[np.int64]) -> bool:
         if not self.count:
             return False
         gaps_ms, timing = at_ms - np.concatenate(([self.last_ms], at_ms[:-1])), self.cadence.working.timing
@@ -138,16 +138,16 @@ class State:
         return bool(most_w and not watched and (values >= np.float32(OVERLOAD_SHARE * most_w)).any())
 
 
-_SOURCES = [each.metadata.get("from", each.name) for each in fields(State)]
+_SOURCES = [each.metadata.get("from", each.name) for each in fields(FeedState)]
 _WRITTEN = _SOURCES[: _SOURCES.index("pk")]
 
 
-def of_household(household_id: int) -> list[State]:
-    return [State(*row) for row in rows.select(_of_household, household_id)]
+def of_household(household_id: int) -> list[FeedState]:
+    return [FeedState(*row) for row in rows.select(_of_household, household_id)]
 
 
-def of_channel(channel_id: int) -> State | None:
-    return next((State(*row) for row in rows.select(_of_channel, channel_id)), None)
+def of_channel(channel_id: int) -> FeedState | None:
+    return next((FeedState(*row) for row in rows.select(_of_channel, channel_id)), None)
 
 
 def _of_household(household_id: int) -> QuerySet[Any, Any]:
@@ -163,14 +163,14 @@ def _cadence_in(stored: str) -> Cadence:
     return Cadence.from_dict(orjson.loads(stored))
 
 
-def save(states: list[State]) -> None:
+def save(states: list[FeedState]) -> None:
     rows.update(Feed, _WRITTEN, [[getattr(state, name) for name in (*_WRITTEN, "pk")] for state in states])
 
 
-def begin(channel: Channel, cadence: Cadence, now_s: int) -> State:
+def begin(channel: Channel, cadence: Cadence, now_s: int) -> FeedState:
     # Only an admin's short limit on a run can fall due within minutes of the first reading, unless it is high.
-    hurried = getattr(getattr(channel, "appliance", None), "max_run_minutes", None) is not None
-    check_s = 0 if hurried else now_s + random.randint(30, 480)
+    has_run_limit = getattr(getattr(channel, "appliance", None), "max_run_minutes", None) is not None
+    check_s = 0 if has_run_limit else now_s + random.randint(30, 480)
     Feed.objects.create(
         channel_id=channel.pk,
         cadence=cadence.as_dict(),
@@ -179,6 +179,6 @@ def begin(channel: Channel, cadence: Cadence, now_s: int) -> State:
         last_ms=0,
         changed_ms=0,
         check_s=check_s,
-        restless=cadence.restless,
+        fluctuates=cadence.fluctuates,
     )
-    return State(*rows.select(_of_channel, channel.pk)[0])
+    return FeedState(*rows.select(_of_channel, channel.pk)[0])

@@ -1,4 +1,4 @@
-"""A feed's loose segments become one or two a day, timed from that day's readings and not from how they arrived."""
+"""A feed's small segments become one or two a day, timed from that day's readings and not from how they arrived."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -10,8 +10,8 @@ from django.db.models import QuerySet
 from numpy.typing import NDArray
 
 from energy.detection import presence
-from energy.live import feeds
-from energy.live.models import Feed
+from energy.history.live import feeds
+from energy.history.models import Feed
 from energy.readers.live.cadence import Cadence, cadence_of
 from energy.series.codec import Packed, pack, unpack
 from energy.series.models import Segment, Stale
@@ -21,7 +21,7 @@ from households.models import Appliance, Channel
 
 MARGIN_S = LONGEST_FILL_S + 1
 DAY_MS = DAY_S * 1000
-_TELLING = 500  # readings; a day with fewer is timed together with its neighbours
+_ENOUGH_TO_TIME = 500  # readings; a day with fewer is timed together with its neighbours
 _NEIGHBOURS = 14  # segments on each side
 
 Stamps = NDArray[np.int64]
@@ -33,43 +33,45 @@ def packed_by(cadence: Cadence, at_ms: Stamps, values: Values) -> Iterator[Packe
         yield from pack(Points(timing, at_ms[chosen], values[chosen]))
 
 
-def settle(channel_id: int) -> None:
+def compact(channel_id: int) -> None:
     """A transaction a day, so that writes get their turn and a crash loses no work."""
     channel = Channel.objects.select_related("appliance").filter(pk=channel_id).first()
-    while channel and _settle_next_day(channel):
+    while channel and _compact_next_day(channel):
         pass
 
 
-def settle_doubtful(household_id: int, appliance_ids: Sequence[int] | None = None, since_s: int = 0) -> None:
+def retime(household_id: int, appliance_ids: Sequence[int] | None = None, since_s: int = 0) -> None:
     """Before a refresh: retime the feeds that may need it, among these appliances and the presence sensors."""
-    doubtful = Feed.objects.filter(channel__household_id=household_id, doubtful=True, loose_from_ms__gte=since_s * 1000)
-    for pk, appliance_id in doubtful.values_list("pk", "channel__appliance"):
+    waiting = Feed.objects.filter(
+        channel__household_id=household_id, needs_retiming=True, uncompacted_from_ms__gte=since_s * 1000
+    )
+    for pk, appliance_id in waiting.values_list("pk", "channel__appliance"):
         if appliance_ids is None or appliance_id is None or pk in appliance_ids:
-            settle(pk)
+            compact(pk)
 
 
 @transaction.atomic
-def _settle_next_day(channel: Channel) -> bool:
+def _compact_next_day(channel: Channel) -> bool:
     source_id = feeds.locked_source(channel.household_id)
     feed = feeds.of_channel(channel.pk)
-    if feed is None or feed.loose_from_ms is None or feed.loose_until_ms is None:
+    if feed is None or feed.uncompacted_from_ms is None or feed.uncompacted_until_ms is None:
         return False
     days = _Days(channel, source_id, feed)
-    before_ms, after_ms = days.rewrite(feed.loose_from_ms // DAY_MS, loose=True)
+    before_ms, after_ms = days.rewrite(feed.uncompacted_from_ms // DAY_MS, uncompacted=True)
     for stamp_ms in (before_ms, after_ms):
-        if stamp_ms is not None and days.count(stamp_ms // DAY_MS) < _TELLING:
-            days.rewrite(stamp_ms // DAY_MS, loose=False)
-    if after_ms is not None and after_ms <= feed.loose_until_ms:
-        feed.loose_from_ms = after_ms
+        if stamp_ms is not None and days.count(stamp_ms // DAY_MS) < _ENOUGH_TO_TIME:
+            days.rewrite(stamp_ms // DAY_MS, uncompacted=False)
+    if after_ms is not None and after_ms <= feed.uncompacted_until_ms:
+        feed.uncompacted_from_ms = after_ms
     else:
-        feed.loose_from_ms, feed.loose_until_ms, feed.doubtful = None, None, False
+        feed.uncompacted_from_ms, feed.uncompacted_until_ms, feed.needs_retiming = None, None, False
     feed.plan_fault()
     feeds.save([feed])
-    return feed.loose_from_ms is not None
+    return feed.uncompacted_from_ms is not None
 
 
 class _Days:
-    def __init__(self, channel: Channel, source_id: int, feed: feeds.State) -> None:
+    def __init__(self, channel: Channel, source_id: int, feed: feeds.FeedState) -> None:
         self.channel, self.source_id, self.feed = channel, source_id, feed
         self.segments = Segment.objects.filter(channel_id=channel.pk, source_id=source_id)
 
@@ -80,7 +82,7 @@ class _Days:
     def count(self, day: int) -> int:
         return sum(self.on(day).values_list("count", flat=True))
 
-    def rewrite(self, day: int, *, loose: bool) -> tuple[int | None, int | None]:
+    def rewrite(self, day: int, *, uncompacted: bool) -> tuple[int | None, int | None]:
         """Gives the stamps of the nearest readings before and after the day."""
         earlier = self.segments.filter(first_ms__lt=day * DAY_MS).order_by("-last_ms")
         later = self.segments.filter(until_s__gt=(day + 1) * DAY_S, first_ms__gte=(day + 1) * DAY_MS)
@@ -99,9 +101,9 @@ class _Days:
         until_s = min(last_s + cadence.reach_s, (after_ms or 2**62) // 1000) + MARGIN_S
         new = list(packed_by(cadence, at_ms, values))
         retimed = {packed.timing for packed in old} != {packed.timing for packed in new}
-        if not (loose or retimed):
+        if not (uncompacted or retimed):
             return before_ms, after_ms
-        if retimed or self.feed.doubtful:
+        if retimed or self.feed.needs_retiming:
             old_until_s = max(self.on(day).values_list("until_s", flat=True))
             self._mark(from_s, max(until_s, min(old_until_s, (after_ms or 2**62) // 1000 + MARGIN_S)))
         self.on(day).delete()
@@ -113,15 +115,15 @@ class _Days:
         if after_ms is not None:
             later.filter(first_ms=after_ms, from_s__gt=last_s - MARGIN_S).update(from_s=last_s - MARGIN_S)
         else:
-            self.feed.cadence, self.feed.restless = cadence, self.feed.restless or cadence.restless
-            Feed.objects.filter(pk=self.feed.pk).update(cadence=cadence.as_dict(), restless=self.feed.restless)
+            self.feed.cadence, self.feed.fluctuates = cadence, self.feed.fluctuates or cadence.fluctuates
+            Feed.objects.filter(pk=self.feed.pk).update(cadence=cadence.as_dict(), fluctuates=self.feed.fluctuates)
         return before_ms, after_ms
 
     def _cadence(self, own: list[Packed], at_ms: Stamps, values: Values, neighbours: list[int]) -> Cadence:
-        if len(at_ms) < _TELLING and neighbours:
+        if len(at_ms) < _ENOUGH_TO_TIME and neighbours:
             around = _joined(_read(self.segments.filter(pk__in=neighbours)) + own)
             first = int(np.searchsorted(around[0], at_ms[0]))
-            near = slice(max(first - _TELLING, 0), first + len(at_ms) + _TELLING)
+            near = slice(max(first - _ENOUGH_TO_TIME, 0), first + len(at_ms) + _ENOUGH_TO_TIME)
             at_ms, values = around[0][near], around[1][near]
         return cadence_of(at_ms, values, on_change=self.feed.on_change, rest_w=feeds.rest_w(self.channel))
 
@@ -133,19 +135,19 @@ class _Days:
             )
             end_s += presence.CONTEXT_S
         recent_s = (now_s // DAY_S - 2) * DAY_S
-        periods = [(start_s, end_s, True)] if start_s < recent_s else []
-        periods += [(max(start_s, recent_s), end_s, False)] if end_s > recent_s else []
+        periods = [(start_s, end_s, Stale.Cause.BACKLOG)] if start_s < recent_s else []
+        periods += [(max(start_s, recent_s), end_s, Stale.Cause.LIVE)] if end_s > recent_s else []
         Stale.objects.bulk_create(
-            Stale(appliance_id=pk, start_s=first_s, end_s=last_s, relearn=relearn, live=True)
+            Stale(appliance_id=pk, start_s=first_s, end_s=last_s, cause=cause)
             for pk in appliances
-            for first_s, last_s, relearn in periods
+            for first_s, last_s, cause in periods
         )
 
 
 def _enough(side: list[tuple[Any, ...]]) -> Iterator[int]:
     total = 0
     for pk, count, _ in side:
-        if total < _TELLING:
+        if total < _ENOUGH_TO_TIME:
             yield pk
         total += count
 

@@ -15,15 +15,20 @@ class Feed(models.Model):
     last_ms = models.BigIntegerField()
     last_value = models.FloatField(null=True)
     changed_ms = models.BigIntegerField(help_text="Since when it has had that value.")
-    restless = models.BooleanField(default=False, help_text="Its value has been seen to wander while it works.")
+    fluctuates = models.BooleanField(default=False, help_text="Its value varies while it works.")
 
-    loose_from_ms = models.BigIntegerField(null=True, help_text="With the next, the stamps that are not yet settled.")
-    loose_until_ms = models.BigIntegerField(null=True)
-    doubtful = models.BooleanField(default=False, help_text="The loose readings may need another timing.")
+    uncompacted_from_ms = models.BigIntegerField(
+        null=True, help_text="With the next, the stamps still in small segments."
+    )
+    uncompacted_until_ms = models.BigIntegerField(null=True)
+    needs_retiming = models.BooleanField(default=False, help_text="The latest readings do not fit its cadence.")
 
     due_s = models.BigIntegerField(null=True, help_text="The earliest that a new alert could fall due.")
-    check_s = models.BigIntegerField(help_text="When the watch looks at it next.")
+    check_s = models.BigIntegerField(help_text="When it is next checked for alerts.")
     fault_s = models.BigIntegerField(null=True, help_text="When it is silent or stuck, unless more readings come.")
+
+    class Meta:
+        app_label = "live"
 
     def __str__(self) -> str:
         return f"Feed of {self.channel}"

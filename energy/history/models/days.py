@@ -5,6 +5,7 @@ from django.db import models
 from households.models import Appliance
 
 DAY_FORMAT = 1
+RUNS_FORMAT = 1
 
 
 class Profile(models.Model):
@@ -37,10 +38,45 @@ class Day(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["appliance", "day"], name="one_row_a_day")]
-        indexes = [models.Index(fields=["appliance", "first_s", "end_s"])]
+        indexes = [models.Index(fields=["appliance", "first_s", "end_s"]), models.Index(fields=["format"])]
 
     def __str__(self) -> str:
         return f"Day {self.day} of {self.appliance}"
+
+
+class LabelledDay(models.Model):
+    """The CNN's labels for one appliance's UTC day."""
+
+    appliance = models.ForeignKey(Appliance, models.CASCADE, related_name="cnn_days", db_index=False)
+    day = models.IntegerField(help_text="Counted from 1970.")
+    format = models.SmallIntegerField(default=RUNS_FORMAT)
+    version = models.PositiveIntegerField(help_text="The number of the version that labelled it.")
+    revision = models.BigIntegerField(help_text="Of the rules' day at that time.")
+    labelled_s = models.IntegerField()
+    agreed_s = models.IntegerField(help_text="With the rules, once sensor faults are taken out of the readings.")
+    runs = models.BinaryField(help_text="RUN records, under zstd.")
+
+    class Meta:
+        app_label = "cnn"
+        indexes = [models.Index(fields=["format"])]
+        constraints = [models.UniqueConstraint(fields=["appliance", "day"], name="one_cnn_row_a_day")]
+
+    def __str__(self) -> str:
+        return f"Labels of day {self.day} of {self.appliance}"
+
+
+class Use(models.Model):
+    """A second at which a hand switched an appliance on. It is derived, and shows that somebody was there."""
+
+    appliance = models.ForeignKey(Appliance, models.CASCADE, related_name="uses", db_index=False)
+    at_s = models.BigIntegerField()
+
+    class Meta:
+        app_label = "presence"
+        indexes = [models.Index(fields=["appliance", "at_s"])]
+
+    def __str__(self) -> str:
+        return f"Use at {self.at_s}"
 
 
 class SettingChange(models.Model):

@@ -1,0 +1,36 @@
+"""When a feed is next checked for alerts."""
+
+import random
+
+from django.db.models import Value
+from django.db.models.functions import Least
+
+from energy.history.models import Feed
+
+IDLE_CHECK_S = 600
+_ONGOING_S = 60
+_NOTICE_S = 10
+_NEAR_S = 180
+
+
+def next_check(due_s: int | None, open_until_s: int | None, now_s: int) -> int:
+    """An alert that is overdue waits for readings, and the write that brings them checks at once."""
+    check_s = now_s + IDLE_CHECK_S
+    if open_until_s is not None:
+        # Just before an alert lapses, in case its condition has returned: it must not close and open again.
+        lapse_s = open_until_s - _NOTICE_S if open_until_s - _NOTICE_S > now_s else max(open_until_s - 2, now_s + 2)
+        check_s = min(now_s + _ONGOING_S, lapse_s)
+    if due_s is None or due_s < now_s:
+        return check_s
+    # A far-off alert seldom comes true, so an early check postpones it. Jitter spreads the load.
+    return min(check_s, due_s if due_s - now_s <= _NEAR_S else due_s - random.randint(10, _NEAR_S // 2))
+
+
+def check_by(channel_id: int, check_s: int) -> None:
+    Feed.objects.filter(pk=channel_id, check_s__gt=check_s).update(check_s=check_s)
+
+
+def expect(channel_id: int, due_s: int | None, open_until_s: int | None, now_s: int) -> None:
+    """Record a refresh's forecast, and bring the next check forward to meet it."""
+    check_s = next_check(due_s, open_until_s, now_s)
+    Feed.objects.filter(pk=channel_id).update(due_s=due_s, check_s=Least("check_s", Value(check_s)))

@@ -1,0 +1,84 @@
+"""A file of any supported format becomes readings."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import BinaryIO
+
+import numpy as np
+
+from energy.readers.files import workbook
+from energy.readers.files.account import Account, NoReadings
+from energy.readers.files.channels import MOST_COLUMNS, Channels
+from energy.readers.files.formats import green_button, recognised
+from energy.readers.files.rows import REMARK_ROW, Rows
+from energy.readers.files.stamps import is_stamp
+from energy.readers.files.table import Table
+from energy.readers.files.unpacking import Entry, entries
+from energy.readers.options import Options
+from energy.readers.readings import Readings
+from households.refusal import Question, Refusal
+
+__all__ = ["Account", "Options", "read"]
+
+
+def read(file: BinaryIO, name: str, options: Options, account: Account) -> Iterator[Readings]:
+    """Bounded chunks of each channel. After a `Refusal`, nothing that came before it may be kept."""
+    passed_over, found = [], False
+    for entry in entries(file, name):
+        for label, opened in _tables(entry):
+            where = " ".join(filter(None, (entry.name if entry.name not in name else "", label)))
+            try:
+                for readings in _of_table(opened(), options, account):
+                    found = True
+                    yield readings
+            except NoReadings as refusal:
+                passed_over.append(f"{where}: {refusal}" if where else str(refusal))
+            except Question:
+                raise
+            except Refusal as refusal:
+                raise Refusal(f"{where}: {refusal}") if where else refusal from None
+    if not found:
+        raise Refusal(passed_over[0] if passed_over else "The file holds no readings.")
+    yield from account.unfinished.withdrawn([account.unfinished])
+    for reason in passed_over:
+        account.note(f"Passed over {reason}")
+
+
+def _tables(entry: Entry) -> Iterator[tuple[str, Callable[[], Table]]]:
+    start = entry.start(512)
+    if start.startswith(workbook.SIGNATURES):
+        yield from ((f"sheet “{name}”", partial(Table.of, sheet)) for name, sheet in workbook.sheets(entry))
+    elif start.lstrip(b"\xef\xbb\xbf \r\n\t").startswith(b"<"):
+        yield "", partial(green_button.table_of, entry)
+    else:
+        yield "", partial(Table.of, entry)
+
+
+def _of_table(table: Table, options: Options, account: Account) -> Iterator[Readings]:
+    if len(table.header) > MOST_COLUMNS and not is_stamp(table.header[-1]):
+        raise Refusal(f"The file has more than {MOST_COLUMNS} columns. Export fewer at a time.")
+    table, layout = recognised(table)
+    layout = replace(layout, stamp=options.stamp or layout.stamp)
+    if not account.format:
+        account.format = layout.format
+        account.fingerprint = hashlib.sha256(repr((layout.format, table.names)).encode()).hexdigest()[:16]
+    if "\ufffd" in "".join(table.header):
+        account.note("Some letters in the header could not be read. Save the file as UTF-8 to keep them.")
+    channels = Channels(layout, options, account)
+    found = False
+    for readings in channels.readings(Rows(table, layout, options, account, channels).series()):
+        found = found or not np.isnan(readings.values).all()
+        if layout.unfinished:
+            account.unfinished.note(readings)
+        yield readings
+    if not found:
+        raise NoReadings(_why_empty(account))
+
+
+def _why_empty(account: Account) -> str:
+    if aside := [each for each in account.set_aside if each["reason"] != REMARK_ROW]:
+        return f"No reading is left: row {aside[0]['rows'][0]} has {aside[0]['reason']}."
+    reasons = [f"{each['column']}: {each['skipped']}" for each in account.columns if each["skipped"]]
+    return f"The file holds no readings ({'; '.join(reasons[:3]) or 'a counter needs two rows'})."

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -81,6 +81,11 @@ class Table:
     def cells(self, column: int) -> list[str]:
         """The sample's cells that hold something."""
         return [row[column] for row in self.sample if not is_missing(row[column])]
+
+    def mostly(self, column: int, fits: Callable[[str], object]) -> bool:
+        """Whether most of the column's first cells fit."""
+        cells = self.cells(column)[:50]
+        return 2 * sum(bool(fits(cell)) for cell in cells) > len(cells)
 
     def blocks(self, types: Mapping[int, pa.DataType], mark: str | None = None) -> Iterator[Block]:
         """Columns have the `types` asked for in a block whose cells all allow it. All others are text."""

@@ -1,25 +1,18 @@
 """The plain file, and any other table: a column for each appliance, or a row for each with a column that names it."""
 
 import re
-from collections.abc import Callable, Collection
-from contextlib import suppress
+from collections.abc import Collection
 from dataclasses import replace
-from functools import partial
 
 from energy.readers.files.account import NoReadings
 from energy.readers.files.cells import ENERGY_UNITS, is_value, number_in, unit_in
-from energy.readers.files.header import TIME_TITLE
 from energy.readers.files.layout import Column, Layout
-from energy.readers.files.stamps import CLOCK, UNTIL, has_time_of_day, is_stamp
 from energy.readers.files.table import Table
+from energy.readers.files.timing import is_daily, time_places, timed, times_repeat
 from energy.readers.options import Number
 from energy.readers.titles import NOT_ELECTRICITY, described, unit_named, words_of
 from households.kinds import Kind, Sense, guess_kind
-from households.refusal import Refusal
-from households.times import zone_named
 
-_END = re.compile(r"\b(end(ing|time|date|e)?|he|to|until|stop|bis|tot)\b")
-_START = re.compile(r"\b(start\w*|from|begin\w*|von|van)\b")
 _NAME = re.compile(
     r"((appliance|device|entity|sensor|channel|circuit|plug|socket|outlet|meter|feed|series|ger[aä]e?t|apparaat) ?)"
     r"(name|id|number)?"
@@ -28,15 +21,12 @@ _NAME = re.compile(
 _QUANTITY = re.compile(r"metric|measurement|quantity|variable|field|parameter|direction")
 _ROOM = re.compile(r"room|area|location|zone")
 _UNIT = re.compile(r"units?( of measure\w*)?|uom|einheit|eenheid|unit[eé]")
-_HOUR = re.compile(r"(start |end )?(hour|hr|he|hora|heure|stunde|uur|ora)( (start|end|beginn?)(ing)?| of day)?")
-_REGIONS = {"CES?T": "Europe/Berlin", "E[SD]T": "America/New_York", "P[SD]T": "America/Los_Angeles"}
-_ZONE_TITLES = ("timezone", "time zone", "tz")
 _REMARKS = re.compile(r"notes?|comments?|remarks?|status|state|quality|flags?|source|extra|estimated.*|time ?zone")
 
 
 def layout(table: Table) -> Layout:
     times = timed(table, "Table")
-    taken = {*times.time, *times.end, *_stamped(table), *_clocks(table)}
+    taken = {*times.time, *times.end, *time_places(table)}
     others = [place for place in range(len(table.header)) if place not in taken]
     if any(table.header):
         others = [place for place in others if table.header[place]]
@@ -46,7 +36,7 @@ def layout(table: Table) -> Layout:
     columns = {place: _among(column, table, columns.values()) for place, column in columns.items()}
     if all(column.skipped for column in columns.values()):
         columns = _as_a_last_resort(table, columns)
-    daily = len(times.time) == 1 and not _precision(table, times.time[0]) and ":" not in table.cells(times.time[0])[0]
+    daily = is_daily(table, times)
     columns = {place: _with_a_number(column, daily=daily) for place, column in columns.items()}
     if not keys:
         return replace(times, columns=columns)
@@ -60,35 +50,6 @@ def layout(table: Table) -> Layout:
     )
 
 
-def timed(table: Table, format: str) -> Layout:
-    """A layout with the table's times, and no columns yet."""
-    names, stamped, clocks = table.names, _stamped(table), _clocks(table)
-    if not stamped:
-        raise NoReadings(f"Row {table.lines_above + 1} and those after it hold no dates and times that can be read.")
-    starts = [(names[place], tuple(table.cells(place))) for place in stamped if names[place]]
-    if len(set(starts)) > len(dict(starts)):
-        raise Refusal("Several tables with their own times stand side by side. Save each as its own file or sheet.")
-    # A time that stays the same from row to row is that of the query or of a revision.
-    variety = {place: len(set(table.cells(place))) for place in stamped + clocks}
-    stamped = [
-        place for place in stamped if 4 * variety[place] > max(variety.values()) or not _precision(table, place)
-    ] or stamped
-    ends = [place for place in stamped + clocks if _END.search(names[place])]
-    dates = [place for place in stamped if place not in ends] or stamped
-    start = max(dates, key=lambda place: (bool(_START.search(names[place])), _precision(table, place)))
-    time: tuple[int, ...] = (start,)
-    if clocks and _precision(table, start) == 0:
-        time = (start, min(clocks, key=lambda place: place in ends))
-    end: tuple[int, ...] = tuple(place for place in ends if place not in time)[:2]
-    if len(end) == 1 and end[0] in clocks:
-        end = (start, *end) if len(time) == 2 else ()
-    from_1_to_24 = any(re.search(r"(^|[ T])24(:00|$)", cell) for cell in table.cells(time[-1]))
-    marks_end = not end and (from_1_to_24 or any(place in ends for place in time))
-    zones = {cell for place, name in enumerate(names) if name in _ZONE_TITLES for cell in table.cells(place)}
-    zone = _zone(" ".join([*(table.header[place] for place in time), *(zones if len(zones) == 1 else ())]))
-    return Layout(format, time, {}, end, zone=zone, stamp="end" if marks_end else "start")
-
-
 def unit_above(table: Table) -> str | None:
     """The unit that a line such as "Use in kWh" or "Unit,kWh" gives for the whole table."""
     above = "\n".join(" ".join(row) for row in table.above)
@@ -96,59 +57,15 @@ def unit_above(table: Table) -> str | None:
     return units.pop() if len(units) == 1 else None
 
 
-def _mostly(table: Table, place: int, fits: Callable[[str], object]) -> bool:
-    cells = table.cells(place)[:50]
-    return 2 * sum(bool(fits(cell)) for cell in cells) > len(cells)
-
-
-def _stamped(table: Table) -> list[int]:
-    """A column of large numbers holds times only if its title says so, or if no other column does."""
-    titled = [bool(TIME_TITLE.search(name)) for name in table.names]
-    found = [place for place, serials in enumerate(titled) if _mostly(table, place, partial(is_stamp, serials=serials))]
-    found = found or [place for place in range(len(titled)) if any(map(is_stamp, table.cells(place)[:50]))]
-    return [place for place in found if titled[place] or not is_value(table.cells(place)[0])] or found[:1]
-
-
-def _clocks(table: Table) -> list[int]:
-    """Times of day, or else numbered hours."""
-    places = range(len(table.header))
-    found = [place for place in places if _mostly(table, place, lambda cell: CLOCK.fullmatch(re.sub(UNTIL, "", cell)))]
-    hours = [place for place in places if _HOUR.fullmatch(table.names[place])]
-    return found or [place for place in hours if _mostly(table, place, re.compile(r"[012]?\d").fullmatch)]
-
-
-def _precision(table: Table, place: int) -> int:
-    """0 for dates, 1 for local times and 2 for times that need no zone."""
-    cells = table.cells(place)
-    if re.search(r":.*(z|utc|[-+]\d\d:?\d\d)$|^\d{10}", cells[0], re.I) or _zone(table.header[place]):
-        return 2
-    return int(any(map(has_time_of_day, cells)))
-
-
-def _zone(title: str) -> str | None:
-    if found := re.search(r"[A-Za-z]+(/[\w+-]+( \w+(?=[ \w]*[)\]]))*)+", title):
-        with suppress(Refusal):
-            return zone_named(found[0].replace(" ", "_")).key
-    if found := re.search(r"(?<![a-z])(?:utc|gmt)(?:([-+])0?(\d+)(?::00)?(?![:\d]))?(?![-+a-z])", title, re.I):
-        # The sign in these zones' names is the reverse of the offset's.
-        return f"Etc/GMT{'-' if found[1] == '+' else '+'}{found[2]}" if found[1] else "UTC"
-    return next((zone for pattern, zone in _REGIONS.items() if re.search(rf"\b({pattern})\b", title)), None)
-
-
 def _is_text(table: Table, place: int) -> bool:
-    return _mostly(table, place, lambda cell: not is_value(cell))
+    return table.mostly(place, lambda cell: not is_value(cell))
 
 
 def _is_numbering(table: Table, place: int) -> bool:
     """Whole numbers that come round again at each time, or that are titled as identifiers."""
     cells = table.cells(place)
     repeats = all(map(str.isdigit, cells)) and 2 * len(set(cells)) <= len(cells)
-    return repeats and (table.names[place].endswith(("id", "number", "channel", "circuit")) or _times_repeat(table))
-
-
-def _times_repeat(table: Table) -> bool:
-    places = _stamped(table) + _clocks(table)
-    return 4 * len({tuple(row[place] for place in places) for row in table.sample}) <= 3 * len(table.sample)
+    return repeats and (table.names[place].endswith(("id", "number", "channel", "circuit")) or times_repeat(table))
 
 
 def _keys(table: Table, others: list[int]) -> dict[str, int]:
@@ -157,7 +74,7 @@ def _keys(table: Table, others: list[int]) -> dict[str, int]:
     nameless = {place for place in others if (each := described(table.header[place])).unnamed or each.sense}
     # Home Assistant names InfluxDB's measurements after their units.
     names = [
-        "unit" if name == "measurement" and _mostly(table, place, unit_named) else name
+        "unit" if name == "measurement" and table.mostly(place, unit_named) else name
         for place, name in enumerate(table.names)
     ]
     keys = {}
@@ -172,7 +89,7 @@ def _keys(table: Table, others: list[int]) -> dict[str, int]:
         return {role: keys[role] for role in keys if role == "unit" or len(set(table.cells(keys[role]))) > 1}
     for place in texts if not {"name", "room"} & set(keys) else []:
         cells = table.cells(place)
-        tells_apart = len(set(cells)) > 1 and _times_repeat(table)
+        tells_apart = len(set(cells)) > 1 and times_repeat(table)
         if not _REMARKS.fullmatch(names[place]) and (tells_apart or guess_kind(cells[0]) is not Kind.OTHER):
             return keys | {"name": place}
     return keys
@@ -192,7 +109,7 @@ def _column(table: Table, place: int, others: list[int], *, long: bool) -> Colum
     if title and not long and not column.unit and (presence := _presence(table, place)):
         return presence
     # In a long table, the one column of values may mix numbers with states.
-    if _mostly(table, place, lambda cell: number_in(cell) is None) and not (long and column.unnamed):
+    if table.mostly(place, lambda cell: number_in(cell) is None) and not (long and column.unnamed):
         return replace(column, skipped="it holds text")
     if not column.unit and (unit := next(filter(None, map(unit_in, cells)), None) or unit_above(table)):
         number = Number.ENERGY if unit in ENERGY_UNITS else Number.POWER

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from energy.readers.files.formats.any_table import timed
 from energy.readers.files.stamps import CLOCK
 from energy.readers.files.table import Table, entry_of, rows_of
+from energy.readers.files.timing import timed
 
 
 def reshaped(table: Table) -> Table | None:

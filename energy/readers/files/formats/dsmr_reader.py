@@ -3,9 +3,9 @@
 import re
 from dataclasses import replace
 
-from energy.readers.files.formats.any_table import timed
 from energy.readers.files.layout import Layout, meter
 from energy.readers.files.table import Table
+from energy.readers.files.timing import timed
 from energy.readers.options import Number
 
 _TITLE = re.compile(

@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import pairwise
 
 from energy.readers.files.cells import number_in
-from energy.readers.files.formats.any_table import timed
 from energy.readers.files.layout import Layout, meter
 from energy.readers.files.table import Table
+from energy.readers.files.timing import timed
 from energy.readers.options import Number
 from households.refusal import Refusal
 

@@ -6,9 +6,10 @@ from functools import partial
 
 from energy.readers.files.account import NoReadings
 from energy.readers.files.cells import ENERGY_UNITS
-from energy.readers.files.formats.any_table import timed, unit_above
+from energy.readers.files.formats.any_table import unit_above
 from energy.readers.files.layout import Column, Layout, meter
 from energy.readers.files.table import Table
+from energy.readers.files.timing import timed
 from energy.readers.options import Number
 from energy.readers.titles import NOT_ELECTRICITY, described, says_export, unit_named
 from households.kinds import Kind, guess_kind

@@ -1,0 +1,99 @@
+"""Finds the columns that hold a table's times, and what their titles say of the zone and the interval."""
+
+import re
+from contextlib import suppress
+from functools import partial
+
+from energy.readers.files.account import NoReadings
+from energy.readers.files.cells import is_value
+from energy.readers.files.header import TIME_TITLE
+from energy.readers.files.layout import Layout
+from energy.readers.files.stamps import CLOCK, UNTIL, has_time_of_day, is_stamp
+from energy.readers.files.table import Table
+from households.refusal import Refusal
+from households.times import zone_named
+
+_END = re.compile(r"\b(end(ing|time|date|e)?|he|to|until|stop|bis|tot)\b")
+_START = re.compile(r"\b(start\w*|from|begin\w*|von|van)\b")
+_HOUR = re.compile(r"(start |end )?(hour|hr|he|hora|heure|stunde|uur|ora)( (start|end|beginn?)(ing)?| of day)?")
+_REGIONS = {"CES?T": "Europe/Berlin", "E[SD]T": "America/New_York", "P[SD]T": "America/Los_Angeles"}
+_ZONE_TITLES = ("timezone", "time zone", "tz")
+
+
+def timed(table: Table, format: str) -> Layout:
+    """A layout with the table's times, and no columns yet."""
+    names, stamped, clocks = table.names, _stamped(table), _clocks(table)
+    if not stamped:
+        raise NoReadings(f"Row {table.lines_above + 1} and those after it hold no dates and times that can be read.")
+    starts = [(names[place], tuple(table.cells(place))) for place in stamped if names[place]]
+    if len(set(starts)) > len(dict(starts)):
+        raise Refusal("Several tables with their own times stand side by side. Save each as its own file or sheet.")
+    # A time that stays the same from row to row is that of the query or of a revision.
+    variety = {place: len(set(table.cells(place))) for place in stamped + clocks}
+    stamped = [
+        place for place in stamped if 4 * variety[place] > max(variety.values()) or not _precision(table, place)
+    ] or stamped
+    ends = [place for place in stamped + clocks if _END.search(names[place])]
+    dates = [place for place in stamped if place not in ends] or stamped
+    start = max(dates, key=lambda place: (bool(_START.search(names[place])), _precision(table, place)))
+    time: tuple[int, ...] = (start,)
+    if clocks and _precision(table, start) == 0:
+        time = (start, min(clocks, key=lambda place: place in ends))
+    end: tuple[int, ...] = tuple(place for place in ends if place not in time)[:2]
+    if len(end) == 1 and end[0] in clocks:
+        end = (start, *end) if len(time) == 2 else ()
+    from_1_to_24 = any(re.search(r"(^|[ T])24(:00|$)", cell) for cell in table.cells(time[-1]))
+    marks_end = not end and (from_1_to_24 or any(place in ends for place in time))
+    zones = {cell for place, name in enumerate(names) if name in _ZONE_TITLES for cell in table.cells(place)}
+    zone = _zone(" ".join([*(table.header[place] for place in time), *(zones if len(zones) == 1 else ())]))
+    return Layout(format, time, {}, end, zone=zone, stamp="end" if marks_end else "start")
+
+
+def time_places(table: Table) -> list[int]:
+    """Every column that holds dates or times, whether or not the rows are timed by it."""
+    return _stamped(table) + _clocks(table)
+
+
+def times_repeat(table: Table) -> bool:
+    """Whether several rows share each time, as in a table with a row for each appliance."""
+    places = time_places(table)
+    return 4 * len({tuple(row[place] for place in places) for row in table.sample}) <= 3 * len(table.sample)
+
+
+def is_daily(table: Table, times: Layout) -> bool:
+    """Whether the rows have dates and no times of day."""
+    return len(times.time) == 1 and not _precision(table, times.time[0]) and ":" not in table.cells(times.time[0])[0]
+
+
+def _stamped(table: Table) -> list[int]:
+    """A column of large numbers holds times only if its title says so, or if no other column does."""
+    titled = [bool(TIME_TITLE.search(name)) for name in table.names]
+    found = [place for place, serials in enumerate(titled) if table.mostly(place, partial(is_stamp, serials=serials))]
+    found = found or [place for place in range(len(titled)) if any(map(is_stamp, table.cells(place)[:50]))]
+    return [place for place in found if titled[place] or not is_value(table.cells(place)[0])] or found[:1]
+
+
+def _clocks(table: Table) -> list[int]:
+    """Times of day, or else numbered hours."""
+    places = range(len(table.header))
+    found = [place for place in places if table.mostly(place, lambda cell: CLOCK.fullmatch(re.sub(UNTIL, "", cell)))]
+    hours = [place for place in places if _HOUR.fullmatch(table.names[place])]
+    return found or [place for place in hours if table.mostly(place, re.compile(r"[012]?\d").fullmatch)]
+
+
+def _precision(table: Table, place: int) -> int:
+    """0 for dates, 1 for local times and 2 for times that need no zone."""
+    cells = table.cells(place)
+    if re.search(r":.*(z|utc|[-+]\d\d:?\d\d)$|^\d{10}", cells[0], re.I) or _zone(table.header[place]):
+        return 2
+    return int(any(map(has_time_of_day, cells)))
+
+
+def _zone(title: str) -> str | None:
+    if found := re.search(r"[A-Za-z]+(/[\w+-]+( \w+(?=[ \w]*[)\]]))*)+", title):
+        with suppress(Refusal):
+            return zone_named(found[0].replace(" ", "_")).key
+    if found := re.search(r"(?<![a-z])(?:utc|gmt)(?:([-+])0?(\d+)(?::00)?(?![:\d]))?(?![-+a-z])", title, re.I):
+        # The sign in these zones' names is the reverse of the offset's.
+        return f"Etc/GMT{'-' if found[1] == '+' else '+'}{found[2]}" if found[1] else "UTC"
+    return next((zone for pattern, zone in _REGIONS.items() if re.search(rf"\b({pattern})\b", title)), None)

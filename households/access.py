@@ -22,9 +22,13 @@ View = Callable[..., HttpResponseBase]
 
 
 class Level(IntEnum):
+    INGEST = 0
     READ = 1
     RESIDENT = 2
     ADMIN = 3
+
+
+_LEVEL_OF_SCOPE = {"ingest": Level.INGEST, "read": Level.READ, "write": Level.ADMIN}
 
 
 def households_of(user: Any) -> QuerySet[Household]:
@@ -36,7 +40,7 @@ def enter(visitor: Any, slug: str, needed: Level) -> tuple[Household, Level]:
     """The household and the level in it of a user or a token. A stranger cannot tell that it exists."""
     if isinstance(visitor, Token):
         household = visitor.household if visitor.household.slug == slug else None
-        level = Level.ADMIN if visitor.scope == Token.Scope.WRITE else Level.READ
+        level = _LEVEL_OF_SCOPE[visitor.scope]
     else:
         household = households_of(visitor).filter(slug=slug).first() if slug.isprintable() else None
         admins = Membership.objects.filter(household=household, user=visitor, role=Membership.Role.ADMIN)

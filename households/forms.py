@@ -98,5 +98,6 @@ class TokenForm(forms.ModelForm):
         fields = ["name", "scope"]
         help_texts = {
             "name": "What will use it, such as Home Assistant.",
-            "scope": "A read token pulls reports. A write token can also send readings, upload and set thresholds.",
+            "scope": "Give a device an ingest token, which can do nothing but send readings. A read token sees "
+            "everything, such as when the home is empty. A write token can also send, upload, change and delete.",
         }

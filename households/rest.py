@@ -29,14 +29,22 @@ def secret_in(authorization: str) -> str:
     return value.strip() if scheme.lower() in ("bearer", "token") else ""
 
 
+def _sends_readings(request: Request) -> bool:
+    return request.method == "POST" and getattr((request.parser_context or {})["view"], "takes_readings", False)
+
+
 class TokenAuthentication(authentication.BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[AnonymousUser, Token] | None:
-        secret = secret_in(request.headers.get("Authorization", ""))
-        if not secret.startswith("ww_"):
+        header = request.headers.get("Authorization", "")
+        secret = secret_in(header)
+        # A Basic password that is no token is for a proxy in front of the site, which browsers send with everything.
+        if not secret.startswith("ww_") and header.partition(" ")[0].lower() not in ("bearer", "token"):
             return None
-        if token := Token.find(secret):
-            return AnonymousUser(), token
-        raise exceptions.AuthenticationFailed("This token is unknown or revoked.")
+        if (token := Token.find(secret)) is None:
+            raise exceptions.AuthenticationFailed("This token is unknown or revoked.")
+        if token.scope == Token.Scope.INGEST and not _sends_readings(request):
+            raise exceptions.PermissionDenied("An ingest token can only send readings.")
+        return AnonymousUser(), token
 
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"
@@ -60,6 +68,8 @@ class InHousehold(permissions.BasePermission):
         if request.auth is None and not request.user.is_authenticated:
             return False
         needed = Level.READ if request.method in permissions.SAFE_METHODS else view.write_level
+        if _sends_readings(request) and getattr(request.auth, "scope", None) == Token.Scope.INGEST:
+            needed = Level.INGEST
         view.household, _ = enter(request.auth or request.user, view.kwargs["slug"], needed)
         timezone.activate(view.household.zone)
         return True
@@ -81,6 +91,7 @@ class HouseholdRoute:
     permission_classes: Any = [InHousehold]
     parser_classes: Any = [JSONParser, parsers.FormParser, parsers.MultiPartParser]
     write_level = Level.RESIDENT
+    takes_readings = False  # An ingest token may POST here.
     household: Household
 
     def finalize_response(self, request: Request, response: Response, *args: Any, **kwargs: Any) -> Response:

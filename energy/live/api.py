@@ -43,6 +43,7 @@ class StoredSerializer(serializers.Serializer[Any]):
 
 class Readings(HouseholdRoute, APIView):
     write_level = Level.ADMIN
+    takes_readings = True
 
     @extend_schema(request=BatchOfReadingsSerializer, responses=StoredSerializer, summary="Send live readings")
     def post(self, request: Request, slug: str) -> Response:

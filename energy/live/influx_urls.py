@@ -23,8 +23,8 @@ def write_lines(request: HttpRequest) -> HttpResponse:
     secret = secret_in(request.headers.get("Authorization", ""))
     token = Token.find(secret if secret.startswith("ww_") else request.GET.get("p", ""))
     if token is None:
-        return _error(401, "unauthorized", "Give a write token, as the token or as the password.")
-    if token.scope != Token.Scope.WRITE:
+        return _error(401, "unauthorized", "Give an ingest token, as the token or as the password.")
+    if token.scope == Token.Scope.READ:
         return _error(403, "forbidden", "A read token cannot write.")
     try:
         batch = read_lines(body_of(request), request.GET.get("precision") or "ns", int(time.time() * 1000))

@@ -25,14 +25,14 @@ def connect(request: HttpRequest, household: Household) -> HttpResponse:
         if not vars(request)["is_admin"]:
             raise PermissionDenied("Only an admin can do this.")
         _, secret = Token.issue(
-            household, Token.Scope.WRITE, "Live readings", Membership.of_issuer(request.user, household)
+            household, Token.Scope.INGEST, "Live readings", Membership.of_issuer(request.user, household)
         )
     address = urlsplit(request.build_absolute_uri("/"))
     trouble = Source.objects.filter(household=household, live=True).values_list("summary", flat=True).first() or {}
     senders = sorted(feeds.of_household(household.pk), key=lambda feed: (not feed.is_power, feed.name.lower()))
     context = {
         "secret": secret,
-        "token": secret or "YOUR_WRITE_TOKEN",
+        "token": secret or "YOUR_TOKEN",
         "address": address,
         "site": address.geturl().rstrip("/"),
         "port": address.port or (443 if address.scheme == "https" else 80),

@@ -120,13 +120,14 @@ class Token(models.Model):
     """Only a digest is kept. The secret has 256 random bits, so a fast hash is enough."""
 
     class Scope(models.TextChoices):
-        READ = "read"
-        WRITE = "write"
+        READ = "read", "Read"
+        WRITE = "write", "Write"
+        INGEST = "ingest", "Ingest: only send readings"
 
     household = models.ForeignKey(Household, models.CASCADE, related_name="tokens")
     issued_by = models.ForeignKey(Membership, models.CASCADE, null=True, editable=False, related_name="tokens")
     name = models.CharField(max_length=LONGEST_NAME, blank=True)
-    scope = models.CharField(max_length=5, choices=Scope)
+    scope = models.CharField(max_length=10, choices=Scope)
     digest = models.CharField(max_length=64, unique=True, editable=False)
     hint = models.CharField(max_length=4, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)

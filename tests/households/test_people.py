@@ -38,22 +38,22 @@ def test_the_last_admin_cannot_step_down(admin, household):
 @pytest.mark.parametrize("how", ["none", "resident", "deactivated"])
 def test_an_admin_who_is_one_no_longer_keeps_no_way_in(admin, resident, household, how):
     def works(secret):
-        return Client().get("/api/v1/households/home/report/", headers={"Authorization": f"Bearer {secret}"})
+        return Client().post("/influx/write", "", "text/plain", headers={"Authorization": f"Bearer {secret}"})
 
     def token_from(client, page):
-        return re.search(r"ww_\w{64}", client.post(f"/h/home/{page}/", {"name": "Hub", "scope": "read"}).text)[0]
+        return re.search(r"ww_\w{64}", client.post(f"/h/home/{page}/", {"name": "Hub", "scope": "write"}).text)[0]
 
     leaving = f"/h/home/members/{household.memberships.get(user=resident.user).pk}/"
     admin.post(leaving, {"role": "admin"})
     secrets = [token_from(resident, "tokens"), token_from(resident, "connect"), token_from(admin, "tokens")]
     link = re.search(r"/join/[\w-]+/", resident.post("/h/home/members/", {"role": "admin"}).text)[0]
-    assert [works(secret).status_code for secret in secrets] == [200, 200, 200]
+    assert [works(secret).status_code for secret in secrets] == [204, 204, 204]
     if how == "deactivated":
         resident.user.is_active = False
         resident.user.save()
     else:
         assert "no longer work" in admin.post(leaving, {"role": how}, follow=True).text
-    assert [works(secret).status_code for secret in secrets] == [401, 401, 200]
+    assert [works(secret).status_code for secret in secrets] == [401, 401, 204]
     assert Client().get(link).status_code == 404
 
 

@@ -45,7 +45,7 @@ class Usage:
 
     @property
     def wasted_wh(self) -> float:
-        return sum(share.wasted_wh for share in self.appliances)
+        return sum(share.wasted_wh for share in self.appliances + self.meters)
 
     @property
     def export_wh(self) -> float:
@@ -68,7 +68,8 @@ def usage(household: Household, start: int, end: int) -> Usage:
     appliances = list(Appliance.objects.filter(household=household).select_related("household"))
     unit, edges = divided(start, end, household.zone)
     found = buckets([appliance.pk for appliance in appliances], edges)
-    wasted, prices = waste(household, start, end), Prices(household)
+    prices = Prices(household)
+    wasted = waste(prices, start, end)
     costs = prices.of_energy(list(found), start, end)
     shares = [_share(each, found[each.pk], wasted.get(each.pk), costs[each.pk], end - start) for each in appliances]
     shares.sort(key=lambda share: -1 if share.energy_wh is None else share.energy_wh, reverse=True)
@@ -76,7 +77,6 @@ def usage(household: Household, start: int, end: int) -> Usage:
     circuits = [share for share in shares if share.appliance.kind != Kind.MAINS]
     total = whole(appliances, edges, found)
     partial = total.known_s < 0.9 * np.diff(edges)
-    priced = prices.between(start, end)
     return Usage(
         appliances=circuits,
         meters=meters,
@@ -85,7 +85,7 @@ def usage(household: Household, start: int, end: int) -> Usage:
         unexplained_wh=total.unexplained_wh,
         currency=prices.currency,
         cost=prices.of_whole(appliances, start, end),
-        wasted_cost=_total([each.cost(*priced) for each in wasted.values()]),
+        wasted_cost=_total([each.cost for each in wasted.values()]),
         unit=unit,
         bars=[
             Bar(int(edges[n]), float(total.energy_wh[n]) if total.known_s[n] else None, bool(partial[n]))
@@ -97,7 +97,7 @@ def usage(household: Household, start: int, end: int) -> Usage:
 def _share(appliance: Appliance, found: Buckets, wasted: Waste | None, cost: float | None, period_s: int) -> Share:
     known_s = float(found.known_s.sum())
     energy_wh = float(found.energy_wh.sum()) if known_s else None
-    wasted_wh = float(wasted.energy_wh.sum()) if wasted else 0
+    wasted_wh = wasted.energy_wh if wasted else 0
     return Share(appliance, energy_wh, float(found.export_wh.sum()), wasted_wh, known_s / period_s, cost)
 
 

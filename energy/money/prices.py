@@ -9,12 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from energy.alerts.models import Alert
-from energy.detection.outline import Flag
-from energy.history import days
 from energy.history.buckets import Buckets, buckets
 from energy.history.days import QUARTER_S
 from energy.history.models import Day
 from energy.history.whole import Whole, whole
+from energy.money.accrual import Accrual, accruals
 from energy.money.models import Billing, Rate, Tariff
 from energy.series.spans import DAY_S, Seconds, Spans
 from households.models import Appliance, Household
@@ -24,11 +23,6 @@ _A_DAY = DAY_S // QUARTER_S
 _A_WEEK = 7 * _A_DAY
 _SEASON_DAYS = 92
 _WEEKDAYS = {Rate.Days.ALL: range(7), Rate.Days.WEEKDAYS: range(5), Rate.Days.WEEKENDS: range(5, 7)}
-_CONDITIONS: dict[str, int] = {
-    Alert.Kind.OVERLOAD: Flag.HIGH,
-    Alert.Kind.OVERRUN: Flag.ON,
-    Alert.Kind.VACANCY: Flag.VACANT,
-}
 _SYMBOLS = {"EUR": "€", "GBP": "£", "USD": "$", "JPY": "¥", "INR": "₹"}
 
 
@@ -91,23 +85,18 @@ class Prices:
         edges, prices = self.between(start, end)
         return _cost(whole(appliances, edges), prices)
 
-    def of_alerts(self, alerts: Sequence[Alert]) -> list[float | None]:
-        """Each alert's energy, at the prices that held while the appliance drew power."""
+    def of_alerts(self, alerts: Sequence[Alert], period: tuple[int, int] | None = None) -> list[float | None]:
+        """Each alert's energy, or its part in a period, at the prices that held while it was used."""
         if not (self.tariffs and alerts):
             return [None] * len(alerts)
-        starts, ends = np.array([alert.start_s for alert in alerts]), np.array([alert.end_s for alert in alerts])
-        edges, prices = self.between(int(starts.min()), int(ends.max()) + 1)
-        costs = []
-        for alert, first, after in zip(
-            alerts, edges.searchsorted(starts, "right"), edges.searchsorted(ends), strict=True
-        ):
-            price = prices[first - 1]
-            if after > first and alert.energy_wh:
-                cuts = np.concatenate(([alert.start_s], edges[first:after], [alert.end_s]))
-                drawn_wh = _drawn_wh(alert, cuts)
-                price = np.average(prices[first - 1 : after], weights=drawn_wh if drawn_wh.any() else np.diff(cuts))
-            costs.append(None if alert.energy_wh is None else _figure(alert.energy_wh * price / 1000))
-        return costs
+        edges, prices = self.between(*period or (min(a.start_s for a in alerts), max(a.end_s for a in alerts) + 1))
+        return [
+            None if alert.energy_wh is None else _accrued_cost(accrual, edges, prices)
+            for alert, accrual in zip(alerts, accruals(alerts, edges), strict=True)
+        ]
+
+    def of_accrual(self, accrual: Accrual) -> float | None:
+        return _accrued_cost(accrual, *self.between(int(accrual.edges[0]), int(accrual.edges[-1])))
 
     def standing(self, start: int, end: int) -> float | None:
         """The standing charge, with a part of a day charged in part."""
@@ -133,17 +122,10 @@ class Prices:
         return np.searchsorted([midnight(tariff.starts_on, self.zone) for tariff in self.tariffs], seconds, "right")
 
 
-def _drawn_wh(alert: Alert, cuts: Seconds) -> NDArray[np.float64]:
-    """Between the cuts, leaving out the alert's pauses as its own energy does."""
-    drawn_wh = buckets([alert.channel_id], cuts)[alert.channel_id].energy_wh
-    if alert.duration_s >= alert.end_s - alert.start_s:
-        return drawn_wh
-    outline = days.outline(alert.channel_id, alert.start_s, alert.end_s)
-    counted, each_wh = outline.has(_CONDITIONS.get(alert.kind, Flag.KNOWN)), outline.stretches["energy_wh"]
-    all_wh, counted_wh = (np.append(0, np.cumsum(wh, dtype=float)) for wh in (each_wh, each_wh * counted))
-    # A cut is placed within its stretch by the energy drawn until then, which holds however uneven the power is.
-    reached_wh = np.interp(alert.start_s, outline.edges, all_wh) + np.append(0, np.cumsum(drawn_wh))
-    return np.diff(np.interp(reached_wh, all_wh, counted_wh))
+def _accrued_cost(accrual: Accrual, edges: Seconds, prices: NDArray[np.float64]) -> float | None:
+    first, after = max(edges.searchsorted(accrual.edges[0], "right") - 1, 0), edges.searchsorted(accrual.edges[-1])
+    energy_wh, prices = accrual.between(edges[first : after + 1]), prices[first:after]
+    return _figure(energy_wh @ (np.where(energy_wh > 0, prices, 0) if energy_wh.any() else prices) / 1000)
 
 
 def _cost(used: Buckets | Whole, prices: NDArray[np.float64]) -> float | None:

@@ -1,19 +1,17 @@
 """The always-on load, and the changes that would save most, from a household's last 30 days of readings."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from energy.alerts import wording
-from energy.alerts.models import Alert
 from energy.detection.outline import Flag
 from energy.history import days
 from energy.history.buckets import buckets, even_edges
 from energy.history.whole import whole
 from energy.money.prices import Prices
+from energy.money.waste import waste
 from energy.series.spans import DAY_S
 from households.kinds import Kind
 from households.models import Appliance
@@ -52,16 +50,15 @@ def savings(appliances: Sequence[Appliance], prices: Prices, end: int) -> list[d
     start = end - LOOK_BACK_S
     ids, week = [appliance.pk for appliance in appliances], prices.week_at(end - 1)
     totals, costs = buckets(ids, np.array([start, end])), prices.of_energy(ids, start, end)
-    wasted = _wasted(ids, prices, start, end)
+    wasted = {kind: waste(prices, start, end, [kind]) for kind in _WASTE_ADVICE}
 
     def ideas(appliance: Appliance) -> Iterator[tuple[str, str, float, float]]:
         """What to do and why, with the energy that it concerns and the gain on each kWh."""
         used_wh, cost = totals[appliance.pk].energy_wh[0], costs[appliance.pk]
         paid = 1000 * cost / used_wh if cost is not None and used_wh else week.mean()
         for kind, text in _WASTE_ADVICE.items():
-            wh, spent = wasted[appliance.pk, kind]
-            if wh:
-                price = week.mean() if np.isnan(spent) else 1000 * spent / wh
+            if (lost := wasted[kind].get(appliance.pk)) and (wh := lost.energy_wh):
+                price = week.mean() if lost.cost is None else 1000 * lost.cost / wh
                 yield kind, text.format(appliance, wording.energy(wh)), wh, price
         if appliance.kind in _UNPLUGGABLE and (wh := _standby_wh(appliance, start, end)):
             yield "standby", f"Switch {appliance} off at the wall: standby used {wording.energy(wh)}.", wh, week.mean()
@@ -77,16 +74,6 @@ def savings(appliances: Sequence[Appliance], prices: Prices, end: int) -> list[d
                     figures = _yearly(yearly_wh, gain) | ({"yearly_wh": 0} if kind == "shift" else {})
                     advice.append({"appliance": appliance.name, "kind": kind, "advice": text, **figures})
     return sorted(advice, key=lambda each: (-(each["yearly_cost"] or 0), -each["yearly_wh"]))[:_MOST_ADVICE]
-
-
-def _wasted(ids: Sequence[int], prices: Prices, start: int, end: int) -> dict[tuple[int, str], NDArray[np.float64]]:
-    """The energy and cost of alerts, by appliance and kind. One that the period cuts counts by its time within it."""
-    alerts = list(Alert.objects.filter(channel_id__in=ids, kind__in=_WASTE_ADVICE, normal=False).during(start, end))
-    wasted: dict[tuple[int, str], NDArray[np.float64]] = defaultdict(lambda: np.zeros(2))
-    for alert, cost in zip(alerts, prices.of_alerts(alerts), strict=True):
-        share = (min(alert.end_s, end) - max(alert.start_s, start)) / (alert.end_s - alert.start_s)
-        wasted[alert.channel_id, alert.kind] += share * np.array([alert.energy_wh, cost], float)
-    return wasted
 
 
 def _standby_wh(appliance: Appliance, start: int, end: int) -> float:

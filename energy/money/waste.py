@@ -1,60 +1,64 @@
-"""Energy used during alerts, with each second counted once."""
+"""Energy used during alerts, with each watt counted once, and its cost."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from energy.alerts.models import Alert
-from energy.history import days
-from energy.history.buckets import buckets
-from energy.series.spans import Seconds, Spans
+from energy.money.accrual import Accrual, accruals
+from energy.money.prices import Prices
+from energy.series.spans import Seconds
 from households.kinds import Kind
-from households.models import Household
+from households.models import Appliance
 
-WASTEFUL = (Alert.Kind.VACANCY, Alert.Kind.OVERRUN, Alert.Kind.OVERLOAD)
+# A rise in the always-on load is not among them, as that load is accounted for apart.
+WASTEFUL = (Alert.Kind.VACANCY, Alert.Kind.OVERRUN, Alert.Kind.OVERLOAD, "unusual")
 
 
 @dataclass(frozen=True, eq=False)
 class Waste:
-    spans: Spans
-    energy_wh: np.ndarray  # of each span
+    accrual: Accrual
+    cost: float | None  # None unless all of it has a price
 
-    def cost(self, edges: Seconds, prices: np.ndarray) -> float:
-        """At each span's mean price, so near but not exact where the price changes within one. NaN if unpriced."""
-
-        def mean(values: np.ndarray) -> np.ndarray:
-            so_far = np.append(0, np.cumsum(values * np.diff(edges)))
-            before, after = np.interp([self.spans.start, self.spans.end], edges, so_far)
-            return (after - before) / self.spans.lengths_s
-
-        unpriced = mean(np.isnan(prices)).any()
-        return np.nan if unpriced else float(self.energy_wh @ mean(np.nan_to_num(prices)) / 1000)
+    @property
+    def energy_wh(self) -> float:
+        return self.accrual.total_wh
 
 
-def waste(household: Household, start: int, end: int) -> dict[int, Waste]:
-    """By appliance. What a resident has called normal is not waste, and a meter's would repeat its circuits'."""
-    alerts = Alert.objects.filter(household=household, kind__in=WASTEFUL, normal=False).during(start, end)
-    rows = alerts.exclude(channel__appliance__kind=Kind.MAINS).order_by()
-    by_appliance = defaultdict(list)
-    for pk, *alert in rows.values_list("channel_id", "start_s", "end_s", "energy_wh"):
-        by_appliance[pk].append(alert)
-    return {pk: _once(pk, np.array(each, float), start, end) for pk, each in by_appliance.items()}
+def waste(prices: Prices, start: int, end: int, kinds: Sequence[str] = WASTEFUL) -> dict[int, Waste]:
+    """The part of a household's alerts that lies in a period, by channel, unless a resident has called them normal.
+
+    A meter's waste is its excess less what the appliances' own alerts explain, so the channels can be added.
+    """
+    meters = set(Appliance.objects.filter(household=prices.household_id, kind=Kind.MAINS).values_list("pk", flat=True))
+    alerts = Alert.objects.filter(household=prices.household_id, kind__in=kinds, normal=False).during(start, end)
+    by_channel = defaultdict(list)
+    # Coming near the main fuse is a risk, and wastes nothing.
+    for alert in alerts.exclude(channel__in=meters, kind=Alert.Kind.OVERLOAD).order_by():
+        by_channel[alert.channel_id].append(alert)
+    if not by_channel:
+        return {}
+    cuts = prices.between(start, end)[0]
+    found = {pk: _once(each, cuts).within(start, end) for pk, each in by_channel.items()}
+    explained = [accrual for pk, accrual in found.items() if pk not in meters]
+    for pk in meters & found.keys():
+        found[pk] = _less(found[pk], explained)
+    return {pk: Waste(accrual, prices.of_accrual(accrual)) for pk, accrual in found.items()}
 
 
-def _once(appliance_id: int, alerts: np.ndarray, start: int, end: int) -> Waste:
-    """An alert's own figure stands unless it overlaps another or the period cuts it. Then its time is measured."""
-    groups = Spans.of(map(tuple, alerts[:, :2].astype(int).tolist()))
-    group_of = np.searchsorted(groups.start, alerts[:, 0], "right") - 1
-    energy_wh = np.bincount(group_of, np.nan_to_num(alerts[:, 2]))
+def _once(alerts: list[Alert], cuts: Seconds) -> Accrual:
+    """One channel's alerts together. Where two overlap, the greater counts."""
+    each = accruals(alerts, np.union1d(cuts, [(alert.start_s, alert.end_s) for alert in alerts]))
+    edges = np.unique(np.concatenate([accrual.edges for accrual in each]))
+    energy_wh = np.zeros(len(edges) - 1)
+    for accrual in each:
+        first, last = edges.searchsorted(accrual.edges[[0, -1]])
+        energy_wh[first:last] = np.maximum(energy_wh[first:last], accrual.between(edges[first : last + 1]))
+    return Accrual(edges, energy_wh)
 
-    if (shared := np.bincount(group_of) > 1).any():
-        overlaps = groups[shared]
-        outline = days.outline(appliance_id, int(overlaps.start[0]), int(overlaps.end[-1]))
-        so_far = np.append(0, np.cumsum(outline.stretches["energy_wh"], dtype=float))
-        before, after = np.interp([overlaps.start, overlaps.end], outline.edges, so_far)
-        energy_wh[shared] = np.minimum(energy_wh[shared], after - before)
-    for cut in np.flatnonzero((groups.start < start) | (groups.end > end)):
-        inside = np.clip([groups.start[cut], groups.end[cut]], start, end)
-        energy_wh[cut] = min(energy_wh[cut], buckets([appliance_id], inside)[appliance_id].energy_wh[0])
-    return Waste(Spans(groups.start.clip(min=start), groups.end.clip(max=end)), energy_wh)
+
+def _less(excess: Accrual, explained: list[Accrual]) -> Accrual:
+    explained_wh = sum(accrual.between(excess.edges) for accrual in explained)
+    return Accrual(excess.edges, (excess.energy_wh - explained_wh).clip(min=0))

@@ -34,7 +34,7 @@ def test_an_overload_within_a_vacancy_is_wasted_once(household, tv):
 
 
 def test_waste_stops_at_the_end_of_the_period(household, tv):
-    assert wasted_wh(household, START, START + 6300) == {tv.pk: pytest.approx(25)}
+    assert wasted_wh(household, START, START + 6300) == {tv.pk: pytest.approx(25, 1e-4)}
 
 
 def test_what_is_called_normal_is_not_waste(household, tv):

@@ -1,16 +1,24 @@
 """The one exception that is meant for a person to read."""
 
+import shlex
+
 
 class Refusal(Exception):
     """Bad input or a request that cannot be met. Pages, the API and commands show its text and nothing else."""
 
 
 class Question(Refusal):
-    """The input is ambiguous. `option` names the setting that settles it, as its command-line flag is spelt."""
+    """The input is ambiguous. `option` names the setting that settles it, as its command-line flag is spelt.
 
-    def __init__(self, text: str, option: str, choices: tuple[str, ...] = ()) -> None:
-        super().__init__(text, option, choices)
-        self.text, self.option, self.choices = text, option, choices
+    `column` is the title of a file's column, where the question is about one.
+    """
+
+    def __init__(self, text: str, option: str, choices: tuple[str, ...] = (), column: str = "") -> None:
+        super().__init__(text, option, choices, column)
+        self.text, self.option, self.choices, self.column = text, option, choices, column
 
     def __str__(self) -> str:
+        if self.option == "column":
+            flags = (f"--column {shlex.quote(f'{self.column}={choice}')}" for choice in self.choices)
+            return f"{self.text} Give {' or '.join(flags)}."
         return f"{self.text} Give --{self.option}{' ' + '|'.join(self.choices) if self.choices else ''}."

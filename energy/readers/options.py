@@ -7,8 +7,22 @@ from typing import Any
 
 from households.kinds import Sense
 from households.refusal import Refusal
+from households.roles import Flow, Role
 
 UNITS = ("W", "kW", "Wh", "kWh")
+# What a person can say that a column is. With no flow, the evidence gives it.
+ROLES: dict[str, tuple[Role, Flow | None]] = {
+    "grid": (Role.GRID, None),
+    "import": (Role.GRID, Flow.DRAWS),
+    "export": (Role.GRID, Flow.FEEDS),
+    "solar": (Role.SOLAR, None),
+    "battery": (Role.BATTERY, None),
+    "charge": (Role.BATTERY, Flow.DRAWS),
+    "discharge": (Role.BATTERY, Flow.FEEDS),
+    "home": (Role.HOME, None),
+    "appliance": (Role.APPLIANCE, None),
+    "ignored": (Role.IGNORED, None),
+}
 
 
 class Number(StrEnum):
@@ -23,6 +37,7 @@ class Number(StrEnum):
 
 _CHOICES: dict[str, Iterable[str]] = {
     "unit": UNITS,
+    "role": ROLES,
     "day_order": ("dmy", "mdy"),
     "decimal": ("point", "comma"),
     "stamp": ("start", "end"),
@@ -41,6 +56,7 @@ class Correction:
     sense: str | None = None
     room: str | None = None
     skip: bool = False
+    role: str | None = None  # one of ROLES
 
 
 @dataclass(frozen=True)
@@ -66,6 +82,15 @@ class Options:
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
+
+
+def column_correction(text: str) -> tuple[str, dict[str, Any]]:
+    """The title and the settings in `TITLE=ROLE[:UNIT]`. A title may itself hold either mark."""
+    title, _, meaning = text.rpartition("=")
+    role, _, unit = meaning.partition(":")
+    if not title.strip() or not role.strip():
+        raise Refusal(f"“{text}” is not TITLE=ROLE or TITLE=ROLE:UNIT, such as 'Usage=grid:kWh'.")
+    return title.strip(), _settings(Correction, {"role": role.strip(), "unit": unit.strip()})
 
 
 def _settings(record: type, given: object) -> dict[str, Any]:

@@ -21,7 +21,7 @@ class Account:
     format: str = ""
     fingerprint: str = ""  # the same for files of the same layout
     rows: int = 0
-    # Each has column, appliance, unit, number, sense, room and skipped, which is the reason or None.
+    # Each has column, appliance, role, unit, number, sense, room and skipped, which is the reason or None.
     columns: list[dict[str, Any]] = field(default_factory=list)
     # Each has reason, count, and the first few rows.
     set_aside: list[dict[str, Any]] = field(default_factory=list)

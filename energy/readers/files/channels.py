@@ -231,4 +231,6 @@ def _moves(lane: _Lane, series: Series) -> bool:
 def _enter(lane: _Lane, column: Column) -> None:
     unit = column.unit or ("W" if column.number in (Number.POWER, Number.MEAN) else None)
     lane.entry.update(column=column.title, appliance=column.name, unit=unit, room=column.room, skipped=column.skipped)
+    role = "ignored" if column.skipped else "grid" if column.kind is Kind.MAINS else "appliance"
+    lane.entry.update(role=None if column.sense else role)
     lane.entry.update(number=column.number and str(column.number), sense=column.sense and str(column.sense))

@@ -13,7 +13,7 @@ OF_ENERGY = (Number.ENERGY, Number.COUNTER)
 
 def corrected(column: Column, options: Options, *, whole_house: bool) -> Column:
     correction = options.columns.get(column.title, Correction())
-    if correction.skip:
+    if correction.skip or correction.role == "ignored":
         return replace(column, skipped="left out on request")
     if correction.sense or correction.number == Number.PRESENCE:
         sense = Sense(correction.sense or column.sense or Sense.OCCUPIED)

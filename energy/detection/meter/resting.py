@@ -3,16 +3,16 @@
 import numpy as np
 
 from energy.detection.meter.load import QUARTERS, Load
-from energy.detection.meter.windows import Watts, mean, quantile
+from energy.detection.meter.windows import Watts, quantile
 
-_QUIET_HOURS = 3  # enough to take in a fridge's cycle
+_QUIET_SHARE = 0.1  # unlike the least hour, a share does not rise when solar leaves fewer hours to choose from
 _FEWEST_HOURS = 18  # of a day with readings; with fewer, its quiet ones may be missing
 
 
 def resting_w(load: Load) -> Watts:
-    """For each local day, the mean of its quietest hours. NaN where too few were seen."""
+    """For each local day, the power that nine of its hours in ten exceed. NaN where too few were seen."""
     seen = np.count_nonzero(~np.isnan(load.by_day(load.hourly_w)), axis=1) >= _FEWEST_HOURS
-    return np.where(seen, mean(np.sort(load.dark_w, axis=1)[:, :_QUIET_HOURS]), np.nan)
+    return np.where(seen, quantile(load.dark_w, _QUIET_SHARE, fewest=2), np.nan)
 
 
 def always_on_w(load: Load, start: int) -> float | None:

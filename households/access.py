@@ -5,18 +5,17 @@ from enum import IntEnum
 from functools import wraps
 from typing import Any
 
-from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
-from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
 
 from households.models import Household, Membership, Token
 from households.refusal import Refusal
+from households.refused_forms import send_back, with_what_was_typed
 
 View = Callable[..., HttpResponseBase]
 
@@ -55,7 +54,8 @@ def enter(visitor: Any, slug: str, needed: Level) -> tuple[Household, Level]:
 def household_page(needed: Level = Level.RESIDENT) -> Callable[[View], View]:
     """The view gets the household in place of the slug, and runs in its zone.
 
-    Templates find `request.household` and `request.is_admin`. A `Refusal` becomes a message on the page before.
+    Templates find `request.household` and `request.is_admin`. A `Refusal` becomes a message on the page before,
+    whose form keeps what was typed.
     """
 
     def decorate(view: View) -> View:
@@ -65,18 +65,10 @@ def household_page(needed: Level = Level.RESIDENT) -> Callable[[View], View]:
             vars(request).update(household=household, is_admin=level == Level.ADMIN)
             with timezone.override(household.zone):
                 try:
-                    return view(request, household, **kwargs)
+                    return with_what_was_typed(request, view(request, household, **kwargs))
                 except Refusal as refusal:
-                    return _refused(request, refusal)
+                    return send_back(request, refusal)
 
         return never_cache(login_required(guarded))
 
     return decorate
-
-
-def _refused(request: HttpRequest, refusal: Refusal) -> HttpResponseBase:
-    came_from = request.headers.get("Referer", "")
-    if request.method == "POST" and came_from.startswith(request.build_absolute_uri("/")):
-        messages.error(request, str(refusal))
-        return redirect(came_from)
-    return render(request, "400.html", {"refusal": refusal}, status=400)

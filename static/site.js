@@ -43,6 +43,15 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
+// The server takes the same fields from one loading of a page for a repeat. Coming back to a page that the browser kept
+// in memory counts as loading it again.
+addEventListener("pageshow", ({ persisted }) => {
+  if (!persisted) return;
+  for (const form of document.querySelectorAll("form[method=post]")) {
+    form.append(Object.assign(document.createElement("input"), { type: "hidden", name: "returned_at", value: Date.now() }));
+  }
+});
+
 document.addEventListener("click", async ({ target }) => {
   if (target.closest("[data-print]")) print();
   const button = target.closest("[data-copy]");

@@ -8,7 +8,7 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.db.models import Max
 from django.utils import timezone
 
-from energy.operations.models import Tally
+from energy.operations.models import SentForm, Tally
 from households.models import Invitation, Job
 
 JOBS_KEPT_FOR = timedelta(days=30)
@@ -24,6 +24,7 @@ def prune() -> None:
     Job.objects.filter(pk__in=list(old.values_list("pk", flat=True)[:_JOBS_AT_ONCE])).only("pk").delete()
     SessionStore.clear_expired()
     Invitation.objects.filter(expires_at__lt=now).delete()
+    SentForm.objects.filter(sent_at__lt=now - timedelta(seconds=settings.SESSION_COOKIE_AGE)).delete()
     Tally.objects.filter(until_s__lt=now.timestamp()).delete()
     for path in (*settings.FILE_UPLOAD_TEMP_DIR.iterdir(), *settings.PULSE_DIR.glob("*")):
         if path.is_file() and path.stat().st_mtime < time.time() - _LEFTOVER_AFTER_S:

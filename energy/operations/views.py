@@ -17,6 +17,7 @@ from households import jobs
 from households.access import Level, household_page
 from households.models import Household, Job
 from households.names import key_of
+from households.refusal import Refusal
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +27,7 @@ def household_data(request: HttpRequest, household: Household) -> HttpResponse:
     if request.method != "POST":
         return render(request, "operations/data.html")
     if key_of(request.POST.get("name", "")) != key_of(household.name):
-        return render(request, "operations/data.html", {"mistyped": True})
+        raise Refusal("That is not the household's name, so nothing was deleted.")
     log.info("User %s is deleting household %s", request.user.pk, household.pk)
     gone = erase(household, with_accounts="accounts" in request.POST)
     messages.success(request, f"{household} is {'deleted' if gone else 'closed, and its data is being deleted'}.")

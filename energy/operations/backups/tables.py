@@ -12,7 +12,7 @@ from django.db import connection, models, transaction
 Table = type[models.Model]
 
 # A session's row is its cookie, so a backup that held one would be a key to the running site.
-_PASSING = {"sessions.session", "operations.tally"}
+_PASSING = {"sessions.session", "operations.tally", "operations.sentform"}
 _BATCH_BYTES = 2**22
 
 

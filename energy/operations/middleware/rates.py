@@ -12,11 +12,13 @@ from django.http import HttpRequest, HttpResponse
 
 from energy.operations import limits
 from energy.operations.replies import turn_away
+from households.refused_forms import mark_refused
 from households.rest import secret_in
 
 log = logging.getLogger(__name__)
 
 _LINKS = ("setup", "join", "password_reset_confirm")
+_ASK_FOR_OWN_PASSWORD = ("account", "delete-account", "password_change", "admin:password_change")
 
 
 class RateLimits:
@@ -37,6 +39,7 @@ class RateLimits:
                 for guess in guesses:
                     limits.forgive(*guess)
             else:
+                mark_refused(request)
                 log.info("Wrong password from %s", limits.client_address(request))
         elif _is_bad_link(request, response):
             return _past(request, [("bad links", limits.client_address(request))]) or response
@@ -51,7 +54,7 @@ class RateLimits:
             return _past(request, [("resets by address", limits.client_address(request)), ("resets by email", email)])
         if name in ("login", "admin:login"):
             username = _folded(request.POST.get("username", ""))
-        elif name in ("password_change", "admin:password_change") and request.user.is_authenticated:
+        elif name in _ASK_FOR_OWN_PASSWORD and request.user.is_authenticated:
             username = _folded(request.user.get_username())
         else:
             return None

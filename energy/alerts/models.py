@@ -1,4 +1,6 @@
-"""One alert for each episode, with what residents have done about it."""
+"""One alert for each episode in force, and what outlives it: its id, and what residents decided about it."""
+
+from typing import Any
 
 from django.conf import settings
 from django.db import models
@@ -6,6 +8,36 @@ from django.urls import reverse
 from django.utils import timezone
 
 from households.models import Channel, Household
+from households.names import LONGEST_NAME
+
+_LONGEST_KEY = 2 * LONGEST_NAME + 20
+
+UNHANDLED: dict[str, Any] = {
+    "acknowledged_at": None,
+    "acknowledged_by_id": None,
+    "snoozed_until": None,
+    "snoozed_by_id": None,
+    "normal": False,
+}
+
+
+class Handling(models.Model):
+    """What residents have done about an episode."""
+
+    acknowledged_at = models.DateTimeField(null=True, blank=True)
+    acknowledged_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    snoozed_until = models.DateTimeField(null=True, blank=True)
+    snoozed_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
+    normal = models.BooleanField(default=False, help_text="A resident said that this is normal.")
+
+    class Meta:
+        abstract = True
+
+    @property
+    def handling(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in UNHANDLED}
 
 
 class AlertQuerySet(models.QuerySet["Alert"]):
@@ -17,8 +49,11 @@ class AlertQuerySet(models.QuerySet["Alert"]):
         return self.filter(start_s__lt=end_s, end_s__gt=start_s)
 
 
-class Alert(models.Model):
-    """Instants that come from readings are seconds since 1970, as they are throughout the analysis."""
+class Alert(Handling):
+    """Instants that come from readings are seconds since 1970, as they are throughout the analysis.
+
+    Its handling is a copy of the latest `Decision` on its episode, so change that only through `feedback`.
+    """
 
     class Kind(models.TextChoices):
         OVERLOAD = "overload", "Too much power"
@@ -37,19 +72,17 @@ class Alert(models.Model):
     live_until_s = models.BigIntegerField(
         null=True, blank=True, help_text="When it is over unless more readings extend it. Null for imported history."
     )
+    paused = models.BooleanField(default=False, help_text="Readings since its end are without its condition.")
+    off_since_s = models.BigIntegerField(null=True, blank=True, help_text="If they show the appliance off.")
     duration_s = models.BigIntegerField(help_text="Time in the condition, without the pauses.")
     peak_w = models.FloatField(null=True, blank=True)
     energy_wh = models.FloatField(null=True, blank=True)
     limit = models.FloatField(null=True, blank=True, help_text="Watts for an overload, else minutes.")
     urgent = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
-
-    acknowledged_at = models.DateTimeField(null=True, blank=True)
-    acknowledged_by = models.ForeignKey(
-        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    merged_key = models.CharField(
+        max_length=_LONGEST_KEY, blank=True, help_text="Of the appliance that raised it, if that was merged into this."
     )
-    snoozed_until = models.DateTimeField(null=True, blank=True)
-    normal = models.BooleanField(default=False, help_text="A resident said that this is normal.")
 
     objects = AlertQuerySet.as_manager()
 
@@ -70,3 +103,47 @@ class Alert(models.Model):
     @property
     def ongoing(self) -> bool:
         return self.live_until_s is not None and self.live_until_s > timezone.now().timestamp()
+
+
+class EpisodeRecord(models.Model):
+    """An episode's place. It names its channel by key, since undoing an import deletes a channel that may return."""
+
+    household = models.ForeignKey(Household, models.CASCADE, related_name="+", db_index=False)
+    channel_key = models.CharField(max_length=_LONGEST_KEY)
+    kind = models.CharField(max_length=10)
+    start_s = models.BigIntegerField()
+    end_s = models.BigIntegerField()
+
+    class Meta:
+        abstract = True
+        indexes = [models.Index(fields=["household", "channel_key", "end_s"])]
+
+
+class Decision(EpisodeRecord, Handling):
+    """How a resident left an alert. Of those on an alert or on any of its time, the one with the highest id holds."""
+
+    alert_id = models.BigIntegerField(db_index=True)
+
+    def __str__(self) -> str:
+        return f"Decision on alert {self.alert_id}"
+
+
+class WithdrawnAlert(EpisodeRecord):
+    """An alert that the present readings and settings do not give. It keeps the id for when they give it again."""
+
+    id = models.BigIntegerField(primary_key=True)
+    channel_name = models.CharField(max_length=LONGEST_NAME)
+
+    def __str__(self) -> str:
+        return f"{self.channel_name}: {Alert.Kind(self.kind).label.lower()}"
+
+    @property
+    def decision(self) -> Decision | None:
+        return Decision.objects.filter(alert_id=self.pk).last()
+
+    @property
+    def successors(self) -> AlertQuerySet:
+        """The alerts in force for its appliance and time."""
+        key = self.channel_key
+        same = models.Q(channel__key=key) | models.Q(channel__appliance__aliases__key=key)
+        return Alert.objects.filter(same, household=self.household).during(self.start_s, self.end_s).distinct()

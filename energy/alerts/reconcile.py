@@ -1,17 +1,19 @@
-"""Making an appliance's stored alerts equal its episodes, without losing what residents did with them."""
+"""Making a channel's stored alerts equal its episodes, without losing their ids or what residents decided."""
 
-from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from django.db.models import Q
 
-from energy.alerts.models import Alert, AlertQuerySet
+from energy.alerts.matching import matched_ids, overlaps
+from energy.alerts.models import UNHANDLED, Alert, AlertQuerySet, Decision, WithdrawnAlert
 from energy.detection.episodes import Episode
-from energy.series.spans import Spans
-from households.models import Appliance
+from energy.series.spans import DAY_S, Spans
+from households.models import Alias, Appliance, Channel
 
-_FEEDBACK = ("acknowledged_at", "acknowledged_by_id", "snoozed_until", "normal")
+Fields = dict[str, Any]
 
 
 def detected(appliance: Appliance) -> AlertQuerySet:
@@ -20,37 +22,91 @@ def detected(appliance: Appliance) -> AlertQuerySet:
 
 
 def reconcile(appliance: Appliance, stored: AlertQuerySet, episodes: Sequence[Episode], live: Spans) -> None:
-    """An episode keeps the row of the first stored alert of its kind that it overlaps. Call it in a transaction."""
-    before = list(stored.select_for_update().order_by("start_s"))
-    by_kind = {kind: [alert for alert in before if alert.kind == kind] for kind in Alert.Kind.values}
-    unclaimed = {alert.pk for alert in before}
+    """Replace the stored alerts with those of these episodes. Call it in a transaction."""
+    replace_alerts(appliance, stored, [_fields(episode, live) for episode in episodes])
+
+
+def replace_alerts(channel: Channel, stored: AlertQuerySet, wanted: Sequence[Fields]) -> None:
+    """Replace the stored alerts with those of these fields. Each that was ever known before gets its id back."""
+    in_force = {alert.pk: alert for alert in stored.select_for_update().order_by()}
+    by_kind = defaultdict(list)
+    for fields in wanted:
+        by_kind[fields["kind"]].append(fields)
+    kept = set()
+    for kind, alike in by_kind.items():
+        kept |= _store(channel, {pk: alert for pk, alert in in_force.items() if alert.kind == kind}, alike)
+    withdraw([alert for pk, alert in in_force.items() if pk not in kept], channel)
+
+
+def withdraw(alerts: Sequence[Alert], channel: Channel) -> None:
+    """Take a channel's alerts out of force. They come back as they were if their episodes are found again."""
+    WithdrawnAlert.objects.bulk_create(
+        WithdrawnAlert(
+            id=alert.pk,
+            household_id=alert.household_id,
+            channel_key=alert.merged_key or channel.key,
+            channel_name=channel.name,
+            kind=alert.kind,
+            start_s=alert.start_s,
+            end_s=alert.end_s,
+        )
+        for alert in alerts
+    )
+    Alert.objects.filter(pk__in=[alert.pk for alert in alerts]).delete()
+
+
+def _of(channel: Channel) -> Q:
+    """Selects the records of a channel's episodes, and of the appliances that were merged into it."""
+    merged = Alias.objects.filter(appliance_id=channel.pk).values("key")
+    return Q(household_id=channel.household_id) & (Q(channel_key=channel.key) | Q(channel_key__in=merged))
+
+
+def _store(channel: Channel, in_force: dict[int, Alert], wanted: Sequence[Fields]) -> set[int | None]:
+    """Write the alerts of one kind, and give the earlier ids that they took."""
+    kind, periods = wanted[0]["kind"], [(fields["start_s"], fields["end_s"]) for fields in wanted]
+    around = Q(kind=kind, start_s__lt=max(end for _, end in periods) + DAY_S, end_s__gt=min(periods)[0] - DAY_S)
+    withdrawn = {alert.pk: alert for alert in WithdrawnAlert.objects.filter(_of(channel), around)}
+    earlier: dict[int, Alert | WithdrawnAlert] = {**withdrawn, **in_force}
+    ids = matched_ids(periods, {pk: (alert.start_s, alert.end_s) for pk, alert in earlier.items()})
+    relevant = (_of(channel) & around) | Q(alert_id__in=list(filter(None, ids)))
+    decisions = list(Decision.objects.filter(relevant).order_by("pk"))
+    own = {decision.alert_id: index for index, decision in enumerate(decisions)}
+    covering = overlaps(periods, [(decision.start_s, decision.end_s) for decision in decisions])
+
     created = []
-    for episode in episodes:
-        alike = by_kind[episode.kind]
-        first = bisect_right(alike, episode.start, key=lambda alert: alert.end_s)
-        overlapping = alike[first : bisect_left(alike, episode.end, key=lambda alert: alert.start_s)]
-        handled = next((alert for alert in overlapping if alert.acknowledged_at or alert.snoozed_until), None)
-        fields = _fields(episode, live) | {name: getattr(handled, name) for name in _FEEDBACK if handled}
-        heir = next((alert for alert in overlapping if alert.pk in unclaimed), None)
-        if heir is None:
-            created.append(Alert(household_id=appliance.household_id, channel_id=appliance.pk, **fields))
+    for pk, fields, about in zip(ids, wanted, covering, strict=True):
+        latest = max([*about, own[pk]] if pk in own else about, default=None)
+        fields = fields | (UNHANDLED if latest is None else decisions[latest].handling)
+        if pk in in_force:
+            _update(in_force[pk], fields)
             continue
-        unclaimed.remove(heir.pk)
-        if changes := {name: value for name, value in fields.items() if getattr(heir, name) != value}:
-            Alert.objects.filter(pk=heir.pk).update(**changes)
-    if unclaimed:
-        Alert.objects.filter(pk__in=unclaimed).delete()
+        if pk and withdrawn[pk].channel_key != channel.key:
+            fields["merged_key"] = withdrawn[pk].channel_key
+        created.append(Alert(pk=pk, household_id=channel.household_id, channel_id=channel.pk, **fields))
+    WithdrawnAlert.objects.filter(pk__in=withdrawn.keys() & set(ids)).delete()
     Alert.objects.bulk_create(created)
+    return set(ids)
 
 
-def _fields(episode: Episode, live: Spans) -> dict[str, Any]:
+def _update(alert: Alert, fields: Fields) -> None:
+    if changes := {name: value for name, value in fields.items() if getattr(alert, name) != value}:
+        Alert.objects.filter(pk=alert.pk).update(**changes)
+    if fields.get("live_until_s") and fields["end_s"] > alert.end_s:
+        # A decision on a live alert is also about the rest of it.
+        Decision.objects.filter(alert_id=alert.pk, end_s=alert.end_s).update(end_s=fields["end_s"])
+
+
+def _fields(episode: Episode, live: Spans) -> Fields:
+    is_live = live.contain(np.array([episode.end - 1]))[0]
     return {
         "kind": episode.kind,
         "cause": episode.cause,
         "start_s": episode.start,
         "end_s": episode.end,
         "due_s": episode.due,
-        "live_until_s": episode.end + episode.pause_s if live.contain(np.array([episode.end - 1]))[0] else None,
+        "live_until_s": episode.end + episode.pause_s if is_live else None,
+        "paused": episode.paused,
+        "off_since_s": episode.off_since,
         "duration_s": episode.duration_s,
         "peak_w": round(episode.peak_w, 2),
         "energy_wh": round(episode.energy_wh, 3),

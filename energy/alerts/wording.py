@@ -25,16 +25,17 @@ def energy(wh: float) -> str:
 
 
 def headline(alert: Alert) -> str:
-    name, lasted, was = alert.channel.name, duration(alert.duration_s), "has been" if alert.ongoing else "was"
+    still = alert.ongoing and not alert.paused
+    name, lasted, was = alert.channel.name, duration(alert.duration_s), "has been" if still else "was"
     match alert.kind:
         case Alert.Kind.OVERLOAD:
-            return f"{name} {'has drawn' if alert.ongoing else 'drew'} too much power for {lasted}"
+            return f"{name} {'has drawn' if still else 'drew'} too much power for {lasted}"
         case Alert.Kind.OVERRUN:
             return f"{name} {was} on for {lasted} too long"
         case Alert.Kind.VACANCY:
             return f"{name} {was} on for {lasted} with nobody there"
         case Alert.Kind.STOPPED:
-            return f"{name} {'has not cooled' if alert.ongoing else 'did not cool'} for {lasted}"
+            return f"{name} {'has not cooled' if still else 'did not cool'} for {lasted}"
     return f"{name} {was} {'silent' if alert.cause == 'silent' else 'stuck'} for {lasted}"
 
 

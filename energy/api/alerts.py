@@ -5,12 +5,13 @@ from typing import Any
 from django_filters.rest_framework import DjangoFilterBackend
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics, serializers
+from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from energy.alerts import feedback
 from energy.alerts.filters import AlertFilter
-from energy.alerts.models import Alert, AlertQuerySet
+from energy.alerts.models import Alert, AlertQuerySet, WithdrawnAlert
 from energy.history.refresh import catch_up
 from energy.reports.report import alert_entries
 from households.rest import HouseholdRoute
@@ -62,6 +63,12 @@ class Alerts(_AlertRoute):
 
 
 class OneAlert(_AlertRoute):
+    def get_object(self) -> Alert:
+        catch_up(self.household)
+        if WithdrawnAlert.objects.filter(household=self.household, pk=self.kwargs["pk"]).exists():
+            raise NotFound("The present readings and settings do not give this alert. It keeps its id if it returns.")
+        return super().get_object()
+
     def get(self, request: Request, **kwargs: Any) -> Response:
         return Response(alert_entries(self.household, [self.get_object()])[0])
 
@@ -78,7 +85,7 @@ class OneAlert(_AlertRoute):
         if given.validated_data.get("normal"):
             feedback.mark_normal(alert, request.user)
         elif "normal" in given.validated_data:
-            alert.update(normal=False)
+            feedback.unmark_normal(alert)
         if "snoozed_until" in given.validated_data:
-            feedback.snooze(alert, given.validated_data["snoozed_until"])
+            feedback.snooze(alert, given.validated_data["snoozed_until"], request.user)
         return self.get(request)

@@ -59,6 +59,8 @@ class Episode:
     limit: float | None  # watts for an overload, minutes for an overrun or a stop
     urgent: bool
     pause_s: int  # readings for this long without the condition end it
+    paused: bool = False  # some such readings have followed it
+    off_since: int | None = None  # when the appliance went off, if the last of those shows it off
 
 
 def find_episodes(outline: Outline, kind: Kind, limits: Thresholds, habits: Habits) -> list[Episode]:
@@ -189,6 +191,7 @@ class _Finder:
             pause_s = max(pause_s, self.rest_s)
         if cause is Cause.HIGH_POWER:
             pause_s = int(covered_s(between(held), self.known).max(initial=pause_s))
+        paused, off_since = self._after(end, pause_s)
         yield Episode(
             kind=kind,
             cause=cause.value,
@@ -201,4 +204,16 @@ class _Finder:
             limit=limit,
             urgent=urgent,
             pause_s=pause_s,
+            paused=paused,
+            off_since=off_since,
         )
+
+    def _after(self, end: int, pause_s: int) -> tuple[bool, int | None]:
+        """Whether any reading follows an episode within its pause, and since when those show the appliance off."""
+        last = np.searchsorted(self.known.start, end + pause_s) - 1
+        seen_until = min(int(self.known.end[last]), end + pause_s)
+        if seen_until <= end:
+            return False, None
+        run = np.searchsorted(self.on.start, seen_until) - 1
+        on_until = max(int(self.on.end[run]), end) if run >= 0 else end
+        return True, on_until if on_until < seen_until else None

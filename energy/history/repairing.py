@@ -36,7 +36,6 @@ def merge(duplicate: Appliance, into: Appliance, *, by: str) -> None:
         duplicate.segments.update(channel=into)
         duplicate.aliases.update(appliance=into)
         duplicate.labels.update(appliance=into)
-        duplicate.alerts.exclude(acknowledged_at=None).update(channel=into)
         Alias.objects.create(appliance=into, key=duplicate.key)
         SettingChange.objects.create(appliance=into, field="merged", before=duplicate.name, after=into.name, by=by)
         duplicate.delete()

@@ -3,8 +3,10 @@
 import time
 
 from django.db import transaction
+from django.db.models import Q
 
 from energy.alerts.models import Alert
+from energy.alerts.reconcile import replace_alerts
 from energy.history.models import Use
 from energy.history.occupancy import Occupancy
 from energy.series import store
@@ -30,21 +32,22 @@ def flag_stuck(household: Household, start: int, end: int, *, live: bool = False
     for sensor, spans in Occupancy(household).stuck(start, end):
         with transaction.atomic():
             Sensor.objects.select_for_update().filter(pk=sensor.pk).exists()
-            flagged, kept = Alert.objects.filter(channel=sensor, cause=CAUSE), []
+            flagged, continued, wanted = Alert.objects.filter(channel=sensor, cause=CAUSE), [], []
             for first, last in spans[(spans.end > start) & (spans.start < end)]:
                 last = min(last, end) if live else last
-                alert = flagged.during(first - 1, last + 1).first() or Alert(
-                    household=household, channel=sensor, kind=Alert.Kind.SILENT, cause=CAUSE, start_s=first, due_s=last
-                )
+                alert = flagged.during(first - 1, last + 1).first()
                 # What lies before the period was judged with more of its own evidence in view.
-                alert.start_s = first if first >= start else min(first, alert.start_s)
-                alert.end_s, alert.duration_s = last, last - alert.start_s
+                if alert and first < start:
+                    first = min(first, alert.start_s)
+                fields = {"kind": Alert.Kind.SILENT, "cause": CAUSE, "start_s": first, "end_s": last}
+                fields |= {"due_s": alert.due_s if alert else last, "duration_s": last - first}
                 if live:
-                    alert.live_until_s = last + _LIVE_MARGIN_S
-                alert.save(update_fields=["start_s", "end_s", "duration_s", "live_until_s"] if alert.pk else None)
-                kept.append(alert.pk)
-            if not live:
-                flagged.during(start, end).filter(live_until_s=None).exclude(pk__in=kept).delete()
+                    fields["live_until_s"] = last + _LIVE_MARGIN_S
+                wanted.append(fields)
+                if alert:
+                    continued.append(alert.pk)
+            imported = Q(live_until_s=None, start_s__lt=end, end_s__gt=start)
+            replace_alerts(sensor, flagged.filter(Q(pk__in=continued) | (Q() if live else imported)), wanted)
 
 
 def review_history(household: Household) -> None:

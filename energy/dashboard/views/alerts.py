@@ -1,7 +1,7 @@
 """The list of alerts, an alert's own page, and what residents do with them."""
 
 from datetime import timedelta
-from typing import cast
+from typing import Any, cast
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -15,7 +15,7 @@ from django.views.decorators.http import require_POST
 
 from energy.alerts import feedback
 from energy.alerts.filters import AlertFilter
-from energy.alerts.models import Alert, AlertQuerySet
+from energy.alerts.models import Alert, AlertQuerySet, WithdrawnAlert
 from energy.dashboard.forms import SNOOZES, AcknowledgeForm, SnoozeForm, cleaned
 from energy.dashboard.limits import NAMES, value_text
 from energy.dashboard.views.appliance import timeline_settings
@@ -69,6 +69,11 @@ def acknowledge(request: HttpRequest, household: Household) -> HttpResponse:
 @household_page()
 def alert(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
     catch_up(household)
+    if withdrawn := WithdrawnAlert.objects.filter(household=household, pk=pk).first():
+        if request.method == "POST":
+            messages.warning(request, "Nothing was changed: this alert went while its page was open.")
+        context: dict[str, Any] = {"alert": withdrawn, "kind": Alert.Kind(withdrawn.kind).label}
+        return render(request, "dashboard/alert_withdrawn.html", context)
     shown = get_object_or_404(Alert, household=household, pk=pk)
     if request.method == "POST":
         _give_feedback(request, Alert.objects.filter(pk=pk))
@@ -94,7 +99,8 @@ def _give_feedback(request: HttpRequest, chosen: AlertQuerySet) -> None:
         case "acknowledge":
             feedback.acknowledge(chosen, request.user)
         case "snooze":
-            feedback.snooze(chosen, timezone.now() + timedelta(hours=cleaned(SnoozeForm(request.POST))["hours"]))
+            hours = cleaned(SnoozeForm(request.POST))["hours"]
+            feedback.snooze(chosen, timezone.now() + timedelta(hours=hours), request.user)
         case "normal":
             feedback.mark_normal(chosen, request.user)
         case "reopen":

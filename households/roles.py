@@ -11,6 +11,20 @@ class Role(StrEnum):
     APPLIANCE = "appliance"  # a plug or a circuit
     IGNORED = "ignored"
 
+    @property
+    def label(self) -> str:
+        return _ROLE_LABELS[self]
+
+
+_ROLE_LABELS = {
+    Role.GRID: "Grid meter",
+    Role.SOLAR: "Solar",
+    Role.BATTERY: "Home battery",
+    Role.HOME: "Everything the home uses",
+    Role.APPLIANCE: "Appliance or circuit",
+    Role.IGNORED: "Ignored",
+}
+
 
 class Flow(StrEnum):
     """Which directions a grid or battery channel measures."""
@@ -18,3 +32,11 @@ class Flow(StrEnum):
     BOTH = "both"  # net: drawing less feeding
     DRAWS = "draws"  # import, or charge
     FEEDS = "feeds"  # export, or discharge
+
+
+class Placement(StrEnum):
+    """Who decided how a channel counts."""
+
+    GUESSED = "guessed"  # Wattward, which may revise what it is part of as readings come
+    KEPT = "kept"  # an upgrade, so as to keep the totals; only a person changes it
+    CHOSEN = "chosen"

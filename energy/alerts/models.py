@@ -145,5 +145,5 @@ class WithdrawnAlert(EpisodeRecord):
     def successors(self) -> AlertQuerySet:
         """The alerts in force for its appliance and time."""
         key = self.channel_key
-        same = models.Q(channel__key=key) | models.Q(channel__appliance__aliases__key=key)
+        same = models.Q(channel__key=key) | models.Q(channel__merged__key=key)
         return Alert.objects.filter(same, household=self.household).during(self.start_s, self.end_s).distinct()

@@ -11,7 +11,7 @@ from energy.alerts.matching import matched_ids, overlaps
 from energy.alerts.models import UNHANDLED, Alert, AlertQuerySet, Decision, WithdrawnAlert
 from energy.detection.episodes import Episode
 from energy.series.spans import DAY_S, Spans
-from households.models import Alias, Appliance, Channel
+from households.models import Appliance, Channel
 
 Fields = dict[str, Any]
 
@@ -57,7 +57,7 @@ def withdraw(alerts: Sequence[Alert], channel: Channel) -> None:
 
 def _of(channel: Channel) -> Q:
     """Selects the records of a channel's episodes, and of the appliances that were merged into it."""
-    merged = Alias.objects.filter(appliance_id=channel.pk).values("key")
+    merged = Channel.objects.filter(merged_into=channel.pk).values("key")
     return Q(household_id=channel.household_id) & (Q(channel_key=channel.key) | Q(channel_key__in=merged))
 
 

@@ -1,4 +1,4 @@
-"""An undone import or a merge deletes a channel. Its alerts' ids are kept, as its readings may come back."""
+"""An undone import deletes a channel. Its alerts' ids are kept, as its readings may come back."""
 
 from typing import Any
 

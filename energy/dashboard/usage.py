@@ -9,8 +9,8 @@ from energy.history.buckets import Buckets, buckets
 from energy.history.whole import whole
 from energy.money.prices import Prices
 from energy.money.waste import Waste, waste
-from households.kinds import Kind
 from households.models import Appliance, Household
+from households.roles import Role
 
 
 @dataclass(frozen=True)
@@ -73,8 +73,8 @@ def usage(household: Household, start: int, end: int) -> Usage:
     costs = prices.of_energy(list(found), start, end)
     shares = [_share(each, found[each.pk], wasted.get(each.pk), costs[each.pk], end - start) for each in appliances]
     shares.sort(key=lambda share: -1 if share.energy_wh is None else share.energy_wh, reverse=True)
-    meters = [share for share in shares if share.appliance.kind == Kind.MAINS]
-    circuits = [share for share in shares if share.appliance.kind != Kind.MAINS]
+    meters = [share for share in shares if share.appliance.role == Role.GRID]
+    circuits = [share for share in shares if share.appliance.role == Role.APPLIANCE]
     total = whole(appliances, edges, found)
     partial = total.known_s < 0.9 * np.diff(edges)
     return Usage(

@@ -12,7 +12,7 @@ from energy.history.models import Day
 from energy.series import store
 from energy.series.codec import zstd
 from energy.series.spans import DAY_S, Seconds, Spans
-from energy.series.trace import CELL, COMBINE
+from energy.series.trace import CELL, COMBINE, Trace
 
 _ROLLUPS = {THREE_HOURS_S: "three_hourly", QUARTER_S: "quarter_hourly"}
 _FEW_CELLS = 6
@@ -33,6 +33,17 @@ class Buckets:
         """Over the known seconds."""
         with np.errstate(invalid="ignore"):
             return ((self.energy_wh - self.export_wh) * 3600 / self.known_s).clip(self.min_w, self.max_w)
+
+    @classmethod
+    def of_pieces(cls, trace: Trace) -> "Buckets":
+        """One for each piece of a trace."""
+        watts, hours = trace.values.astype(float), trace.lengths_s / 3600
+        return cls(
+            watts, watts, np.fmax(watts, 0) * hours, np.fmax(-watts, 0) * hours, trace.known * trace.lengths_s * 1.0
+        )
+
+    def inverted(self) -> "Buckets":
+        return Buckets(-self.max_w, -self.min_w, self.export_wh, self.energy_wh, self.known_s)
 
     def take_in(self, places: NDArray[np.intp], cells: NDArray[np.void]) -> None:
         """Add cells, in order, to the bucket that each lies in."""

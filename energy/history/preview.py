@@ -16,7 +16,6 @@ from energy.history.periods import recorded
 from energy.series import store
 from energy.series.spans import DAY_S, Spans
 from energy.series.trace import Trace
-from households.kinds import Kind
 from households.models import Appliance
 
 RECENT_DAYS = 30
@@ -44,8 +43,8 @@ def preview(appliance: Appliance, changes: dict[str, Any], start: int, end: int)
     changed = copy(appliance)
     for field, value in changes.items():
         setattr(changed, field, value)
-    kind = Kind(changed.kind)
-    learned = profiles.learned(appliance) if kind == appliance.kind else profiles.relearn(appliance, kind)[0]
+    kind = changed.judged_as
+    learned = profiles.learned(appliance) if kind == appliance.judged_as else profiles.relearn(appliance, kind)[0]
     learned = learned.overridden(changed.chosen_thresholds)
     limits = learned.thresholds
 

@@ -19,7 +19,7 @@ _FEW_READINGS = 2_000_000
 
 
 def learned(appliance: Appliance) -> Learned:
-    return learned_in(Profile.objects.filter(pk=appliance.pk).first(), Kind(appliance.kind))
+    return learned_in(Profile.objects.filter(pk=appliance.pk).first(), appliance.judged_as)
 
 
 def learned_in(profile: Profile | None, kind: Kind) -> Learned:

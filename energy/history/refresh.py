@@ -36,16 +36,16 @@ from energy.history.staleness import mark_power
 from energy.history.uses import record_uses
 from energy.series import store
 from energy.series.models import Stale
+from energy.series.signs import orient
 from energy.series.spans import DAY_S, Spans
 from energy.series.trace import Trace
 from households.jobs import Progress, no_progress
-from households.kinds import Kind
 from households.models import Appliance, Household
 
 
 class _Outcome(Enum):
     WRITTEN = auto()
-    CONFLICT = auto()  # another refresh wrote first
+    CONFLICT = auto()  # another refresh wrote first, or there is more to do than its marks said
     PRESENCE_CHANGED = auto()  # written, and a use of the appliance has put the household's presence out of date
 
 
@@ -117,11 +117,13 @@ def _refresh_marked(marks: QuerySet[Stale], appliance_ids: Sequence[int], progre
 
 
 def _attempt(appliance: Appliance, profile: Profile, stale: list[Any], occupancy: Occupancy, began_s: int) -> _Outcome:
-    kind = Kind(appliance.kind)
+    kind = appliance.judged_as
     learned, changes = profiles.learned_in(profile, kind), {}
     period = Spans.of((row.start_s, row.end_s) for row in stale)
     read: dict[tuple[int, int], Trace] = {}
     if not profile.thresholds or any(row.cause in Stale.LEARNING for row in stale):
+        if orient(appliance, stale[0].cause):
+            return _Outcome.CONFLICT
         before, (learned, read) = learned, profiles.relearn(appliance, kind)
         changes = {"learned_at": timezone.now(), **asdict(learned)}
         if learned != before:
@@ -163,7 +165,7 @@ def _attempt(appliance: Appliance, profile: Profile, stale: list[Any], occupancy
 
 
 def _record_uses(appliance: Appliance, rows: dict[int, Day | None], *, live: bool) -> bool:
-    if live and appliance.kind not in HAND_STARTED:
+    if live and appliance.judged_as not in HAND_STARTED:
         return False
     # No job is coming after live readings, and marks that waited for one would hold up the household's live alerts.
     cause = Stale.Cause.LIVE if live else Stale.Cause.RELABEL
@@ -204,7 +206,7 @@ def _episodes(
         outline = outline_of(start - episodes.CONTEXT_S, end + episodes.CONTEXT_S)
         if appliance.alert_source == Appliance.AlertSource.CNN:
             outline = alert_outline(appliance, outline)
-        found = episodes.find_episodes(outline, Kind(appliance.kind), learned.thresholds, learned.habits)
+        found = episodes.find_episodes(outline, appliance.judged_as, learned.thresholds, learned.habits)
         found = [episode for episode in found if episode.start < end and episode.end > start]
         bounds = [(start, end), *((e.start, e.end) for e in found)]
         bounds += detected(appliance).during(start, end).values_list("start_s", "end_s")

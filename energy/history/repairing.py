@@ -1,11 +1,13 @@
 """Mending an appliance's readings. Totals and alerts are current when each of these returns."""
 
 from django.db import transaction
+from django.utils import timezone
 
+from energy.alerts.reconcile import withdraw
 from energy.history.models import SettingChange
 from energy.history.refresh import refresh
 from energy.history.staleness import mark_power
-from households.models import Alias, Appliance, Repair
+from households.models import Appliance, Channel, Repair
 from households.refusal import Refusal
 
 
@@ -27,17 +29,29 @@ def undo_repair(repair: Repair) -> None:
 
 
 def merge(duplicate: Appliance, into: Appliance, *, by: str) -> None:
-    """Where both have readings, one is used, as for any two sources: they are never added."""
+    """Where both have readings, the finer is used, or else those of `into`: they are never added."""
     if duplicate.pk == into.pk or duplicate.household_id != into.household_id:
         raise Refusal("Choose another of this household's appliances to merge it into.")
-    if duplicate.repairs.exists():
-        raise Refusal(f"Undo the repairs of {duplicate} first: after the merge they would apply to both.")
+    if duplicate.merged.exists():
+        raise Refusal(f"Others are merged into {duplicate}. Undo those merges first, or merge {into} into it instead.")
     with transaction.atomic():
-        duplicate.segments.update(channel=into)
-        duplicate.aliases.update(appliance=into)
-        duplicate.labels.update(appliance=into)
-        Alias.objects.create(appliance=into, key=duplicate.key)
+        Channel.objects.filter(pk=duplicate.pk).update(merged_into=into, merged_at=timezone.now())
+        withdraw(list(duplicate.alerts.all()), duplicate)
+        duplicate.parts.exclude(pk=into.pk).update(part_of=into)
+        for derived in (duplicate.days, duplicate.cnn_days, duplicate.uses, duplicate.stale):
+            derived.all().delete()
         SettingChange.objects.create(appliance=into, field="merged", before=duplicate.name, after=into.name, by=by)
-        duplicate.delete()
         mark_power(into.pk)
     refresh([into.pk])
+
+
+def undo_merge(duplicate: Appliance, *, by: str) -> None:
+    """The duplicate gets back all that came under its name, with its own settings, repairs and alerts."""
+    into = Appliance.objects.get(pk=duplicate.merged_into_id)
+    with transaction.atomic():
+        Channel.objects.filter(pk=duplicate.pk).update(merged_into=None, merged_at=None)
+        withdraw(list(into.alerts.filter(merged_key=duplicate.key)), into)
+        SettingChange.objects.create(appliance=into, field="unmerged", before=into.name, after=duplicate.name, by=by)
+        mark_power(into.pk)
+        mark_power(duplicate.pk)
+    refresh([into.pk, duplicate.pk])

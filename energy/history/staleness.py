@@ -20,9 +20,9 @@ def mark_presence(household_id: int, period: tuple[int, int] = ALL_TIME, cause: 
 
 def mark_channels(household_id: int, periods: Iterable[tuple[int, int, int]]) -> None:
     """For readings added or removed: each channel's id, with the start and end of its period."""
-    appliances = set(Appliance.objects.filter(household_id=household_id).values_list("pk", flat=True))
+    appliances = dict(Appliance.with_merged.filter(household_id=household_id).values_list("pk", "merged_into"))
     for channel_id, start, end in periods:
         if channel_id in appliances:
-            mark_power(channel_id, (start, end))
+            mark_power(appliances[channel_id] or channel_id, (start, end))
         else:
             mark_presence(household_id, (start, end))

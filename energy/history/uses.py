@@ -6,7 +6,7 @@ from energy.detection.presence import HAND_STARTED, activity_of
 from energy.history import days
 from energy.history.models import Use
 from energy.history.staleness import mark_presence
-from households.kinds import Kind, Sense
+from households.kinds import Sense
 from households.models import Appliance, Household, Sensor
 
 
@@ -21,9 +21,9 @@ def record_uses(appliance: Appliance, start: int, end: int, cause: str) -> bool:
     """From the stored labels of whole days. True if that made the household's labels stale."""
     stored = appliance.uses.filter(at_s__gte=start, at_s__lt=end)
     before, now = set(stored.values_list("at_s", flat=True)), set()
-    if appliance.kind in HAND_STARTED:
+    if appliance.judged_as in HAND_STARTED:
         # A use that straddles midnight is judged on its whole length.
-        at = activity_of(days.outline(appliance.pk, start - 1, end + 1), Kind(appliance.kind)).start
+        at = activity_of(days.outline(appliance.pk, start - 1, end + 1), appliance.judged_as).start
         now = set(at[(at >= start) & (at < end)].tolist())
     if before == now:
         return False

@@ -17,7 +17,8 @@ from energy.history.live.compaction import compact, retime
 from energy.history.models import Day, Feed, Profile
 from energy.history.refresh import refresh, refresh_latest
 from energy.history.staleness import mark_power
-from energy.series.models import Segment, Stale
+from energy.series import store
+from energy.series.models import Stale
 from energy.series.spans import DAY_S
 from households import jobs
 from households.models import Household, Job
@@ -68,7 +69,7 @@ def take_in_backlog(job: Job, progress: jobs.Progress) -> None:
         compact(pk)
     behind = Stale.objects.filter(appliance__household=job.household, cause=Stale.Cause.BACKLOG)
     refresh(list(set(behind.values_list("appliance_id", flat=True))), progress)
-    for pk in own.values_list("pk", flat=True):
+    for pk in {feed.appliance_id for feed in feeds.of_household(job.household_id)}:
         if _outgrown_days(pk, now_s):
             _relearn(pk, now_s)
 
@@ -80,6 +81,7 @@ def _check(pk: int, household_id: int, now_s: int) -> None:
     uncompacted_s = now_s - feed.uncompacted_from_ms // 1000 if feed.uncompacted_from_ms else 0
     if IDLE_CHECK_S // 3 < uncompacted_s < _FEW_DAYS * DAY_S:
         compact(pk)
+    pk = feed.appliance_id
     marks = Stale.objects.filter(**{"appliance_id": pk} if feed.is_power else {"appliance__household": household_id})
     backlog = marks.filter(cause=Stale.Cause.BACKLOG).aggregate(since=Min("created_at"), start_s=Min("start_s"))
     since, outgrown_days = backlog["since"], 0
@@ -106,7 +108,7 @@ def _check(pk: int, household_id: int, now_s: int) -> None:
 def _is_brief(pk: int, start_s: int, now_s: int) -> bool:
     """Whether a backlog, and all the history that learning would read with it, is recent."""
     since_s = now_s - _FEW_DAYS * DAY_S
-    return start_s > since_s and not Segment.objects.filter(channel_id=pk, from_s__lt=since_s).exists()
+    return start_s > since_s and not store.affecting([pk], store.ALL_TIME[0], since_s).exists()
 
 
 def _outgrown_days(pk: int, now_s: int) -> int:

@@ -121,7 +121,7 @@ class _Write:
             return None
         if sender.origin.sense:
             return Sensor.objects.filter(household=self.household, key__endswith=f":{key_of(sender.known_as)}").first()
-        return Appliance.named(self.household, sender.known_as)
+        return Appliance.receiving(self.household, sender.known_as)
 
     def _segments(self, feed: FeedState, arrivals: list[Arrival]) -> Iterator[tuple[object, ...]]:
         at_ms, values = _ordered(arrivals)
@@ -131,7 +131,7 @@ class _Write:
         start_s = max(before_s, first_s - max(cadence.working.timing.hold_s, MARGIN_S)) - MARGIN_S
         end_s = last_s + cadence.reach_s + MARGIN_S
         if feed.is_power:
-            self._mark(feed.pk, start_s, end_s, backlog=feed.is_backlog(first_s, self.now_s))
+            self._mark(feed.appliance_id, start_s, end_s, backlog=feed.is_backlog(first_s, self.now_s))
         else:
             self._mark_presence(feed, at_ms, values, start_s, end_s)
         feed.needs_retiming |= feed.on_change != arrivals[-1].sender.on_change if feed.count else len(arrivals) > 1
@@ -148,9 +148,9 @@ class _Write:
         self.changed[feed.pk] = feed
         if first_s < self.now_s - FRESH_S:
             feed.check_now(self.now_s)
-        elif feed.pk not in self.due:
+        elif feed.appliance_id not in self.due:
             feed.check_s = min(feed.check_s, self.now_s + 3)  # in case this process dies before it has judged them
-            self.due.append(feed.pk)
+            self.due.append(feed.appliance_id)
 
     def _mark(self, appliance_id: int, start_s: int, end_s: int, *, backlog: bool) -> None:
         """A backlog may change what is learned, which takes long. Its last day is also judged at once."""
@@ -173,13 +173,13 @@ class _Write:
             return  # it confirms what was already held to be so
         for appliance_id in self._appliances_since(start_s):
             self._mark(appliance_id, start_s, end_s, backlog=first_s < self.now_s - DAY_S)
-            other = self.feeds.get(appliance_id)
-            if other and (late or (other.due_s is not None and other.due_s <= self.now_s + _IMMINENT_S)):
+        for other in (feed for feed in self.feeds.values() if feed.is_power):
+            if late or (other.due_s is not None and other.due_s <= self.now_s + _IMMINENT_S):
                 self._check_soon(other, first_s)
 
     def _appliances_since(self, start_s: int) -> set[int]:
         """Presence changes nothing for an appliance with no readings at the time."""
-        found = {pk for pk, feed in self.feeds.items() if feed.is_power}
+        found = {feed.appliance_id for feed in self.feeds.values() if feed.is_power}
         if start_s < self.now_s - 2 * FRESH_S - MARGIN_S:
             imported = Appliance.objects.filter(household=self.household, feed=None, days__end_s__gt=start_s)
             found |= set(imported.values_list("pk", flat=True))

@@ -1,28 +1,66 @@
 """Which appliance or sensor a reader's `Origin` means."""
 
+import re
+from typing import Any
+
 from energy.readers.readings import Origin
-from households.kinds import guess_kind
+from households.kinds import Kind, guess_kind
 from households.models import Appliance, Household, Room, Sensor
 from households.names import tidy
 from households.refusal import Refusal
+from households.roles import Role
 
 MOST_CHANNELS = 1000
 
 
 def channel_for(household: Household, origin: Origin) -> tuple[Appliance | Sensor, bool]:
-    """The channel, and whether it had to be created."""
-    model: type[Appliance] | type[Sensor]
-    if origin.sense:
-        model, key, fields = Sensor, Sensor.key_for(origin.name, origin.room), {"sense": origin.sense.value}
-        found: Appliance | Sensor | None = Sensor.objects.filter(household=household, key=key).first()
-    else:
-        model, key = Appliance, Appliance.key_for(origin.name)
-        fields = {"kind": (origin.kind or guess_kind(origin.name)).value}
-        found = Appliance.named(household, origin.name)
-    if found:
+    """The channel that stores these readings, and whether it had to be created. A stored role is never changed."""
+    if found := find_channel(household, origin):
+        if isinstance(found, Appliance) and origin.inverted and origin.role == found.role:
+            Appliance.with_merged.filter(pk=found.pk, feed=None).update(inverted=True)
         return found, False
     if household.channels.count() >= MOST_CHANNELS:
         raise Refusal(f"A household can have at most {MOST_CHANNELS:,} appliances and sensors.")
     room = Room.named(household, origin.room) if origin.room else None
-    defaults = {"name": tidy(origin.name), "room": room, **fields}
-    return model.objects.get_or_create(household=household, key=key, defaults=defaults)
+    if origin.sense:
+        defaults = {"name": tidy(origin.name), "room": room, "sense": origin.sense.value}
+        return Sensor.objects.get_or_create(
+            household=household, key=Sensor.key_for(origin.name, origin.room), defaults=defaults
+        )
+    circuit = None
+    if origin.part_of and Appliance.key_for(origin.part_of) != Appliance.key_for(origin.name):
+        # Its readings may come later in the file than those of the plugs on it.
+        circuit = channel_for(household, Origin(origin.part_of, role=origin.role))[0]
+    return Appliance.with_merged.get_or_create(
+        household=household,
+        key=Appliance.key_for(origin.name),
+        defaults=_described(origin) | {"room": room, "part_of_id": circuit and (circuit.merged_into_id or circuit.pk)},
+    )
+
+
+def find_channel(household: Household, origin: Origin) -> Appliance | Sensor | None:
+    if origin.sense:
+        return Sensor.objects.filter(household=household, key=Sensor.key_for(origin.name, origin.room)).first()
+    return Appliance.receiving(household, origin.name)
+
+
+def new_appliance(origin: Origin) -> Appliance:
+    """Unsaved, and with no room or circuit."""
+    return Appliance(**_described(origin))
+
+
+def _described(origin: Origin) -> dict[str, Any]:
+    kind, role = origin.kind or guess_kind(origin.name), origin.role
+    if role is Role.GRID or (role is Role.APPLIANCE and kind is Kind.MAINS):
+        kind, role = Kind.MAINS, Role.GRID
+    elif kind is Kind.MAINS:
+        kind = Kind.OTHER
+    suffix = re.search(r"[\W_]l?([abc123])$", origin.name.casefold()) if role is Role.GRID else None
+    return {
+        "name": tidy(origin.name),
+        "kind": kind.value,
+        "role": role and role.value,
+        "flow": origin.flow.value,
+        "phase": origin.phase or (suffix and "abc123".index(suffix[1]) % 3 + 1),
+        **{name: getattr(origin, name) for name in ("register", "supply", "inverted")},
+    }

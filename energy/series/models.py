@@ -47,6 +47,19 @@ class Segment(models.Model):
         return f"{self.count} readings"
 
 
+class Inversion(models.Model):
+    """One source gives this channel's power with the opposite sign. It is derived, and applied on reading."""
+
+    channel = models.ForeignKey(Channel, models.CASCADE, related_name="inversions", db_index=False)
+    source = models.ForeignKey(Source, models.CASCADE, related_name="inversions")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["channel", "source"], name="one_inversion")]
+
+    def __str__(self) -> str:
+        return f"{self.channel} from {self.source}"
+
+
 class Stale(models.Model):
     """A period whose labels, rollups and alerts are out of date. It is written with the change that caused it."""
 

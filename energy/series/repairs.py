@@ -1,6 +1,9 @@
-"""An admin's repairs, applied to traces as they are read."""
+"""An admin's repairs and merges, applied to traces as they are read."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,12 +11,41 @@ from energy.series.trace import Trace
 from households.models import Repair
 
 
-def repaired(traces: dict[int, Trace], start: int, end: int) -> dict[int, Trace]:
-    repairs = Repair.objects.filter(channel_id__in=traces, start_s__lt=end, end_s__gt=start)
-    for channel_id, action, first, last in repairs.values_list("channel_id", "action", "start_s", "end_s"):
-        trace = traces[channel_id]
-        trace = trace.cut(np.union1d(trace.edges, [max(first, start), min(last, end)]))
-        inside = (trace.edges[:-1] >= first) & (trace.edges[:-1] < last)
-        changed = np.float32(np.nan) if action == Repair.Action.EXCLUDE else 0 - trace.values
-        traces[channel_id] = replace(trace, values=np.where(inside, changed, trace.values)).merged()
-    return traces
+class Member(NamedTuple):
+    """A channel whose readings are stored apart, and the one that shows them if that is another."""
+
+    pk: int
+    merged_into: int | None
+    merged_at: datetime | None
+
+
+def repaired(traces: dict[int, Trace], members: Sequence[Member], start: int, end: int) -> dict[int, Trace]:
+    """The trace of each member that is shown. A repair applies to the readings that were shown when it was made."""
+    repairs = list(Repair.objects.filter(channel_id__in=traces, start_s__lt=end, end_s__gt=start))
+    shown: dict[int, Trace] = {}
+    for pk, merged_into, merged_at in members:
+        trace = traces[pk]
+        for repair in repairs:
+            if repair.channel_id == pk or (repair.channel_id == merged_into and merged_at <= repair.created_at):  # type: ignore[operator]
+                trace = _with_repair(trace, repair)
+        shown[pk] = trace
+    for pk, merged_into, _ in members:
+        if merged_into in shown:
+            shown[merged_into] = _finer(shown[merged_into], shown[pk])
+    return shown
+
+
+def _with_repair(trace: Trace, repair: Repair) -> Trace:
+    first, last = max(repair.start_s, trace.start), min(repair.end_s, trace.end)
+    trace = trace.cut(np.union1d(trace.edges, [first, last]))
+    inside = (trace.edges[:-1] >= first) & (trace.edges[:-1] < last)
+    changed = np.float32(np.nan) if repair.action == Repair.Action.EXCLUDE else 0 - trace.values
+    return replace(trace, values=np.where(inside, changed, trace.values)).merged()
+
+
+def _finer(own: Trace, other: Trace) -> Trace:
+    """Where both are known, the finer wins, and then the channel's own."""
+    edges = np.union1d(own.edges, other.edges)
+    own, other = own.cut(edges), other.cut(edges)
+    coarser = other.known & (other.step_s < own.step_s)
+    return replace(own, values=np.where(coarser, np.float32(np.nan), own.values)).over(other)

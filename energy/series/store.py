@@ -3,17 +3,19 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from django.db.models import Max, QuerySet
+from django.db.models import Max, Q, QuerySet
 
 from energy.series.codec import Packed, unpack
 from energy.series.models import Segment
-from energy.series.repairs import repaired
+from energy.series.repairs import Member, repaired
 from energy.series.spans import DAY_S, Spans
 from energy.series.trace import Trace
 from energy.series.tracing import LONGEST_FILL_S, Points, trace_of
+from households.models import Channel
 
 ALL_TIME = -(2**40), 2**40
 WINDOW_DAYS = 8  # keeps 1 Hz data in a few megabytes
@@ -28,23 +30,33 @@ def segment(channel_id: int, source_id: int, packed: Packed) -> Segment:
 
 
 def affecting(channel_ids: Iterable[int], start: int, end: int) -> QuerySet[Segment]:
-    return Segment.objects.filter(channel_id__in=channel_ids, until_s__gt=start, from_s__lt=end)
+    """With those of the channels that were merged into these."""
+    return _stored(with_merged(channel_ids).values("pk"), start, end)
 
 
 def traces(channel_ids: Sequence[int], start: int, end: int) -> dict[int, Trace]:
     """Each channel's trace over exactly this period."""
-    while (rows := _needed(channel_ids, start, end)) is None:
+    found = with_merged(channel_ids).order_by("pk").values_list("pk", "merged_into", "merged_at", "inversions__source")
+    inverted = {(row[0], row[3]) for row in found}
+    members = list(dict.fromkeys(Member(*row[:3]) for row in found))
+    stored_ids = {*channel_ids, *(member.pk for member in members)}
+    while (rows := _needed(stored_ids, start, end)) is None:
         pass
     now_ms = int(time.time() + 1) * 1000
-    sources: dict[int, dict[int, list[Points]]] = {channel_id: defaultdict(list) for channel_id in channel_ids}
+    sources: dict[int, dict[int, list[Points]]] = {channel_id: defaultdict(list) for channel_id in stored_ids}
     live = set()
     for channel_id, source_id, is_live, *packed in rows:
-        sources[channel_id][source_id].append(unpack(Packed(*packed), None if is_live else (start, end)))
+        points = unpack(Packed(*packed), None if is_live else (start, end))
+        if (channel_id, source_id) in inverted:
+            points = replace(points, values=0 - points.values)
+        sources[channel_id][source_id].append(points)
         if is_live:
             live.add((channel_id, source_id))
     for channel_id, source_id in live:
         _stop_at(sources[channel_id][source_id], now_ms)
-    return repaired({pk: trace_of(list(parts.values()), start, end) for pk, parts in sources.items()}, start, end)
+    stored = {pk: trace_of(list(parts.values()), start, end) for pk, parts in sources.items()}
+    shown = stored | repaired(stored, members, start, end)
+    return {pk: shown[pk] for pk in channel_ids}
 
 
 def trace(channel_id: int, start: int, end: int) -> Trace:
@@ -83,10 +95,19 @@ def windows(days: Sequence[int], segments: QuerySet[Segment] | None = None) -> I
             yield day * DAY_S, min(day + length, after) * DAY_S
 
 
-def _needed(channel_ids: Sequence[int], start: int, end: int) -> list[tuple[Any, ...]] | None:
+def with_merged(channel_ids: Iterable[int]) -> QuerySet[Channel]:
+    ids = list(channel_ids)
+    return Channel.objects.filter(Q(pk__in=ids) | Q(merged_into__in=ids))
+
+
+def _stored(channel_ids: Any, start: int, end: int) -> QuerySet[Segment]:
+    return Segment.objects.filter(channel_id__in=channel_ids, until_s__gt=start, from_s__lt=end)
+
+
+def _needed(channel_ids: Iterable[int], start: int, end: int) -> list[tuple[Any, ...]] | None:
     """The segments in the period and each source's nearest on either side; None if one was compacted meanwhile."""
     start_ms, end_ms = (start - LONGEST_FILL_S - 1) * 1000, (end + LONGEST_FILL_S + 1) * 1000
-    rows = list(affecting(channel_ids, start, end).values_list("pk", "channel_id", "source_id", "first_ms", "last_ms"))
+    rows = list(_stored(channel_ids, start, end).values_list("pk", "channel_id", "source_id", "first_ms", "last_ms"))
     earliest: dict[tuple[int, int], int] = {}
     latest: dict[tuple[int, int], int] = {}
     for _, channel_id, source_id, first_ms, last_ms in rows:

@@ -6,10 +6,12 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.urls import reverse
+from django.utils import timezone
 
 from households.kinds import Kind, Sense
 from households.models.people import Household
 from households.names import LONGEST_NAME, key_of, tidy
+from households.roles import Flow, Placement, Role
 
 THRESHOLD_FIELDS = ("standby_max_w", "active_min_w", "active_max_w", "max_run_minutes")
 _GREATEST_THRESHOLD = 10_000_000
@@ -39,6 +41,9 @@ class Channel(models.Model):
     name = models.CharField(max_length=LONGEST_NAME)
     key = models.CharField(max_length=2 * LONGEST_NAME + 20, editable=False)
     room = models.ForeignKey(Room, models.SET_NULL, null=True, blank=True, related_name="channels")
+    # A duplicate keeps storing its own readings, so that its repairs stay its own and the merge can be undone.
+    merged_into = models.ForeignKey("self", models.CASCADE, null=True, editable=False, related_name="merged")
+    merged_at = models.DateTimeField(null=True, editable=False)
 
     class Meta:
         ordering = ["name", "pk"]
@@ -48,8 +53,13 @@ class Channel(models.Model):
         return self.name
 
 
+class ShownAppliances(models.Manager["Appliance"]):
+    def get_queryset(self) -> models.QuerySet["Appliance"]:
+        return super().get_queryset().filter(merged_into=None)
+
+
 class Appliance(Channel):
-    """A threshold that is set here is an admin's; one that is null is learned."""
+    """A channel of power, in any role. A threshold that is set here is an admin's; one that is null is learned."""
 
     class AlertSource(models.TextChoices):
         RULES = "rules"
@@ -64,9 +74,34 @@ class Appliance(Channel):
     active_max_w = models.FloatField("greatest active power (W)", null=True, blank=True)
     max_run_minutes = models.FloatField("longest run (minutes)", null=True, blank=True)
 
+    role = models.CharField(  # noqa: DJ001
+        max_length=10,
+        choices=[(role.value, role.label) for role in Role],
+        default=Role.APPLIANCE.value,
+        null=True,
+        blank=True,
+        help_text="Null while it waits for a choice, and is not counted.",
+    )
+    flow = models.CharField(max_length=5, choices=[(flow.value, flow.value) for flow in Flow], default=Flow.BOTH.value)
+    phase = models.PositiveSmallIntegerField(null=True, blank=True)
+    register = models.CharField("tariff register", max_length=LONGEST_NAME, blank=True)
+    supply = models.CharField(max_length=LONGEST_NAME, blank=True, help_text="Channels of separate supplies add up.")
+    part_of = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="parts")
+    inverted = models.BooleanField(default=False, help_text="Its live sender calls drawing negative.")
+    placement = models.CharField(max_length=7, default=Placement.GUESSED.value, editable=False)
+    proposal = models.JSONField(null=True, editable=False, help_text="Fields that look more right. Null if unchecked.")
+    replaced = models.JSONField(null=True, editable=False, help_text="The fields that the latest choice changed.")
+
+    objects = ShownAppliances()
+    with_merged = models.Manager["Appliance"]()
+
     def save(self, *args: Any, **kwargs: Any) -> None:
         self.name = tidy(self.name)
         self.key = self.key or self.key_for(self.name)
+        if (self.kind == Kind.MAINS) != (self.role == Role.GRID):
+            self._match_kind_and_role()
+            if kwargs.get("update_fields") is not None:
+                kwargs["update_fields"] = {*kwargs["update_fields"], "kind", "role"}
         super().save(*args, **kwargs)
 
     def get_absolute_url(self) -> str:
@@ -78,17 +113,37 @@ class Appliance(Channel):
 
     @classmethod
     def named(cls, household: Household, name: str) -> "Appliance | None":
-        """By the name shown, or else a name that its readings came under."""
-        appliances = list(cls.objects.filter(household=household))
+        """The appliance that shows the readings of this name."""
+        found = cls.receiving(household, name)
+        return cls.objects.get(pk=found.merged_into_id) if found and found.merged_into_id else found
+
+    @classmethod
+    def receiving(cls, household: Household, name: str) -> "Appliance | None":
+        """By the name shown, or else the name that its readings came under. It may be a merged duplicate."""
+        appliances = list(cls.with_merged.filter(household=household))
         shown = (appliance for appliance in appliances if key_of(appliance.name) == key_of(name))
         first = (appliance for appliance in appliances if appliance.key == cls.key_for(name))
-        merged = cls.objects.filter(household=household, aliases__key=cls.key_for(name))
-        return next(shown, None) or next(first, None) or merged.first()
+        return next(shown, None) or next(first, None)
+
+    @property
+    def counts(self) -> bool:
+        return self.role not in (None, Role.IGNORED)
+
+    @property
+    def judged_as(self) -> Kind:
+        """The kind whose rules apply. What is not an appliance has no runs or limits to learn, like a meter."""
+        return Kind(self.kind) if self.role == Role.APPLIANCE else Kind.MAINS
+
+    @property
+    def only_feeds(self) -> bool:
+        return self.role == Role.SOLAR or (self.role in (Role.GRID, Role.BATTERY) and self.flow == Flow.FEEDS)
 
     @property
     def attended(self) -> bool:
         """Whether being on in an empty home is waste."""
-        return Kind(self.kind).needs_presence if self.needs_presence is None else self.needs_presence
+        if self.needs_presence is None or self.role not in (Role.APPLIANCE, Role.GRID):
+            return self.judged_as.needs_presence
+        return self.needs_presence
 
     @property
     def chosen_thresholds(self) -> dict[str, float]:
@@ -107,9 +162,24 @@ class Appliance(Channel):
         if greatest is not None and greatest <= max(standby or 0, least or 0):
             raise ValidationError("The greatest active power must be above the standby and least active powers.")
         if self.name.strip() and self.household_id:
-            namesake = Appliance.named(self.household, self.name)
+            namesake = Appliance.receiving(self.household, self.name)
             if namesake and namesake.pk != self.pk:
                 raise ValidationError({"name": f"“{namesake}” already goes by this name."})
+        circuit = self.part_of
+        while circuit:
+            if circuit.pk == self.pk or circuit.household_id != self.household_id:
+                raise ValidationError(
+                    {"part_of": "Choose one of this household's channels that is not inside this one."}
+                )
+            circuit = circuit.part_of
+
+    def _match_kind_and_role(self) -> None:
+        """The kind `mains` means the role `grid`. Whichever of the two was changed, the other follows."""
+        stored = Appliance.with_merged.filter(pk=self.pk).values_list("role", flat=True)
+        if self.role == next(iter(stored), Role.APPLIANCE):
+            self.role = Role.GRID.value if self.kind == Kind.MAINS else Role.APPLIANCE.value
+        else:
+            self.kind = Kind.MAINS.value if self.role == Role.GRID else Kind.OTHER.value
 
 
 class Sensor(Channel):
@@ -120,16 +190,6 @@ class Sensor(Channel):
     @staticmethod
     def key_for(name: str, room: str | None) -> str:
         return f"presence:{key_of(room) if room else ''}:{key_of(name)}"
-
-
-class Alias(models.Model):
-    """The key of an appliance that was merged into another, so that its later readings follow."""
-
-    appliance = models.ForeignKey(Appliance, models.CASCADE, related_name="aliases")
-    key = models.CharField(max_length=2 * LONGEST_NAME + 20)
-
-    def __str__(self) -> str:
-        return self.key
 
 
 class Repair(models.Model):
@@ -143,6 +203,7 @@ class Repair(models.Model):
     action = models.CharField(max_length=10, choices=Action)
     start_s = models.BigIntegerField()
     end_s = models.BigIntegerField()
+    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["start_s", "pk"]

@@ -1,11 +1,13 @@
 """When a feed is next checked for alerts."""
 
 import random
+from collections.abc import Sequence
 
-from django.db.models import Value
+from django.db.models import QuerySet, Value
 from django.db.models.functions import Least
 
 from energy.history.models import Feed
+from energy.series import store
 
 IDLE_CHECK_S = 600
 _ONGOING_S = 60
@@ -26,11 +28,16 @@ def next_check(due_s: int | None, open_until_s: int | None, now_s: int) -> int:
     return min(check_s, due_s if due_s - now_s <= _NEAR_S else due_s - random.randint(10, _NEAR_S // 2))
 
 
+def feeds_of(channel_ids: Sequence[int]) -> QuerySet[Feed]:
+    """With those of the channels that were merged into these."""
+    return Feed.objects.filter(pk__in=store.with_merged(channel_ids).values("pk"))
+
+
 def check_by(channel_id: int, check_s: int) -> None:
-    Feed.objects.filter(pk=channel_id, check_s__gt=check_s).update(check_s=check_s)
+    feeds_of([channel_id]).filter(check_s__gt=check_s).update(check_s=check_s)
 
 
-def expect(channel_id: int, due_s: int | None, open_until_s: int | None, now_s: int) -> None:
+def expect(appliance_id: int, due_s: int | None, open_until_s: int | None, now_s: int) -> None:
     """Record a refresh's forecast, and bring the next check forward to meet it."""
     check_s = next_check(due_s, open_until_s, now_s)
-    Feed.objects.filter(pk=channel_id).update(due_s=due_s, check_s=Least("check_s", Value(check_s)))
+    feeds_of([appliance_id]).update(due_s=due_s, check_s=Least("check_s", Value(check_s)))

@@ -45,8 +45,8 @@ def retime(household_id: int, appliance_ids: Sequence[int] | None = None, since_
     waiting = Feed.objects.filter(
         channel__household_id=household_id, needs_retiming=True, uncompacted_from_ms__gte=since_s * 1000
     )
-    for pk, appliance_id in waiting.values_list("pk", "channel__appliance"):
-        if appliance_ids is None or appliance_id is None or pk in appliance_ids:
+    for pk, appliance_id, merged_into in waiting.values_list("pk", "channel__appliance", "channel__merged_into"):
+        if appliance_ids is None or appliance_id is None or (merged_into or pk) in appliance_ids:
             compact(pk)
 
 
@@ -128,7 +128,7 @@ class _Days:
         return cadence_of(at_ms, values, on_change=self.feed.on_change, rest_w=feeds.rest_w(self.channel))
 
     def _mark(self, start_s: int, end_s: int) -> None:
-        now_s, appliances = int(time.time()), [self.channel.pk]
+        now_s, appliances = int(time.time()), [self.feed.appliance_id]
         if not self.feed.is_power:
             appliances = list(
                 Appliance.objects.filter(household=self.channel.household_id).values_list("pk", flat=True)

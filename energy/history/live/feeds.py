@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import orjson
 from django.db.models import QuerySet
+from django.db.models.functions import Coalesce
 from numpy.typing import NDArray
 
 from energy.detection.episodes import OVERLOAD_S
@@ -20,7 +21,6 @@ from energy.readers.readings import Form
 from energy.series import rows
 from energy.series.models import Source
 from energy.series.spans import DAY_S
-from households.kinds import Kind
 from households.models import Channel
 
 FRESH_S = 60  # readings older than this on arrival are late
@@ -44,7 +44,11 @@ def rest_w(channel: Channel) -> float:
     appliance = getattr(channel, "appliance", None)
     if appliance is None:
         return math.inf
-    return PROFILES[Kind(appliance.kind)].standby_w if appliance.standby_max_w is None else appliance.standby_max_w
+    return PROFILES[appliance.judged_as].standby_w if appliance.standby_max_w is None else appliance.standby_max_w
+
+
+def _shown(path: str) -> Coalesce:
+    return Coalesce(f"channel__merged_into__{path}", f"channel__{path}")
 
 
 @dataclass
@@ -70,8 +74,10 @@ class FeedState:
     stored_cadence: str = field(metadata={"from": "cadence"})
     key: str = field(metadata={"from": "channel__key"})
     name: str = field(metadata={"from": "channel__name"})
-    chosen_max_w: float | None = field(metadata={"from": "channel__appliance__active_max_w"})
-    learned: str | None = field(metadata={"from": "channel__appliance__profile__thresholds"})
+    # These are of the appliance that shows its readings, which is another one once it is merged.
+    appliance_id: int = field(metadata={"from": _shown("id")})
+    chosen_max_w: float | None = field(metadata={"from": _shown("appliance__active_max_w")})
+    learned: str | None = field(metadata={"from": _shown("appliance__profile__thresholds")})
 
     @cached_property
     def cadence(self) -> Cadence:

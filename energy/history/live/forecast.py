@@ -43,7 +43,7 @@ def forecast_of(
     # A value that is held for longer than a step has had that wait already.
     wait_s = min(hold_s, LONGEST_DROPOUT_S) if step_s == tail_s else 0
     found = [replace(e, pause_s=max(e.pause_s, wait_s)) if e.end == end else e for e in found]
-    due_s = next_due(past, Kind(appliance.kind), learned.thresholds, learned.habits, attended=appliance.attended)
+    due_s = next_due(past, appliance.judged_as, learned.thresholds, learned.habits, attended=appliance.attended)
     open_until_s = min((e.end + e.pause_s for e in found if e.end + e.pause_s > now_s), default=None)
     return Forecast(found, due_s, open_until_s, held)
 

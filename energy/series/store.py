@@ -10,7 +10,7 @@ import numpy as np
 from django.db.models import Max, Q, QuerySet
 
 from energy.series.codec import Packed, unpack
-from energy.series.models import Segment
+from energy.series.models import Inversion, Segment
 from energy.series.repairs import Member, repaired
 from energy.series.spans import DAY_S, Spans
 from energy.series.trace import Trace
@@ -39,7 +39,21 @@ def traces(channel_ids: Sequence[int], start: int, end: int) -> dict[int, Trace]
     found = with_merged(channel_ids).order_by("pk").values_list("pk", "merged_into", "merged_at", "inversions__source")
     inverted = {(row[0], row[3]) for row in found}
     members = list(dict.fromkeys(Member(*row[:3]) for row in found))
-    stored_ids = {*channel_ids, *(member.pk for member in members)}
+    sources = _readings({*channel_ids, *(member.pk for member in members)}, inverted, start, end)
+    stored = {pk: trace_of(list(parts.values()), start, end) for pk, parts in sources.items()}
+    shown = stored | repaired(stored, members, start, end)
+    return {pk: shown[pk] for pk in channel_ids}
+
+
+def readings(channel_id: int, start: int, end: int) -> dict[int, list[Points]]:
+    """By source, oldest first, the points that a channel's own trace is made of before any repair or merge."""
+    inverted = set(Inversion.objects.filter(channel=channel_id).values_list("channel", "source"))
+    return _readings({channel_id}, inverted, start, end)[channel_id]
+
+
+def _readings(
+    stored_ids: set[int], inverted: set[tuple[int, int]], start: int, end: int
+) -> dict[int, dict[int, list[Points]]]:
     while (rows := _needed(stored_ids, start, end)) is None:
         pass
     now_ms = int(time.time() + 1) * 1000
@@ -54,9 +68,7 @@ def traces(channel_ids: Sequence[int], start: int, end: int) -> dict[int, Trace]
             live.add((channel_id, source_id))
     for channel_id, source_id in live:
         _stop_at(sources[channel_id][source_id], now_ms)
-    stored = {pk: trace_of(list(parts.values()), start, end) for pk, parts in sources.items()}
-    shown = stored | repaired(stored, members, start, end)
-    return {pk: shown[pk] for pk in channel_ids}
+    return sources
 
 
 def trace(channel_id: int, start: int, end: int) -> Trace:

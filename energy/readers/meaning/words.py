@@ -1,0 +1,140 @@
+"""A text as a row of terms, each with the concepts that the vocabulary gives it."""
+
+import re
+import tomllib
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fnmatch import translate
+from functools import cache, lru_cache
+from importlib.resources import files
+
+# These say what was measured, and not of what.
+QUANTITY = ("power", "energy", "counter", "use", "electricity", "total", "period", "mean", "filler", "delivered")
+LONGEST_TEXT = 300
+_LONGEST_PHRASE = 5
+_TOKEN = re.compile(r"\d+|[^\W\d_]+")
+_CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
+_LETTERS = str.maketrans({"ø": "o", "æ": "a", "ł": "l", "đ": "d", "ı": "i"})
+_JOINTS = ("", "s", "n", "e", "en")  # what may stand between the parts of a compound
+
+
+@dataclass(frozen=True)
+class Term:
+    text: str  # in lower case, after a space unless it is joined to the term before
+    concepts: frozenset[str]  # none for a word that is not known
+
+    def means(self, *concepts: str) -> bool:
+        return not self.concepts.isdisjoint(concepts)
+
+
+@dataclass(frozen=True)
+class Words:
+    terms: tuple[Term, ...]
+
+    def __str__(self) -> str:
+        return "".join(term.text for term in self.terms).strip()
+
+    def __bool__(self) -> bool:
+        return bool(self.terms)
+
+    def has(self, *concepts: str) -> bool:
+        return any(term.means(*concepts) for term in self.terms)
+
+    def is_one(self, *concepts: str) -> bool:
+        """Whether the whole text is one term, of one of these concepts."""
+        return len(self.terms) == 1 and self.has(*concepts)
+
+    def only(self, *concepts: str) -> "Words":
+        return Words(tuple(term for term in self.terms if term.means(*concepts)))
+
+    def without(self, *concepts: str) -> "Words":
+        return Words(tuple(term for term in self.terms if not term.means(*concepts)))
+
+    def after(self, *concepts: str) -> "Words":
+        """What follows the last term of these concepts."""
+        places = [place for place, term in enumerate(self.terms) if term.means(*concepts)]
+        return Words(self.terms[places[-1] + 1 :] if places else ())
+
+    @property
+    def unknown(self) -> bool:
+        return any(not term.concepts for term in self.terms)
+
+
+@dataclass(frozen=True)
+class _Vocabulary:
+    codes: list[tuple[re.Pattern[str], str]]
+    phrases: dict[tuple[str, ...], frozenset[str]]
+    stems: list[tuple[re.Pattern[str], str]]
+
+
+@lru_cache(maxsize=4096)
+def words_in(text: str) -> Words:
+    text = text[:LONGEST_TEXT]
+    for pattern, meaning in _vocabulary().codes:
+        text = pattern.sub(f" {meaning} ", text)
+    text = _CAMEL.sub(" ", unicodedata.normalize("NFKC", text)).casefold()
+    found = list(_TOKEN.finditer(text))
+    spelt = [each[0] if text[: each.start()][-1:].isalnum() else f" {each[0]}" for each in found]
+    return Words(tuple(_terms(spelt, [_folded(each[0]) for each in found])))
+
+
+def less_quantity(name: str) -> str:
+    """The name of what was measured: `kettle_power` and `Kettle energy today` are both the kettle."""
+    stem, number = re.fullmatch(r"(.*?)([ _]\d+)?", name, re.S).groups("")  # type: ignore[union-attr]
+    for gap in re.finditer("[ _]", stem[:LONGEST_TEXT]):
+        tail = words_in(re.sub(r"(?i)current[ _](?=power|consumption|usage)", "", stem[gap.end() :]))
+        if gap.start() and tail and not tail.without(*QUANTITY) and not tail.has("generation", "inverter"):
+            return stem[: gap.start()] + number
+    return name
+
+
+def _terms(spelt: list[str], tokens: list[str]) -> Iterator[Term]:
+    phrases, at = _vocabulary().phrases, 0
+    while at < len(tokens):
+        ends = range(min(at + _LONGEST_PHRASE, len(tokens)), at, -1)
+        end = next((end for end in ends if tuple(tokens[at:end]) in phrases), None)
+        if end:
+            yield Term("".join(spelt[at:end]), phrases[tuple(tokens[at:end])])
+        elif tokens[at].isdigit() or len(tokens[at]) == 1:
+            yield Term(spelt[at], frozenset({"number"}))
+        elif parts := _parts(tokens[at]):
+            yield from (Term(f" {part}", phrases[(part,)]) for part in parts)
+        else:
+            yield Term(spelt[at], frozenset(concept for stem, concept in _vocabulary().stems if stem.match(tokens[at])))
+        at = end or at + 1
+
+
+@lru_cache(maxsize=4096)
+def _parts(word: str) -> tuple[str, ...]:
+    """The known words that a compound is wholly made of, if it is."""
+    phrases = _vocabulary().phrases
+    if (word,) in phrases and len(word) > 2:
+        return (word,)
+    for cut in range(min(len(word) - 3, 30), 1, -1):
+        if (word[:cut],) in phrases and (cut > 2 or word[:cut] in ("pv", "el")):
+            for joint in _JOINTS:
+                if word.startswith(joint, cut) and (rest := _parts(word[cut + len(joint) :])):
+                    return (word[:cut], *rest)
+    return ()
+
+
+def _folded(word: str) -> str:
+    """Without accents, and the same whether an umlaut is written ä or ae."""
+    bare = "".join(each for each in unicodedata.normalize("NFKD", word) if not unicodedata.combining(each))
+    return re.sub(r"(?<=.[aou])e", "", bare.translate(_LETTERS))
+
+
+@cache
+def _vocabulary() -> _Vocabulary:
+    data = tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text("utf-8"))
+    phrases, stems = defaultdict(set), []
+    for concept, listed in data["concepts"].items():
+        for phrase in (each.strip().casefold() for each in listed.split(",")):
+            if "*" in phrase:
+                stems.append((re.compile(translate(_folded(phrase))), concept))
+            else:
+                phrases[tuple(map(_folded, _TOKEN.findall(phrase)))].add(concept)
+    codes = [(re.compile(pattern), meaning) for pattern, meaning in data["codes"].items()]
+    return _Vocabulary(codes, {phrase: frozenset(concepts) for phrase, concepts in phrases.items()}, stems)

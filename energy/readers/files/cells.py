@@ -19,7 +19,7 @@ Values = NDArray[np.floating[Any]]
 
 # In watts or watt-hours.
 POWER_UNITS = {"W": 1.0, "kW": 1000.0, "mW": 0.001}
-ENERGY_UNITS = {"Wh": 1.0, "kWh": 1000.0, "Wmin": 1 / 60}
+ENERGY_UNITS = {"Wh": 1.0, "kWh": 1000.0, "MWh": 1e6, "Wmin": 1 / 60}
 SCALES = POWER_UNITS | ENERGY_UNITS
 WITH_DECIMAL_COMMAS = (";", "\t")  # the separators
 
@@ -33,7 +33,7 @@ _NO = "false,no,n,f,off,out,nobody,nein,nee,non,falsch,onwaar,faux,falso,abwesen
 _GONE = "not_home,away,clear,unoccupied,vacant,empty,absent,inactive"
 _STATES = dict.fromkeys(f"{_THERE},{_YES}".split(","), 1.0) | dict.fromkeys(f"{_GONE},{_NO}".split(","), 0.0)
 _STATES |= {f"not {word}": 0.0 for word in _THERE.split(",")}
-_NUMBER = re.compile(r"""(?:'|=")?([-+(]?) ?([.,]?\d[\d.,' ]*?)(e[-+]?\d+)?([-)]?) ?(?:(k?wh?|mw)(?:atts?)?)?"?""")
+_NUMBER = re.compile(r"""(?:'|=")?([-+(]?) ?([.,]?\d[\d.,' ]*?)(e[-+]?\d+)?([-)]?) ?(?:(k?wh?|mwh?)(?:atts?)?)?"?""")
 _BY_MARK = {
     "point": re.compile(r"(\d*|[1-9]\d{0,2}([,' ]\d{3})+)(\.\d*)?"),
     "comma": re.compile(r"(\d*|[1-9]\d{0,2}([.' ]\d{3})+)(,\d*)?"),

@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 from energy.readers.files.account import Account
 from energy.readers.files.cells import Values
 from energy.readers.files.counters import counted, rises_and_falls
-from energy.readers.files.intervals import Seconds, closed, lengths_s, local_steps, means
+from energy.readers.files.intervals import Seconds, closed, hourly_means, lengths_s, local_steps, means
 from energy.readers.files.layout import ADDED_UP, Layout
 from energy.readers.files.series import Series
-from energy.readers.files.stamps import HOUR_MS
 from energy.readers.options import UNITS, Number
 from energy.readers.readings import MOST_POWER_W, Form, Origin, Readings, Timing
 from energy.readers.timing import CHANGE_ONLY, infer_timing
@@ -54,12 +53,9 @@ class Conversion:
 
     def _of_changes(self, series: Series, last_ms: int) -> Iterator[Readings]:
         values, at_ms = self._possible(series.values, series), series.at_ms
-        # Home Assistant puts hourly means in place of the states that it no longer has, and does not say so.
-        hourly = int(np.argmin(np.append(at_ms % HOUR_MS == 0, False)))
-        if not self.origin.sense and hourly > 12 and np.median(np.diff(at_ms[:hourly])) == HOUR_MS:
-            starts = at_ms[:hourly] // 1000
-            ends = np.minimum(starts + 3600, at_ms[hourly] // 1000) if hourly < len(at_ms) else starts + 3600
-            yield from means(self.origin, starts, ends, np.where(ends > starts, values[:hourly], np.nan))
+        if not self.origin.sense and (hourly := hourly_means(at_ms, values)):
+            ends = at_ms[:hourly] // 1000
+            yield from means(self.origin, ends - 3600, ends, values[:hourly])
             at_ms, values = at_ms[hourly:], values[hourly:]
         if len(at_ms) and at_ms[-1] < last_ms:  # the history runs at least until its latest row
             at_ms, values = np.append(at_ms, last_ms), np.append(values, values[-1])

@@ -18,7 +18,7 @@ def places_in(rows: list[list[str]]) -> tuple[int | None, int]:
     titled: set[int] = set()
     dated: list[set[int]] = []
     for row in rows:
-        places = {i for i, cell in enumerate(row[:300]) if is_stamp(cell, serials=i in titled)}
+        places = {i for i, cell in enumerate(row[:300]) if is_stamp(cell, serials=i in titled or _is_compact(row, i))}
         titled |= {i for i, cell in enumerate(row) if TIME_TITLE.search(cell)}
         along = (len(places) > 3 and len(row) > 6) or (places and row[0] == "entity_id")
         if along and not any(dated) and not any(map(is_value, row)):
@@ -44,6 +44,11 @@ def places_in(rows: list[list[str]]) -> tuple[int | None, int]:
                 above.append(place)
     named = [place for place in above if not rows[place][0].startswith("#") and not dated[place]]
     return (named[0], _after_titles(rows, named[0])) if named else (None, data_at)
+
+
+def _is_compact(row: list[str], place: int) -> bool:
+    """Whether the row begins with a date such as 20260301, which needs no title there."""
+    return place == 0 and len(row[0]) == 8 and row[0].isdigit()
 
 
 def _why_undated(rows: list[list[str]]) -> str:

@@ -39,6 +39,17 @@ def lengths_s(at_s: Seconds, step_s: int | None) -> Seconds:
     return np.append(lengths, min(lengths[-1], steps[-1]))
 
 
+def hourly_means(at_ms: NDArray[np.int64], values: Values) -> int:
+    """Counts the leading rows that are hourly means, which Home Assistant puts in place of states that it has dropped.
+
+    Nothing marks them, but a real change hardly ever falls on the hour to the millisecond, and never repeats a value.
+    """
+    count = int(np.argmin(np.append(at_ms % 3_600_000 == 0, False)))
+    running = np.diff(at_ms[:count]) == 3_600_000
+    repeats = running & (np.diff(values[:count]) == 0)
+    return count if repeats.any() or (running.sum() > 2 and 2 * running.sum() > count) else 0
+
+
 def means(origin: Origin, starts_s: Seconds, ends_s: Seconds, watts: Values) -> Iterator[Readings]:
     """A chunk for each rough length of interval, so that none claims a finer step than it has."""
     lengths = ends_s - starts_s

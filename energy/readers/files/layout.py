@@ -43,6 +43,7 @@ class Layout:
     zone: str | None = None
     day_order: str | None = None
     stamp: str = "start"
+    period_s: int | None = None  # where the second time column numbers the periods of each day
     step_s: int | None = None  # of intervals, where the format fixes it
     lone_step_s: int | None = None  # of a series with one row, which has no gaps to tell it by
     timing: Timing | None = None  # of power and presence, where the format fixes it

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 from typing import BinaryIO
 
@@ -11,7 +10,8 @@ import numpy as np
 from energy.readers.files import workbook
 from energy.readers.files.account import Account, NoReadings
 from energy.readers.files.channels import MOST_COLUMNS, Channels
-from energy.readers.files.formats import green_button, recognised
+from energy.readers.files.formats import green_button, recognised, side_by_side, table_of
+from energy.readers.files.row_times import settled
 from energy.readers.files.rows import REMARK_ROW, Rows
 from energy.readers.files.stamps import is_stamp
 from energy.readers.files.table import Table
@@ -30,9 +30,10 @@ def read(file: BinaryIO, name: str, options: Options, account: Account) -> Itera
         for label, opened in _tables(entry):
             where = " ".join(filter(None, (entry.name if entry.name not in name else "", label)))
             try:
-                for readings in _of_table(opened(), options, account):
-                    found = True
-                    yield readings
+                for table in side_by_side.parted(opened()):
+                    for readings in _of_table(table, options, account):
+                        found = True
+                        yield readings
             except NoReadings as refusal:
                 passed_over.append(f"{where}: {refusal}" if where else str(refusal))
             except Question:
@@ -49,18 +50,20 @@ def read(file: BinaryIO, name: str, options: Options, account: Account) -> Itera
 def _tables(entry: Entry) -> Iterator[tuple[str, Callable[[], Table]]]:
     start = entry.start(512)
     if start.startswith(workbook.SIGNATURES):
-        yield from ((f"sheet “{name}”", partial(Table.of, sheet)) for name, sheet in workbook.sheets(entry))
+        yield from ((f"sheet “{name}”", partial(table_of, sheet)) for name, sheet in workbook.sheets(entry))
     elif start.lstrip(b"\xef\xbb\xbf \r\n\t").startswith(b"<"):
         yield "", partial(green_button.table_of, entry)
     else:
-        yield "", partial(Table.of, entry)
+        yield "", partial(table_of, entry)
 
 
 def _of_table(table: Table, options: Options, account: Account) -> Iterator[Readings]:
     if len(table.header) > MOST_COLUMNS and not is_stamp(table.header[-1]):
         raise Refusal(f"The file has more than {MOST_COLUMNS} columns. Export fewer at a time.")
+    for note in table.notes:
+        account.note(note)
     table, layout = recognised(table)
-    layout = replace(layout, stamp=options.stamp or layout.stamp)
+    layout = settled(table, layout, options)
     if not account.format:
         account.format = layout.format
         account.fingerprint = hashlib.sha256(repr((layout.format, table.names)).encode()).hexdigest()[:16]

@@ -9,20 +9,21 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from energy.readers.files import cells, stamps
+from energy.readers.files import cells
 from energy.readers.files.account import Account
 from energy.readers.files.arrays import distinct
 from energy.readers.files.channels import Channels
 from energy.readers.files.conversion import ABSURD
 from energy.readers.files.layout import Column, Layout
+from energy.readers.files.row_times import RowTimes
 from energy.readers.files.series import Series
 from energy.readers.files.stamps import DAY_MS, UNREADABLE, Instants
+from energy.readers.files.switches import Switches
 from energy.readers.files.table import Block, Table
-from energy.readers.files.zones import Clock, zone_or_question
 from energy.readers.options import Number, Options
 from energy.readers.readings import EARLIEST_MS
 from energy.readers.timing import CHANGE_ONLY
-from households.refusal import Question, Refusal
+from households.refusal import Refusal
 
 # A clock that was never set starts in 1970 or 2000.
 FURTHEST_AHEAD_MS = 366 * DAY_MS
@@ -41,8 +42,8 @@ class Rows:
         self._table, self._layout, self._options, self._account = table, layout, options, account
         self._channels = channels
         self._mark = options.decimal
-        self._day_order = options.day_order
-        self._clocks: dict[tuple[str, ...], Clock] = {}
+        self._times = RowTimes(table, layout, options)
+        self._switches = Switches(table, layout)
         self._columns: dict[tuple[str, ...], dict[int, Column]] = {}
         self._spellings: dict[tuple[str, ...], tuple[str, ...]] = {}
         self._count = self._faults = 0
@@ -52,21 +53,12 @@ class Rows:
         """A list for each block."""
         table, layout = self._table, self._layout
         types = {} if layout.keys else self._types(self._columns_of(()))
-        if not self._day_order and any(map(stamps.depends_on_order, table.cells(layout.time[0]))):
-            self._day_order = self._settle_day_order()
         for block in table.blocks(types, self._mark):
             yield list(self._of_block(block))
             if self._faults > MOST_FAULTS * self._count:
                 raise Refusal(self._first_fault[1])
-
-    def _settle_day_order(self) -> str:
-        """What the rows prove beats the format's habit, since a spreadsheet may have saved the dates again."""
-        try:
-            return stamps.settle_day_order(_joined(block, self._layout.time) for block in self._table.blocks({}))
-        except Question:
-            if not self._layout.day_order:
-                raise
-            return self._layout.day_order
+        if zeros := list(self._switches.zeros()):
+            yield zeros
 
     def _types(self, columns: dict[int, Column]) -> dict[int, pa.DataType]:
         if self._mark is None and self._table.separator in cells.WITH_DECIMAL_COMMAS:
@@ -88,38 +80,25 @@ class Rows:
         return self._columns[key]
 
     def _of_block(self, block: Block) -> Iterator[tuple[Column, Series]]:
-        at_ms, local = stamps.instants(_joined(block, self._layout.time), self._day_order)
-        end_ms, end_local = self._ends(block, at_ms) if self._layout.end else (None, local)
+        at_ms, local = self._times.starts(block)
+        end_ms, end_local = self._times.ends(block, at_ms) if self._layout.end else (None, local)
         usable = self._usable(block, at_ms, end_ms)
         if self._mark is None:
             texts = [block.cells[place] for place, column in self._layout.columns.items() if not column.skipped]
             self._mark = cells.settle_mark([each for each in texts if each.type == pa.string()], self._table.separator)
         for key, chosen in self._groups(block, usable):
-            if not (columns := self._columns_of(key)):
+            if not (columns := self._columns_of(key)) and not self._switches.is_switch(key):
                 continue
             times = Series(block.rows, at_ms, np.broadcast_to(np.nan, len(at_ms)), end_ms)[chosen]
-            times = self._in_utc(key, times, local[chosen], end_local[chosen])
+            times = self._times.in_utc(key, times, local[chosen], end_local[chosen])
             exists = times.at_ms != UNREADABLE
             self._account.put_aside("a time that the clocks skipped", times.rows[~exists])
+            self._switches.note(key, block, chosen, times)
             for place, column in columns.items():
                 texts_or_numbers = block.cells[place] if isinstance(chosen, slice) else block.cells[place].take(chosen)
                 series = replace(times, values=self._values(texts_or_numbers, column, times.rows))
+                series = self._switches.applied(key, column, block, series)
                 yield column, series if exists.all() else series[exists]
-
-    def _ends(self, block: Block, at_ms: Instants) -> tuple[Instants, NDArray[np.bool_]]:
-        end_ms, local = stamps.instants(_joined(block, self._layout.end), self._day_order)
-        if self._layout.end[0] == self._layout.time[0]:  # the row's one date serves both times
-            end_ms = np.where(end_ms + DAY_MS // 2 < at_ms, end_ms + DAY_MS, end_ms)
-        # An interval from 00:00 to 00:29 or to 00:29:59 includes that last minute or second.
-        length_ms = end_ms - at_ms
-        short_ms = -length_ms % 300_000
-        inclusive = np.isin(short_ms, (1, 1000, 60_000)) & (at_ms % 300_000 == 0)
-        readable = (at_ms != UNREADABLE) & (end_ms != UNREADABLE)
-        if inclusive[readable].all():
-            end_ms = np.where(readable, end_ms + short_ms, end_ms)
-        elif ((length_ms == 0) & (at_ms % DAY_MS == 0))[readable].all():  # from a date to the same date
-            end_ms = np.where(readable, end_ms + DAY_MS, end_ms)
-        return end_ms, local
 
     def _usable(self, block: Block, at_ms: Instants, end_ms: Instants | None) -> NDArray[np.bool_]:
         latest_ms = time.time() * 1000 + FURTHEST_AHEAD_MS
@@ -180,21 +159,6 @@ class Rows:
             key = tuple(cells.tidy(texts[of_row[group[0]]]).rstrip(".") for texts, of_row in keys)
             yield self._spellings.setdefault(tuple(map(_name_key, key)), key), group
 
-    def _in_utc(
-        self, key: tuple[str, ...], times: Series, local: NDArray[np.bool_], end_local: NDArray[np.bool_]
-    ) -> Series:
-        if key not in self._clocks and (local.any() or end_local.any()):
-            self._clocks[key] = Clock(zone_or_question(self._layout.zone or self._options.timezone))
-        at_ms, end_ms = times.at_ms, times.end_ms
-        if local.all():
-            at_ms = self._clocks[key].starts(at_ms)
-        elif local.any():
-            at_ms = at_ms.copy()
-            at_ms[local] = self._clocks[key].starts(at_ms[local])
-        if end_ms is not None and end_local.any():
-            end_ms = np.where(end_local, self._clocks[key].ends(end_ms, at_ms), end_ms)
-        return replace(times, at_ms=at_ms, end_ms=end_ms)
-
     def _values(self, texts: pa.Array, column: Column, rows: NDArray[np.int64]) -> cells.Values:
         if column.sense:
             values, senseless = cells.states(texts, column.sense)
@@ -221,14 +185,3 @@ class Rows:
 def _name_key(cell: str) -> str:
     """A name typed in another case, or with a stray space or full stop, is still the same name."""
     return cells.tidy(cell).casefold().rstrip(".")
-
-
-def _joined(block: Block, columns: tuple[int, ...]) -> pa.Array:
-    if len(columns) == 1:
-        return block.cells[columns[0]]
-    import pyarrow.compute as pc
-
-    # A sheet may give the date only in each day's first row.
-    day = pc.replace_substring_regex(pc.fill_null_forward(block.cells[columns[0]]), r"[ T]00:00(:00)?\s*$", "")
-    clock = pc.replace_substring_regex(block.cells[columns[1]], stamps.UNTIL, "")
-    return pc.binary_join_element_wise(day, pc.replace_substring_regex(clock, r"^\s*(\d\d?)$", r"\1:00"), " ")

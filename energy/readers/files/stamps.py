@@ -19,6 +19,7 @@ UNREADABLE = -(2**60)
 HOUR_MS = 3_600_000
 DAY_MS = 24 * HOUR_MS
 CLOCK = re.compile(r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([ap]\.?m\.?)?", re.I)
+BARE_CLOCK = r"^([012]\d)([0-5]\d)(?:00)?$"  # 0815
 UNTIL = r"(?i) ?(-|–|to) ?\d\d?:\d\d ?([ap]m)?$"  # the second half of 08:00 - 08:30
 
 _SERIAL_OF_1970 = 25569
@@ -84,6 +85,11 @@ def has_time_of_day(cell: str) -> bool:
     return bool(re.search(r":|^\d{5}[.,]", re.sub(r"[ T]0?0:00(:00)?$", "", _respelt(cell)[0])))
 
 
+def month_number(name: str) -> int:
+    """Gives 1 to 12 for a month's name in the commoner European languages, and 0 for any other word."""
+    return next((number for number, start in enumerate(_MONTHS, 1) if re.match(start, name.lower())), 0)
+
+
 def depends_on_order(cell: str) -> bool:
     found = _YEAR_LAST.match(_WEEKDAY.sub("", _respelt(cell)[0].lower()))
     return found is not None and found[2] != "."
@@ -124,11 +130,13 @@ def _counted(numbers: NDArray[np.float64]) -> tuple[Instants, NDArray[np.bool_]]
         at_ms[fits] = np.rint(numbers[fits] / per_s * 1000)
     local = (numbers > 30_000) & (numbers < 70_000)
     at_ms[local] = np.rint((numbers[local] - _SERIAL_OF_1970) * 86_400) * 1000
-    for scale in (1, 10**4, 10**6):
-        for index in np.flatnonzero((numbers > 20_000_000 * scale) & (numbers < 21_000_000 * scale)):
-            digits = f"{numbers[index]:.0f}".ljust(14, "0")
-            clock_s = int(digits[8:10]) * 3600 + int(digits[10:12]) * 60 + int(digits[12:])
-            at_ms[index], local[index] = _midnight(digits[:8], None) + clock_s * 1000, True
+    for scale in (1, 100, 10**4, 10**6):
+        if (fits := (numbers > 20_000_000 * scale) & (numbers < 21_000_000 * scale)).any():
+            dates, clock = np.divmod(numbers[fits].astype(np.int64) * (10**6 // scale), 10**6)
+            dates, date_of = np.unique(dates, return_inverse=True)
+            clock_s = clock // 10**4 * 3600 + clock // 100 % 100 * 60 + clock % 100
+            midnights = np.array([_midnight(str(digits), None) for digits in dates.tolist()])
+            at_ms[fits], local[fits] = midnights[date_of] + clock_s * 1000, True
     return np.where(at_ms < UNREADABLE // 2, UNREADABLE, at_ms), local
 
 
@@ -190,7 +198,7 @@ def _midnight(text: str, day_order: str | None) -> int:
             day, month = month, day
     elif found := _DAY_MONTH.fullmatch(text) or _MONTH_DAY.fullmatch(text):
         day, year = int(found["day"]), int(found["year"])
-        month = next((n for n, start in enumerate(_MONTHS, 1) if re.match(start, found["month"])), 0)
+        month = month_number(found["month"])
     else:
         return UNREADABLE
     try:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice, zip_longest
+from json import detect_encoding
 from typing import IO
 
 import numpy as np
@@ -46,16 +47,17 @@ class Table:
     sample: list[list[str]]  # the first rows, each as wide as the header
     lines_above: int
     spaced: bool = False  # a space follows each separator
+    notes: tuple[str, ...] = ()  # what a reader should be told of how the table was made from its file
 
     @classmethod
     def of(cls, entry: Entry) -> "Table":
-        if b"\0" in entry.start(16):
-            raise NoReadings("This is not text in UTF-8. Save it as CSV (UTF-8) or as a workbook.")
         lines = _first_lines(entry)
+        if "\0" in "".join(lines[:16])[:16]:
+            raise NoReadings("This is not text. Save it as CSV (UTF-8) or as a workbook.")
         if len(lines) > 1 and _in_one_column(lines):
             entry = _unwrapped(entry)
             lines = _first_lines(entry)
-        separator = max(",;\t| ", key=lambda mark: _score(lines[:100], mark))
+        separator = _separator(lines)
         records = [(line, [tidy(cell) for cell in row]) for line, row in _records(lines, separator, strict=False)]
         rows = [row for _, row in records]
         header_at, data_at = places_in(rows)
@@ -87,13 +89,17 @@ class Table:
         cells = self.cells(column)[:50]
         return 2 * sum(bool(fits(cell)) for cell in cells) > len(cells)
 
-    def blocks(self, types: Mapping[int, pa.DataType], mark: str | None = None) -> Iterator[Block]:
+    def first_block(self) -> Block:
+        """The first few hundred rows, as text."""
+        return next(self.blocks({}, characters=1 << 14))
+
+    def blocks(self, types: Mapping[int, pa.DataType], mark: str | None = None, characters: int = 0) -> Iterator[Block]:
         """Columns have the `types` asked for in a block whose cells all allow it. All others are text."""
         with _text(self.entry) as text:
             for _ in range(self.lines_above):
                 text.readline()
             row = self.lines_above + 1
-            while chunk := _chunk(text, BLOCK_CHARACTERS):
+            while chunk := _chunk(text, characters or BLOCK_CHARACTERS):
                 block = self._clean(chunk, row, types, mark)
                 yield block or self._ragged(chunk, row)
                 row += len(block.rows) if block else chunk.count("\n")
@@ -146,6 +152,18 @@ def rows_of(table: Table) -> Iterator[list[str]]:
     return ([tidy(cell) for cell in row] for line, row in records if line >= table.lines_above)
 
 
+def head_of(entry: Entry) -> str:
+    """The start of a file as text, by which a format that is no table is known."""
+    with _text(entry) as text:
+        return text.read(4000)
+
+
+def records_of(entry: Entry) -> tuple[str, Iterator[tuple[int, list[str]]]]:
+    """The separator of a file that is no table, and each row that holds anything, with its number."""
+    separator = _separator(_first_lines(entry)[:12])
+    return separator, ((line + 1, row) for line, row in _records(_whole(entry), separator) if any(row))
+
+
 def _first_lines(entry: Entry) -> list[str]:
     with _text(entry) as text:
         return list(islice(io.StringIO(_chunk(text, 1 << 18)), SAMPLE_ROWS + 50))
@@ -171,7 +189,8 @@ def _unwrapped(entry: Entry) -> Entry:
 
 
 def _text(entry: Entry) -> IO[str]:
-    return io.TextIOWrapper(entry.open(), "utf-8-sig", errors="replace")
+    encoding = detect_encoding(entry.start(4))
+    return io.TextIOWrapper(entry.open(), encoding, errors="replace")
 
 
 def _chunk(text: IO[str], size: int) -> str:
@@ -202,6 +221,10 @@ def _records(
             line = reader.line_num
     if strict and line < reader.line_num:
         raise Refusal(f"Row {first_row + line} has a quotation mark that is never closed, or a cell that is too long.")
+
+
+def _separator(lines: list[str]) -> str:
+    return max(",;\t| ", key=lambda mark: _score(lines[:100], mark))
 
 
 def _score(lines: list[str], separator: str) -> tuple[bool, int]:

@@ -8,14 +8,21 @@ from energy.readers.files.account import NoReadings
 from energy.readers.files.cells import is_value
 from energy.readers.files.header import TIME_TITLE
 from energy.readers.files.layout import Layout
-from energy.readers.files.stamps import CLOCK, UNTIL, has_time_of_day, is_stamp
+from energy.readers.files.stamps import BARE_CLOCK, CLOCK, UNTIL, has_time_of_day, is_stamp
 from energy.readers.files.table import Table
 from households.refusal import Refusal
 from households.times import zone_named
 
 _END = re.compile(r"\b(end(ing|time|date|e)?|he|to|until|stop|bis|tot)\b")
 _START = re.compile(r"\b(start\w*|from|begin\w*|von|van)\b")
-_HOUR = re.compile(r"(start |end )?(hour|hr|he|hora|heure|stunde|uur|ora)( (start|end|beginn?)(ing)?| of day)?")
+_HOUR = re.compile(
+    r"(start |end )?(hour|hr|he|hora|heure|stunde|uur|ora|timme|tunti|godzina)"
+    r"( (start|end|beginn?)(ing)?| of day)?"
+)
+_TIME_OF_DAY = re.compile(r"(start |end )?(time|hhmm|uhrzeit|zeit|tijd|heure|hora|ora)")
+_PERIOD = re.compile(r"(settlement |trading )?(period[eo]?|interval(lo)?|slot|quarter|kwartier)( (no|number|id))?")
+# By the greatest number that a day reaches, which is an hour's worth more or less when the clocks change.
+_PERIODS_S = {range(26): 3600, range(45, 51): 1800, range(91, 101): 900, range(275, 301): 300}
 _REGIONS = {"CES?T": "Europe/Berlin", "E[SD]T": "America/New_York", "P[SD]T": "America/Los_Angeles"}
 _ZONE_TITLES = ("timezone", "time zone", "tz")
 
@@ -25,9 +32,6 @@ def timed(table: Table, format: str) -> Layout:
     names, stamped, clocks = table.names, _stamped(table), _clocks(table)
     if not stamped:
         raise NoReadings(f"Row {table.lines_above + 1} and those after it hold no dates and times that can be read.")
-    starts = [(names[place], tuple(table.cells(place))) for place in stamped if names[place]]
-    if len(set(starts)) > len(dict(starts)):
-        raise Refusal("Several tables with their own times stand side by side. Save each as its own file or sheet.")
     # A time that stays the same from row to row is that of the query or of a revision.
     variety = {place: len(set(table.cells(place))) for place in stamped + clocks}
     stamped = [
@@ -43,10 +47,15 @@ def timed(table: Table, format: str) -> Layout:
     if len(end) == 1 and end[0] in clocks:
         end = (start, *end) if len(time) == 2 else ()
     from_1_to_24 = any(re.search(r"(^|[ T])24(:00|$)", cell) for cell in table.cells(time[-1]))
-    marks_end = not end and (from_1_to_24 or any(place in ends for place in time))
+    period_s, from_1 = _numbering(table, time[1]) if len(time) == 2 and not end else (None, False)
+    marks_end = not end and ((from_1 if period_s else from_1_to_24) or any(place in ends for place in time))
     zones = {cell for place, name in enumerate(names) if name in _ZONE_TITLES for cell in table.cells(place)}
     zone = _zone(" ".join([*(table.header[place] for place in time), *(zones if len(zones) == 1 else ())]))
-    return Layout(format, time, {}, end, zone=zone, stamp="end" if marks_end else "start")
+    return Layout(format, time, {}, end, zone=zone, stamp="end" if marks_end else "start", period_s=period_s)
+
+
+def says_start(table: Table, times: Layout) -> bool:
+    return any(_START.search(table.names[place]) for place in times.time)
 
 
 def time_places(table: Table) -> list[int]:
@@ -70,6 +79,7 @@ def _stamped(table: Table) -> list[int]:
     titled = [bool(TIME_TITLE.search(name)) for name in table.names]
     found = [place for place, serials in enumerate(titled) if table.mostly(place, partial(is_stamp, serials=serials))]
     found = found or [place for place in range(len(titled)) if any(map(is_stamp, table.cells(place)[:50]))]
+    found = found or [0] * table.mostly(0, partial(is_stamp, serials=True))
     return [place for place in found if titled[place] or not is_value(table.cells(place)[0])] or found[:1]
 
 
@@ -78,7 +88,23 @@ def _clocks(table: Table) -> list[int]:
     places = range(len(table.header))
     found = [place for place in places if table.mostly(place, lambda cell: CLOCK.fullmatch(re.sub(UNTIL, "", cell)))]
     hours = [place for place in places if _HOUR.fullmatch(table.names[place])]
-    return found or [place for place in hours if table.mostly(place, re.compile(r"[012]?\d").fullmatch)]
+    periods = [place for place in places if _PERIOD.fullmatch(table.names[place]) and len(set(table.cells(place))) > 22]
+    timed_places = [place for place in places if _TIME_OF_DAY.fullmatch(table.names[place])]
+    found = found or [place for place in timed_places if table.mostly(place, re.compile(BARE_CLOCK).fullmatch)]
+    return found or [place for place in hours + periods if _numbering(table, place)[0]]
+
+
+def _numbering(table: Table, place: int) -> tuple[int | None, bool]:
+    """The length of the periods, if the column numbers those of each day, and whether it counts them from 1."""
+    if not table.mostly(place, re.compile(r"\d{1,3}|[012]\d:00").fullmatch):
+        return None, False
+    cells = table.cells(place)
+    numbers = {int(found[1]) for cell in cells if (found := re.fullmatch(r"(\d{1,3})(:00)?", cell))}
+    from_1 = 0 not in numbers and (24 in numbers or {1, 23} <= numbers)
+    if ":" in cells[0]:
+        return (3600, True) if from_1 else (None, False)
+    greatest = 288 if len(numbers) > 100 else max(numbers)  # the sample is shorter than a day of five minutes
+    return next((seconds for reach, seconds in _PERIODS_S.items() if greatest in reach), None), from_1
 
 
 def _precision(table: Table, place: int) -> int:

@@ -171,6 +171,33 @@ SAMPLES = {
         + "".join(f"{EPOCH + 600 * n}, 60.0, {700 + n / 10:.1f}\n" for n in range(6)),
         {"shed freezer": 60, "shed pump": 500},
     ),
+    formats.nem12: Sample(
+        "NEM12",
+        "100,NEM12,202603160900,MDP,RETAIL\n200,4100000007,E1B1,1,E1,N1,55,kWh,30,\n"
+        f"300,20260314,{'0.25,' * 48}A,,,20260315010000,\n200,4100000007,E1B1,2,B1,N2,55,kWh,30,\n"
+        f"300,20260314,{'0.125,' * 48}A,,,20260315010000,\n900\n",
+        {"mains": 12000, "mains export": -6000},
+        first=START - timedelta(hours=10),
+    ),
+    formats.fritz: Sample(
+        "FRITZ!DECT",
+        "sep=;\nDatum/Zeit;Energie;Einheit;Energie in Euro;Einheit;;Ansicht:;24 Stunden;;Datum;14.03.2026 00-40 Uhr\n"
+        "0:00;12;Wh;0,00;Euro\n0:15;0,020;kWh;0,01;Euro\njetzt;8;Wh;0,00;Euro\n",
+        {"Chest freezer": 40},
+        "Chest_freezer_14.03.2026_00-40_24h.csv",
+    ),
+    formats.enedis: Sample(
+        "Enedis",
+        "Identifiant PRM;Type de donnees;Grandeur metier;Unite\n00000000000042;Index;Consommation;Wh\n"
+        + table(
+            "Horodate;Type de releve;EAS F1;EAS F2;EAS F3;EAS D1;EAS T",
+            [f"Quotidien;{500 + 9 * n}000;{20 + n}000;;{520 + 10 * n}000;{520 + 10 * n}000" for n in range(4)],
+            86400,
+            stamp="%FT%T+00:00",
+            separator=";",
+        ),
+        {"mains": 30000},
+    ),
     formats.tracebase: Sample(
         "tracebase",
         table("", ["1800;900", "0;0", "3600;1800", "0;900"], at_s=[0, 2, 2, 5], stamp="%d/%m/%Y %T", separator=";"),

@@ -175,7 +175,6 @@ def test_sheets_are_appliances_unless_they_are_named_after_periods():
     [
         (table("time,kettle", [2000 * (20 < n < 50) for n in range(600)], 1, stamp="%F %H:%M"), "without its seconds"),
         (table("time,power", [100] * 9) + table("", [10] * 9), "share their time"),
-        ("time,tv,time,lamp\n2026-03-14 00:00,1,2026-03-15 00:00,2\n", "side by side"),
     ],
 )
 def test_rows_that_would_overwrite_each_other_are_refused(content, message):

@@ -205,7 +205,7 @@ def test_occupancy_is_for_the_home_or_a_room_and_unknown_where_it_is_silent(cont
     ("content", "message"),
     [
         ("", "empty"),
-        (CLEAN.encode("utf-16"), "Save it as CSV (UTF-8)"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "This is not text"),
         ("time,tv\n", "no rows of readings"),
         ("tv,lamp\n1,2\n3,4\n", "No column holds dates"),
         (table("time,voltage", [230, 231]), "No column holds power"),

@@ -3,17 +3,21 @@
 from energy.readers.files.account import NoReadings
 from energy.readers.files.formats import (
     any_table,
+    calendar_columns,
     day_rows,
     dsmr_reader,
     emoncms,
     emporia,
+    enedis,
     eve,
+    fritz,
     green_button,
     green_button_text,
     home_assistant,
     home_assistant_energy,
     homewizard,
     iotawatt,
+    nem12,
     octopus,
     sense,
     shelly_gen1,
@@ -23,7 +27,8 @@ from energy.readers.files.formats import (
     utility_csv,
 )
 from energy.readers.files.layout import Layout
-from energy.readers.files.table import Table
+from energy.readers.files.table import Table, head_of
+from energy.readers.files.unpacking import Entry
 
 FORMATS = (
     home_assistant,
@@ -34,6 +39,9 @@ FORMATS = (
     homewizard,
     dsmr_reader,
     green_button,
+    nem12,
+    fritz,
+    enedis,
     utility_csv,
     octopus,
     eve,
@@ -43,6 +51,13 @@ FORMATS = (
     tracebase,
 )
 RESHAPED = (home_assistant_energy, green_button_text, day_rows, time_columns)
+UNDATED = (nem12, fritz, calendar_columns)
+
+
+def table_of(entry: Entry) -> Table:
+    """Reads a file as a table. One that has no column of dates and times is first given one."""
+    head = head_of(entry)
+    return next(filter(None, (each.dated(entry, head) for each in UNDATED)), None) or Table.of(entry)
 
 
 def recognised(table: Table) -> tuple[Table, Layout]:

@@ -4,8 +4,12 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 
+import numpy as np
+
 from energy.readers.files.cells import number_in
+from energy.readers.files.counters import PLAUSIBLE_POWER_W
 from energy.readers.files.layout import Layout, meter
+from energy.readers.files.stamps import HOUR_MS, instants
 from energy.readers.files.table import Table
 from energy.readers.files.timing import timed
 from energy.readers.options import Number
@@ -23,23 +27,30 @@ def layout(table: Table) -> Layout | None:
     rest = [name for place, name in enumerate(table.names) if place not in columns and name]
     if "time" not in rest or any(name.endswith(("kwh", "w")) and "max" not in name for name in rest):
         return None
-    counts = [_counts(table, place) for place in columns]
+    times = timed(table, "HomeWizard")
+    at_ms, _ = instants(table.first_block().cells[times.time[0]], "dmy")
+    step_h = float(np.median(np.abs(np.diff(at_ms)))) / HOUR_MS if len(at_ms) > 1 else np.inf
+    counts = [_counts(table, place, step_h) for place in columns]
     if False in counts or True not in counts:
         return None
-    return replace(timed(table, "HomeWizard"), columns=columns)
+    return replace(times, columns=columns)
 
 
-def _counts(table: Table, place: int) -> bool | None:
+def _counts(table: Table, place: int, step_h: float) -> bool | None:
     """Others use these titles for the energy of each interval. None if the first rows cannot tell."""
     mark = "comma" if any("," in cell[-4:] for cell in table.cells(place)) else "point"
     values = [value for cell in table.cells(place) if (value := number_in(cell, mark)) is not None]
-    if values and min(values) >= _MOST_KWH:
-        raise Refusal(
-            f"{table.header[place]} stands at {table.cells(place)[0]}, which is more than a home's meter counts. "
-            "A spreadsheet may have taken its decimals for thousands. Import the file as it was downloaded."
-        )
     steps = [after - before for before, after in pairwise(values) if after != before]
     falls = min(sum(step < 0 for step in steps), sum(step > 0 for step in steps))
+    # Whole kWh cannot turn in most quarter hours, as watt-hours do.
+    most_kwh = 0.5 if step_h <= 0.25 else PLAUSIBLE_POWER_W / 1000 * step_h
+    races = len(steps) > 2 and not falls and np.ptp(values) > most_kwh * len(values)
+    if values and (min(values) >= _MOST_KWH or (races and all(value.is_integer() for value in values))):
+        raise Refusal(
+            f"{table.header[place]} runs from {table.cells(place)[0]} to {table.cells(place)[-1]}, which is more than "
+            "a home's meter counts. A spreadsheet may have taken its decimals for thousands. "
+            "Import the file as it was downloaded."
+        )
     if max(values, default=0) > 25 and falls <= 1 + len(steps) / 20:
         return True
     return False if falls else True if len(steps) > 3 else None

@@ -1,0 +1,145 @@
+"""Reads the times of a table's rows, and turns the local ones into UTC."""
+
+import re
+from dataclasses import replace
+from functools import cached_property
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from energy.readers.files import stamps
+from energy.readers.files.arrays import distinct
+from energy.readers.files.layout import Layout
+from energy.readers.files.series import Series
+from energy.readers.files.stamps import DAY_MS, HOUR_MS, UNREADABLE, Instants
+from energy.readers.files.table import Block, Table
+from energy.readers.files.timing import says_start
+from energy.readers.files.zones import Clock, is_midnight, zone_or_question
+from energy.readers.options import Options
+from energy.readers.readings import EARLIEST_MS
+from households.refusal import Question
+
+_SHORTEST_INTERVAL_MS = 300_000
+
+
+def settled(table: Table, layout: Layout, options: Options) -> Layout:
+    """Fills in what only the rows can show: the order of day and month, and which end of its interval a time marks."""
+    layout = replace(layout, day_order=options.day_order or _day_order(table, layout))
+    return replace(layout, stamp=options.stamp or RowTimes(table, layout, options).marked_end())
+
+
+class RowTimes:
+    def __init__(self, table: Table, layout: Layout, options: Options) -> None:
+        self._table, self._layout, self._options = table, layout, options
+        self._clocks: dict[tuple[str, ...], Clock] = {}
+
+    def starts(self, block: Block) -> tuple[Instants, NDArray[np.bool_]]:
+        """Each row's time, and whether it is local."""
+        if not self._layout.period_s:
+            return stamps.instants(_joined(block, self._layout.time), self._layout.day_order)
+        day_ms, _ = stamps.instants(_days(block, self._layout.time[0]), self._layout.day_order)
+        texts, text_of = distinct(block.cells[self._layout.time[1]])
+        past_ms = np.array([_past_midnight_ms(text, self._layout.period_s) for text in texts])[text_of]
+        at_ms, local = np.full(len(day_ms), UNREADABLE), np.ones(len(day_ms), np.bool_)
+        if (readable := (day_ms != UNREADABLE) & (past_ms != UNREADABLE)).any():
+            at_ms[readable], local[readable] = self._clock(()).numbered(day_ms[readable], past_ms[readable])
+        return at_ms, local
+
+    def ends(self, block: Block, at_ms: Instants) -> tuple[Instants, NDArray[np.bool_]]:
+        end_ms, local = stamps.instants(_joined(block, self._layout.end), self._layout.day_order)
+        if self._layout.end[0] == self._layout.time[0]:  # the row's one date serves both times
+            end_ms = np.where(end_ms + DAY_MS // 2 < at_ms, end_ms + DAY_MS, end_ms)
+        # An interval from 00:00 to 00:29 or to 00:29:59 includes that last minute or second.
+        length_ms = end_ms - at_ms
+        short_ms = -length_ms % 300_000
+        inclusive = np.isin(short_ms, (1, 1000, 60_000)) & (at_ms % 300_000 == 0)
+        readable = (at_ms != UNREADABLE) & (end_ms != UNREADABLE)
+        if inclusive[readable].all():
+            end_ms = np.where(readable, end_ms + short_ms, end_ms)
+        elif ((length_ms == 0) & (at_ms % DAY_MS == 0))[readable].all():  # from a date to the same date
+            end_ms = np.where(readable, end_ms + DAY_MS, end_ms)
+        return end_ms, local
+
+    def in_utc(
+        self, key: tuple[str, ...], times: Series, local: NDArray[np.bool_], end_local: NDArray[np.bool_]
+    ) -> Series:
+        """Converts the rows of one key, whose order tells the passes of a repeated hour apart."""
+        at_ms, end_ms = times.at_ms, times.end_ms
+        if local.all():
+            at_ms = self._clock(key).starts(at_ms)
+        elif local.any():
+            at_ms = at_ms.copy()
+            at_ms[local] = self._clock(key).starts(at_ms[local])
+        if end_ms is not None and end_local.any():
+            end_ms = np.where(end_local, self._clock(key).ends(end_ms, at_ms), end_ms)
+        return replace(times, at_ms=at_ms, end_ms=end_ms)
+
+    def marked_end(self) -> str:
+        """Says which end of its interval a time marks. Whole days that run from 00:15 to 00:00 are stamped at ends."""
+        table, layout = self._table, self._layout
+        if layout.stamp == "end" or layout.end or layout.timing or layout.period_s or says_start(table, layout):
+            return layout.stamp
+        at_ms, local = self.starts(table.first_block())
+        at_ms, local = at_ms[at_ms >= EARLIEST_MS], bool(local.all())
+        if len(gaps := np.diff(np.unique(at_ms))) < 3 or not _SHORTEST_INTERVAL_MS <= gaps.min() <= HOUR_MS:
+            return layout.stamp
+        step_ms = int(gaps.min())
+        # The whole file is read only where its first rows fit, which is seldom.
+        if not self._is_midnight(int(at_ms.min() - step_ms if at_ms[0] < at_ms[-1] else at_ms.max()), local=local):
+            return layout.stamp
+        at_ms = np.concatenate([self.starts(block)[0] for block in table.blocks({})])
+        at_ms = at_ms[at_ms >= EARLIEST_MS]
+        whole_days = all(self._is_midnight(int(at), local=local) for at in (at_ms.min() - step_ms, at_ms.max()))
+        return "end" if whole_days else layout.stamp
+
+    def _is_midnight(self, at_ms: int, *, local: bool) -> bool:
+        named = self._layout.zone or self._options.timezone
+        return not at_ms % DAY_MS or bool(not local and named and is_midnight(at_ms, self._zone))
+
+    @cached_property
+    def _zone(self) -> ZoneInfo:
+        return zone_or_question(self._layout.zone or self._options.timezone)
+
+    def _clock(self, key: tuple[str, ...]) -> Clock:
+        if key not in self._clocks:
+            self._clocks[key] = Clock(self._zone, marks_end=self._layout.stamp == "end" and not self._layout.end)
+        return self._clocks[key]
+
+
+def _day_order(table: Table, layout: Layout) -> str | None:
+    """What the rows prove beats the format's habit, since a spreadsheet may have saved the dates again."""
+    if not any(map(stamps.depends_on_order, table.cells(layout.time[0]))):
+        return None
+    columns = layout.time if layout.period_s in (None, 3600) else layout.time[:1]
+    try:
+        return stamps.settle_day_order(_joined(block, columns) for block in table.blocks({}))
+    except Question:
+        if not layout.day_order:
+            raise
+        return layout.day_order
+
+
+def _past_midnight_ms(number: str, period_s: int) -> int:
+    found = re.fullmatch(r"(\d{1,3})(?:[.,]0+|:([0-5]\d)(?::00)?)?", number.strip())
+    past_ms = (int(found[1]) * period_s + int(found[2] or 0) * 60) * 1000 if found else UNREADABLE
+    return past_ms if past_ms <= DAY_MS + HOUR_MS else UNREADABLE
+
+
+def _days(block: Block, column: int) -> pa.Array:
+    import pyarrow.compute as pc
+
+    # A sheet may give the date only in each day's first row.
+    return pc.replace_substring_regex(pc.fill_null_forward(block.cells[column]), r"[ T]00:00(:00)?\s*$", "")
+
+
+def _joined(block: Block, columns: tuple[int, ...]) -> pa.Array:
+    if len(columns) == 1:
+        return block.cells[columns[0]]
+    import pyarrow.compute as pc
+
+    clock = pc.replace_substring_regex(block.cells[columns[1]], stamps.UNTIL, "")
+    clock = pc.replace_substring_regex(clock, r"^\s*(\d\d?)$", r"\1:00")
+    clock = pc.replace_substring_regex(clock, stamps.BARE_CLOCK, r"\1:\2")
+    return pc.binary_join_element_wise(_days(block, columns[0]), clock, " ")

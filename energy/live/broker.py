@@ -1,10 +1,16 @@
-"""The site's one MQTT broker, and whose its topics are. Only the operator can set either."""
+"""The site's one MQTT broker, and whose its topics are. Only a site admin can set either."""
 
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+from energy.live.models import BrokerState
 from households.models import Household
 from households.refusal import Refusal
+
+# For a broker that refuses a subscription to everything under a prefix.
+_DEVICE_FILTERS = [f"{root}/#" for root in ("zigbee2mqtt", "shellies", "tele", "stat", "homeassistant")]
+_DEVICE_FILTERS += ["+/bridge/state", "+/events/rpc", "+/status/#", "+/online", "+/tele/+", "+/stat/+"]
+_DEVICE_FILTERS += ["+/sensor/+/state", "+/binary_sensor/+/state"]
 
 
 @dataclass(frozen=True)
@@ -43,13 +49,19 @@ class Broker:
         outermost = (p for p in prefixes if not any(other != p and _under(p, other) for other in prefixes))
         return [f"{prefix}/#" if prefix else "#" for prefix in outermost]
 
+    def fallback_for(self, refused: str) -> list[str]:
+        """Narrower filters for one of `filters`: the owners' prefixes within it, and the devices' usual topics."""
+        start = refused.removesuffix("#")
+        inner = [f"{prefix}/#" for prefix in self.owners if prefix and prefix.startswith(start)]
+        return list(dict.fromkeys([*inner, *(start + each for each in _DEVICE_FILTERS)]))
+
     def owners_now(self) -> dict[str, Household]:
-        """With no owners given, a site's only household has every topic. Of several, none has any."""
+        """By the first levels of their topics. Where the address names none, the stored owner has every topic."""
         if self.owners:
             households = {each.slug: each for each in Household.objects.filter(slug__in=self.owners.values())}
             return {prefix: households[slug] for prefix, slug in self.owners.items() if slug in households}
-        real = list(Household.objects.filter(simulated=False)[:2])
-        return {"": real[0]} if len(real) == 1 else {}
+        owner = BrokerState.owner_of_topics()
+        return {"": owner} if owner else {}
 
     def prefix_of(self, topic: str) -> str | None:
         """The longest that fits."""

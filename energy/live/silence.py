@@ -6,18 +6,21 @@ from django.db import transaction
 
 from energy.alerts.models import Alert, AlertQuerySet
 from energy.history.live import feeds
+from energy.history.live.checks import feeds_of
 from energy.history.live.compaction import compact
 from energy.history.models import Feed
 from energy.readers.live.cadence import SHORTEST_SILENCE_S
 from energy.series import store
 from energy.series.spans import DAY_S
 from households.models import Channel
+from households.roles import Role
 
 _STARTED_S = int(time.time())
 _QUIET_S = 20  # a sender that is still delivering a backlog has not stopped
 _OPEN_S = 366 * DAY_S  # these alerts end when their sender returns, and not by the clock
 _EXTEND_EVERY_S = 60
 _AT_ONCE = 100
+_DUSK_W = 100  # many inverters switch off with the sun
 
 
 def check() -> None:
@@ -47,13 +50,22 @@ def _going_on(now_s: int) -> AlertQuerySet:
 
 def _fault(feed: feeds.FeedState, now_s: int) -> tuple[str, int, int] | None:
     """Its cause, its start and when it fell due."""
-    if feed.fault_s is None:
+    if feed.fault_s is None or _may_be_quiet(feed):
         return None
     if feed.silent_s is not None and feed.silent_s <= now_s:
         return "silent", feed.last_ms // 1000, feed.silent_s
     if feed.frozen_s is not None:
         return "stuck", feed.changed_ms // 1000, feed.changed_ms // 1000 + feeds.FROZEN_S
     return None
+
+
+def _may_be_quiet(feed: feeds.FeedState) -> bool:
+    """True for a channel that is not counted, solar at dusk, and one whose merged duplicate has taken over."""
+    if not feed.is_power:
+        return False
+    if feed.role in (None, Role.IGNORED) or (feed.role == Role.SOLAR and abs(feed.last_value or 0) < _DUSK_W):
+        return True
+    return feeds_of([feed.appliance_id]).filter(heard_s__gt=feed.heard_s).exists()
 
 
 def _continues(alert: Alert, fault: tuple[str, int, int] | None) -> bool:

@@ -1,55 +1,38 @@
-"""Listening to the broker. Paho's thread keeps the connection and reconnects; this one stores what came."""
+"""Storing what comes through the broker."""
 
-import logging
 import threading
 import time
-from collections import defaultdict, deque
-from typing import Any
+from collections import defaultdict
 
 from django.db import Error as DatabaseError
 from django.db import connection
-from paho.mqtt.client import Client, MQTTMessage
-from paho.mqtt.enums import CallbackAPIVersion
 
+from energy.live import uptime
 from energy.live.broker import Broker
+from energy.live.link import Link, Message
+from energy.live.models import BrokerState
 from energy.live.writing import write
 from energy.readers.live.batch import Batch
-from energy.readers.live.messages import LARGEST_MESSAGE_BYTES, read_message
+from energy.readers.live.messages import read_message
+from energy.series.outages import Transport
 from households.models import Household
 from households.refusal import Refusal
 
-log = logging.getLogger(__name__)
-
 _EVERY_S = 0.5
-_MOST_WAITING = 200_000  # messages kept while the database is away
 
 
 class Subscriber:
     def __init__(self, broker: Broker) -> None:
-        self.broker = broker
-        self.subscribed = threading.Event()
-        self._waiting: deque[tuple[str, bytes, int]] = deque(maxlen=_MOST_WAITING)
-        self._warned: set[str] = set()
-        # A clean session, since most messages carry no time: one that the broker had queued would be timed wrongly.
-        self._client = client = Client(CallbackAPIVersion.VERSION2)
-        if broker.username:
-            client.username_pw_set(broker.username, broker.password or None)
-        if broker.tls:
-            client.tls_set()
-        client.reconnect_delay_set(1, 15)
-        client.on_connect, client.on_message = self._connected, self._received
-        client.on_subscribe = lambda *_: self.subscribed.set()
-        client.on_disconnect = lambda *_: self.subscribed.clear()
-        client.on_connect_fail = lambda *_: self._warn(f"The broker at {broker.host}:{broker.port} does not answer")
+        self.broker, self.link = broker, Link(broker)
+        self._renewed_s = 0.0
+        self._shown: tuple[str, list[str]] | None = None
 
     def __enter__(self) -> "Subscriber":
-        self._client.connect_async(self.broker.host, self.broker.port, keepalive=30)
-        self._client.loop_start()
+        self.link.open()
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._client.disconnect()
-        self._client.loop_stop()
+        self.link.close()
         self.store()
 
     def run(self, stopping: threading.Event) -> None:
@@ -57,44 +40,46 @@ class Subscriber:
             self.store()
 
     def store(self) -> None:
-        messages = [self._waiting.popleft() for _ in range(len(self._waiting))]
-        now_ms = int(time.time() * 1000)
-        batches: dict[str | None, Batch] = defaultdict(lambda: Batch(now_ms))
-        for message in messages:
-            read_message(batches[self.broker.prefix_of(message[0])], *message)
-        told = {prefix: batch for prefix, batch in batches.items() if batch.arrivals or batch.alive}
+        messages = self.link.take()
         try:
-            owners = self.broker.owners_now() if told else {}
-            for prefix, batch in told.items():
-                if prefix in owners:
-                    self._write(owners[prefix], batch)
-                else:
-                    self._warn(f"No household has the topics under {prefix or '#'}; name one in WATTWARD_MQTT_URL")
+            self._record_link()
+            self._store(messages)
         except DatabaseError as error:
             # Storing a reading twice changes nothing.
-            self._warn(f"Readings wait for the database ({type(error).__name__})")
-            self._waiting.extendleft(reversed(messages))
+            self.link.warn(f"Readings wait for the database ({type(error).__name__})")
+            self.link.put_back(messages)
             connection.close()
 
-    def _write(self, household: Household, batch: Batch) -> None:
-        try:
-            write(household, batch)
-        except Refusal as refusal:
-            self._warn(f"Readings for {household} were refused: {str(refusal).rstrip('.')}")
+    def _record_link(self) -> None:
+        link = self.link
+        while link.changes:
+            subscribed, at_s = link.changes[0]
+            if subscribed:
+                uptime.receiving(Transport.MQTT, since_s=at_s)
+            else:
+                uptime.lost(Transport.MQTT, at_s)
+            link.changes.popleft()
+        if time.monotonic() - self._renewed_s >= uptime.EVERY_S:
+            self.broker.owners_now()  # settles the owner while there is one household, though nothing is sent
+            if link.subscribed.is_set() and not link.changes:
+                uptime.receiving(Transport.MQTT)
+            self._renewed_s = time.monotonic()
+        if (shown := (link.trouble, list(link.refused))) != self._shown:
+            BrokerState.change(trouble=shown[0], refused=shown[1])
+            self._shown = shown
 
-    def _connected(self, client: Client, userdata: Any, flags: Any, reason: Any, properties: Any) -> None:
-        if reason.is_failure:
-            self._warn(f"The broker refused the connection: {reason}")
-        else:
-            self._warned.clear()
-            client.subscribe([(topics, 1) for topics in self.broker.filters])
-
-    def _received(self, client: Client, userdata: Any, message: MQTTMessage) -> None:
-        # A retained message can be any age.
-        if not message.retain and len(message.payload) <= LARGEST_MESSAGE_BYTES:
-            self._waiting.append((message.topic, bytes(message.payload), int(time.time() * 1000)))
-
-    def _warn(self, text: str) -> None:
-        if text not in self._warned:
-            self._warned.add(text)
-            log.warning("MQTT: %s.", text)
+    def _store(self, messages: list[Message]) -> None:
+        now_ms = int(time.time() * 1000)
+        owners = self.broker.owners_now() if messages else {}
+        batches: dict[Household, Batch] = defaultdict(lambda: Batch(now_ms))
+        for message in messages:
+            prefix = self.broker.prefix_of(message.topic)
+            if prefix not in owners:
+                self.link.warn(f"No household has the topics under {prefix or '#'}; a site admin chooses on Connect")
+            elif not message.retained:
+                read_message(batches[owners[prefix]], *message[:3])
+        for household, batch in batches.items():
+            try:
+                write(household, batch, Transport.MQTT)
+            except Refusal as refusal:
+                self.link.warn(f"Readings for {household} were refused: {str(refusal).rstrip('.')}")

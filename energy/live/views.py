@@ -1,19 +1,20 @@
 import time
-from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
 
 from energy.alerts import wording
 from energy.history.live import feeds
 from energy.live.broker import Broker
+from energy.live.models import BrokerState
 from energy.series.models import Source
 from energy.series.spans import DAY_S
-from households.access import household_page
+from households.access import Level, household_page
 from households.models import Household, Membership, Token
 from households.refusal import Refusal
 
@@ -35,12 +36,11 @@ def connect(request: HttpRequest, household: Household) -> HttpResponse:
         "token": secret or "YOUR_TOKEN",
         "address": address,
         "site": address.geturl().rstrip("/"),
-        "port": address.port or (443 if address.scheme == "https" else 80),
         "local": address.hostname in ("127.0.0.1", "localhost", "::1"),
         "senders": [_row(feed, now_s) for feed in senders],
         "complaint": trouble["complaint"] if trouble.get("at_s", 0) > now_s - DAY_S else "",
         "complaint_age": wording.duration(now_s - trouble.get("at_s", now_s)),
-        **_mqtt(household),
+        **_mqtt(household, request.user),
     }
     return render(request, "live/connect.html", context)
 
@@ -60,10 +60,36 @@ def _row(feed: feeds.FeedState, now_s: int) -> dict[str, Any]:
     }
 
 
-def _mqtt(household: Household) -> dict[str, Any]:
-    with suppress(Refusal):
+@household_page(Level.ADMIN)
+@require_POST
+def mqtt_owner(request: HttpRequest, household: Household) -> HttpResponse:
+    """Give this household the topics of a broker whose address names no owners, or take them from it."""
+    if not request.user.is_superuser:
+        raise PermissionDenied("Only a site admin can do this.")
+    if request.POST.get("owner") == "this":
+        BrokerState.change(owner=household, owner_settled=True)
+    else:
+        BrokerState.objects.filter(owner=household).update(owner=None)
+    return redirect("connect", household.slug)
+
+
+def _mqtt(household: Household, user: Any) -> dict[str, Any]:
+    try:
         broker = Broker.at(settings.MQTT_URL)
-        if prefixes := [prefix for prefix, owner in broker.owners_now().items() if owner == household]:
-            return {"broker": f"{broker.host}:{broker.port}", "prefixes": [] if "" in prefixes else prefixes}
-    shared = Household.objects.filter(simulated=False).exclude(pk=household.pk).exists()
-    return {"owner": f"?{household.slug}={household.slug}" if shared else ""}
+    except Refusal:
+        shared = Household.objects.filter(simulated=False).exclude(pk=household.pk).exists()
+        return {"owners_setting": f"?{household.slug}={household.slug}" if shared else ""}
+    owners, state = broker.owners_now(), BrokerState.current()
+    context: dict[str, Any] = {"has_broker": True, "owners_named": bool(broker.owners)}
+    if user.is_superuser and not broker.owners:
+        context |= {"may_choose_owner": True, "owner": owners.get("")}
+    if not (prefixes := [prefix for prefix, owner in owners.items() if owner == household]):
+        return context
+    own = [topics for topics in state.refused if broker.prefix_of(topics) in prefixes]
+    return context | {
+        "broker": f"{broker.host}:{broker.port}",
+        "prefixes": [] if "" in prefixes else prefixes,
+        "broker_trouble": state.trouble,
+        "refused": own,
+        "all_refused": any(set(broker.fallback_for(topics)) <= set(state.refused) for topics in own),
+    }

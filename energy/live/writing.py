@@ -1,8 +1,10 @@
 """Storing a batch: one short transaction, after which the sender can be told that it is safe."""
 
 import logging
+import math
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -13,13 +15,14 @@ from energy.detection import presence
 from energy.history.live import feeds
 from energy.history.live.compaction import MARGIN_S, packed_by
 from energy.history.live.feeds import FRESH_S, FeedState
-from energy.live import watch
+from energy.live import uptime, watch
 from energy.readers.live.batch import Arrival, Batch, Sender
 from energy.readers.live.cadence import cadence_of
 from energy.series import rows
 from energy.series.channels import channel_for
 from energy.series.codec import Packed
 from energy.series.models import Segment, Source, Stale
+from energy.series.outages import BRIEF_S, Transport
 from energy.series.spans import DAY_S
 from energy.series.tracing import in_order
 from households.models import Appliance, Channel, Household, Sensor
@@ -36,7 +39,7 @@ _SEGMENT = ("channel_id", "source_id", "from_s", "until_s", *Packed._fields)
 _STALE = ("appliance_id", "start_s", "end_s", "cause", "created_at")
 
 
-def write(household: Household, batch: Batch) -> int:
+def write(household: Household, batch: Batch, transport: Transport = Transport.HTTP) -> int:
     """Gives the number of readings stored. Those that could not be are counted in the batch."""
     if batch.complaint:
         summary = {"complaint": batch.complaint, "at_s": batch.now_ms // 1000}
@@ -47,7 +50,7 @@ def write(household: Household, batch: Batch) -> int:
     if len({arrival.sender for arrival in batch.arrivals if arrival.introduces}) > MOST_SENDERS:
         raise Refusal(f"Send the readings of at most {MOST_SENDERS} appliances and sensors at once.")
     with transaction.atomic():
-        writing = _Write(household, batch)
+        writing = _Write(household, batch, transport)
         stored = writing.store()
     if writing.due:
         # The reading that completes an alert raises it here, without the second or two that the queue takes.
@@ -59,7 +62,8 @@ def write(household: Household, batch: Batch) -> int:
 
 
 class _Write:
-    def __init__(self, household: Household, batch: Batch) -> None:
+    def __init__(self, household: Household, batch: Batch, transport: Transport) -> None:
+        self.transport = transport.value
         self.household, self.batch, self.now_s = household, batch, batch.now_ms // 1000
         self.source_id = feeds.locked_source(household.pk)
         self.feeds = {feed.pk: feed for feed in feeds.of_household(household.pk)}
@@ -81,9 +85,8 @@ class _Write:
         stored = sum(len(arrival.values) for alike in arrivals.values() for arrival in alike)
         for sender, at_ms in self.batch.alive.items():
             feed = self._known(sender)
-            # A plug that is evidently alive, and has not reported a change, still draws what it last said.
-            if feed and feed.pk not in arrivals and feed.last_value is not None and self._awaits(feed, at_ms):
-                arrivals[feed.pk].append(Arrival(sender, np.array([at_ms]), np.array([feed.last_value], np.float32)))
+            if feed and feed.pk not in arrivals and (value := self._still_drawn(feed, at_ms)) is not None:
+                arrivals[feed.pk].append(Arrival(sender, np.array([at_ms]), np.array([value], np.float32)))
         every = (row for pk, alike in arrivals.items() for row in self._segments(self.feeds[pk], alike))
         if len(segments := list(islice(every, MOST_SEGMENTS + 1))) > MOST_SEGMENTS:
             raise Refusal(f"Send at most {MOST_SEGMENTS:,} days at once, counting each appliance's days apart.")
@@ -93,10 +96,21 @@ class _Write:
         feeds.save(list(self.changed.values()))
         return stored
 
-    def _awaits(self, feed: FeedState, at_ms: int) -> bool:
-        """A plug that is back after too long may have changed meanwhile."""
-        hold_s = feed.cadence.after(feed.last_value or 0).timing.hold_s
-        return _SIGN_OF_LIFE_EVERY_MS <= at_ms - feed.last_ms <= hold_s * 1000
+    def _still_drawn(self, feed: FeedState, at_ms: int) -> float | None:
+        """The reading that a sign of life stands for, if any: a plug that reported no change draws what it last did."""
+        if not feed.count or at_ms - feed.last_ms < _SIGN_OF_LIFE_EVERY_MS:
+            return None
+        start_s, end_s = self._latest_outage
+        resumes = end_s - start_s <= BRIEF_S and abs(feed.last_value or 0) <= feed.cadence.rest_w
+        if feed.last_value is None or (feed.last_ms // 1000 < start_s and not resumes):
+            return math.nan  # its power is unknown, but it is not silent
+        # A plug that is back after too long may have changed meanwhile.
+        hold_s = feed.cadence.after(feed.last_value).timing.hold_s
+        return feed.last_value if at_ms - feed.last_ms <= hold_s * 1000 else None
+
+    @cached_property
+    def _latest_outage(self) -> tuple[int, int]:
+        return uptime.latest_outage(self.transport)
 
     def _known(self, sender: Sender) -> FeedState | None:
         origin = sender.origin
@@ -135,7 +149,7 @@ class _Write:
         else:
             self._mark_presence(feed, at_ms, values, start_s, end_s)
         feed.needs_retiming |= feed.on_change != arrivals[-1].sender.on_change if feed.count else len(arrivals) > 1
-        feed.on_change = arrivals[-1].sender.on_change
+        feed.on_change, feed.transport = arrivals[-1].sender.on_change, self.transport
         feed.take(at_ms, values, self.now_s)
         self.changed[feed.pk] = feed
         if feed.due_s is not None and feed.due_s <= last_s + 1:

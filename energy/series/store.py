@@ -11,6 +11,7 @@ from django.db.models import Max, Q, QuerySet
 
 from energy.series.codec import Packed, unpack
 from energy.series.models import Inversion, Segment
+from energy.series.outages import interrupt
 from energy.series.repairs import Member, repaired
 from energy.series.spans import DAY_S, Spans
 from energy.series.trace import Trace
@@ -66,6 +67,7 @@ def _readings(
         sources[channel_id][source_id].append(points)
         if is_live:
             live.add((channel_id, source_id))
+    interrupt([(channel_id, sources[channel_id][source_id]) for channel_id, source_id in live], end)
     for channel_id, source_id in live:
         _stop_at(sources[channel_id][source_id], now_ms)
     return sources

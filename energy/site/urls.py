@@ -16,6 +16,7 @@ handler500 = "energy.operations.middleware.front.server_error"
 urlpatterns = [
     path("", include("households.account_urls")),
     path("", include("energy.operations.site_urls")),
+    path("influx//", include("energy.live.influx_urls")),  # a client adds its path to an address that ends in a slash
     path("influx/", include("energy.live.influx_urls")),
     *(path("h/<str:slug>/", include(f"{app}.urls")) for app in _PAGES),
     *(path("api/v1/households/<str:slug>/", include(module)) for module in _API),

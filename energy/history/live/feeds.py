@@ -55,6 +55,7 @@ def _shown(path: str) -> Coalesce:
 class FeedState:
     """A `Feed` row with what a write needs of its channel."""
 
+    transport: int
     on_change: bool
     count: int
     heard_s: int
@@ -76,6 +77,7 @@ class FeedState:
     name: str = field(metadata={"from": "channel__name"})
     # These are of the appliance that shows its readings, which is another one once it is merged.
     appliance_id: int = field(metadata={"from": _shown("id")})
+    role: str | None = field(metadata={"from": _shown("appliance__role")})
     chosen_max_w: float | None = field(metadata={"from": _shown("appliance__active_max_w")})
     learned: str | None = field(metadata={"from": _shown("appliance__profile__thresholds")})
 

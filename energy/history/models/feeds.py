@@ -2,11 +2,15 @@
 
 from django.db import models
 
+from energy.series.outages import Transport
 from households.models import Channel
 
 
 class Feed(models.Model):
     channel = models.OneToOneField(Channel, models.CASCADE, primary_key=True, related_name="feed")
+    transport = models.SmallIntegerField(choices=Transport, default=Transport.HTTP.value)
+    measures = models.TextField(blank=True, help_text="The role that its first sender's name proposed.")
+    counter = models.TextField(blank=True, help_text="The id of the energy counter that stands in for its power.")
     on_change = models.BooleanField(default=False)
     cadence = models.JSONField()
     count = models.BigIntegerField(default=0, help_text="Readings received, repeats too.")
@@ -32,3 +36,19 @@ class Feed(models.Model):
 
     def __str__(self) -> str:
         return f"Feed of {self.channel}"
+
+
+class CounterBlock(models.Model):
+    """Readings of an energy counter within one UTC day. They are kept, since later ones can show a fall to be a dip."""
+
+    channel = models.ForeignKey(Channel, models.CASCADE, related_name="counter_blocks", db_index=False)
+    day = models.IntegerField()
+    converted = models.BooleanField(help_text="Its mean powers are stored, and it is its day's only block.")
+    data = models.BinaryField(help_text="Zstd of little-endian pairs: milliseconds as int64, watt-hours as float64.")
+
+    class Meta:
+        app_label = "live"
+        indexes = [models.Index(fields=["channel", "converted", "day"])]
+
+    def __str__(self) -> str:
+        return f"Counter of {self.channel} on day {self.day}"

@@ -10,7 +10,7 @@ PAGE = "/h/home/connect/"
 
 def test_an_admin_gets_a_token_in_the_text_once_and_sees_its_first_reading(admin, clock):
     assert "Waiting for the first reading" in admin.get(PAGE).text
-    secret = re.search(r"password: (ww_\w+)", admin.post(PAGE).text)[1]
+    secret = re.search(r'home-assistant-token">(ww_\w+)', admin.post(PAGE).text)[1]
     device = Client(headers={"Authorization": f"Bearer {secret}"})
     send(device, [*lines("<b>tv", clock.now - 3, (1, 61)), "nonsense"])
     text = admin.get(PAGE).text

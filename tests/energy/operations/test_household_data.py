@@ -45,7 +45,12 @@ def imported_again(archive):
 def test_every_table_of_the_product_belongs_to_a_household(household):
     ours = {model for model in apps.get_models(True) if not model.__module__.startswith("django.")}
     left = ours - {rows.model for rows in owned_by(household)}
-    assert {model._meta.label for model in left} == {"operations.Tally", "operations.SentForm"}
+    assert {model._meta.label for model in left} == {
+        "live.BrokerState",
+        "live.Outage",
+        "operations.Tally",
+        "operations.SentForm",
+    }
 
 
 def test_exported_readings_import_again_as_the_same(admin, household):

@@ -3,18 +3,23 @@ import os
 import resource
 import shutil
 import tempfile
+import threading
+import time
 from argparse import ArgumentParser
 from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
+from django.db import Error as DatabaseError
 from django.db import connections
 from django.urls import get_resolver
+from django.utils.module_loading import import_string
 from gunicorn.app.base import BaseApplication
 
 from energy.site.logs import Formatter
 from energy.site.supervisor import follow_supervisor
+from households import jobs
 from households.commands import Command as Base
 
 
@@ -35,6 +40,24 @@ class Server(BaseApplication):
         return WSGIHandler()
 
 
+def _repeat_while_serving() -> None:
+    """Run each app's `while_serving` before this process takes a request, and then at its interval."""
+
+    def call(path: str, *, first: bool) -> None:
+        with suppress(DatabaseError):  # The missing call is the report.
+            import_string(path)(first=first)
+        connections.close_all()
+
+    def repeat(path: str, every_s: int) -> None:
+        while True:
+            time.sleep(every_s)
+            call(path, first=False)
+
+    for path, every_s in jobs.declared("while_serving").items():
+        call(path, first=True)
+        threading.Thread(target=repeat, args=(path, every_s), daemon=True).start()
+
+
 class Command(Base):
     help = "Run the web server alone."
 
@@ -53,6 +76,7 @@ class Command(Base):
         Server(
             on_exit=lambda _: shutil.rmtree(counts, ignore_errors=True),
             worker_int=lambda _: os._exit(0),  # Ctrl-C. Whatever was acknowledged is already stored.
+            post_worker_init=lambda _: _repeat_while_serving(),
             bind=bind,
             workers=processes,
             worker_class="gthread",

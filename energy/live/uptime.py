@@ -1,0 +1,72 @@
+"""Recording when readings could be received, so that the time between is unknown."""
+
+import time
+
+from django.db import transaction
+from django.db.models import Max, Q, QuerySet
+
+from energy.detection import presence
+from energy.history.models import Feed
+from energy.series import rows
+from energy.series.models import Stale
+from energy.series.outages import Outage, Transport
+from households.models import Appliance
+
+EVERY_S = 2
+_LEASE_S = EVERY_S + 1
+_PATIENCE_S = 60  # a receiver that stalls for less loses nothing, as its connections queue
+
+
+def receiving(transport: Transport, *, since_s: int | None = None) -> None:
+    """Postpone the next outage. Give `since_s` when receiving has begun again, and before storing what came."""
+    now_s = int(time.time())
+    lease = {"start_s": now_s + _LEASE_S, "certain_s": now_s + _LEASE_S + _PATIENCE_S}
+    with transaction.atomic():
+        outage, first = Outage.objects.select_for_update().get_or_create(
+            transport=transport, end_s=None, defaults=lease
+        )
+        if not first and (since_s or outage.certain_s <= now_s):
+            _end(outage, since_s or now_s)
+            Outage.objects.create(transport=transport, **lease)
+        else:
+            Outage.objects.filter(pk=outage.pk).update(**lease)
+
+
+def receiving_http(*, first: bool) -> None:
+    """Every web process calls this, so one that starts while another keeps the lease ends no outage."""
+    now_s = int(time.time())
+    start_s = Outage.objects.filter(transport=Transport.HTTP, end_s=None).values_list("start_s", flat=True).first() or 0
+    if start_s < now_s + _LEASE_S:
+        receiving(Transport.HTTP, since_s=now_s if first and start_s < now_s else None)
+
+
+def lost(transport: Transport, at_s: int) -> None:
+    """Begin an outage that a receiver has noticed itself."""
+    # If the lease ran out long before, the machine was asleep, and only now finds its connection gone.
+    renewed = Outage.objects.filter(transport=transport, end_s=None, certain_s__gt=at_s + 1)
+    renewed.update(start_s=at_s + 1, certain_s=at_s + 1)
+
+
+def latest_outage(transport: int) -> tuple[int, int]:
+    """The start and end of the last one that is over."""
+    return next(iter(rows.select(_latest, transport)), (0, 0))
+
+
+def _latest(transport: int) -> QuerySet[Outage, tuple[int, int | None]]:
+    over = Outage.objects.filter(transport=transport, end_s__isnull=False)
+    return over.order_by("-start_s").values_list("start_s", "end_s")[:1]
+
+
+def _end(outage: Outage, end_s: int) -> None:
+    feeds = Feed.objects.filter(transport=outage.transport)
+    # A receiver that was late with its lease may have stored readings after it ran out.
+    last_heard_s = feeds.filter(heard_s__lt=end_s).aggregate(last=Max("heard_s", default=0))["last"]
+    outage.start_s = outage.certain_s = max(min(outage.start_s, end_s), last_heard_s + 1)
+    outage.end_s = max(end_s, outage.start_s + 1)
+    outage.save()
+    live = Q(feed__isnull=False) | Q(merged__feed__isnull=False)
+    affected = Appliance.objects.filter(live, household__in=feeds.values("channel__household")).distinct()
+    Stale.objects.bulk_create(
+        Stale(appliance_id=pk, start_s=outage.start_s - presence.STILLNESS_S, end_s=end_s + 1, cause=Stale.Cause.LIVE)
+        for pk in affected.values_list("pk", flat=True)
+    )

@@ -39,4 +39,4 @@ class Placement(StrEnum):
 
     GUESSED = "guessed"  # Wattward, which may revise what it is part of as readings come
     KEPT = "kept"  # an upgrade, so as to keep the totals; only a person changes it
-    CHOSEN = "chosen"
+    CHOSEN = "chosen"  # a person, or a source that names its supply

@@ -81,6 +81,7 @@ def _version_for(appliance, limits):
 # The last of these in a route says what its id is of.
 _KINDS = {
     "appliances": "appliance",
+    "devices": "appliance",
     "channels": "appliance",
     "thresholds": "appliance",
     "sensors": "sensor",

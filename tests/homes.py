@@ -1,14 +1,23 @@
 """Small households made through the real import path."""
 
 import io
+import uuid
 from datetime import UTC, datetime
 
 import numpy as np
 
+from energy.history.refresh import refresh
+from energy.history.staleness import mark_power
 from energy.imports import importing
 from energy.readers.files.reading import Options
+from energy.readers.readings import Form, Origin, Timing
+from energy.series import store
+from energy.series.channels import channel_for
+from energy.series.codec import pack
+from energy.series.models import Segment
+from energy.series.tracing import Points
 from households.jobs import carry_out, no_progress
-from households.models import Job
+from households.models import Appliance, Job
 
 START = int(datetime(2026, 3, 2, tzinfo=UTC).timestamp())
 
@@ -35,3 +44,15 @@ def work():
     """Carry out the queued jobs in this process."""
     while job := Job.objects.filter(state=Job.State.QUEUED).order_by("pk").first():
         carry_out(job.pk)
+
+
+def store_power(household, name, watts, start=START, step_s=60, **described):
+    """Mean powers at a regular step, under an `Origin` that is given and not read from a file."""
+    channel, _ = channel_for(household, Origin(name, **described))
+    source = household.sources.create(name=name, digest=uuid.uuid4().hex)
+    at_ms = 1000 * (start + step_s * np.arange(len(watts)))
+    points = Points(Timing.regular(step_s, Form.MEANS), at_ms, np.asarray(watts, np.float32))
+    Segment.objects.bulk_create(store.segment(channel.pk, source.pk, packed) for packed in pack(points))
+    mark_power(channel.pk)
+    refresh([channel.pk])
+    return Appliance.objects.get(pk=channel.pk)

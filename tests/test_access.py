@@ -50,6 +50,8 @@ RULES = [
     (MEMBERS, ADMINS, "connect appliance-thresholds"),
     (ADMINS, ADMINS, "members member withdraw-invitation tokens revoke-token household-settings rooms remove-room"),
     (ADMINS, ADMINS, "alert-quieten repair cnn-model-train cnn-model-source new-tariff tariff sensor"),
+    (MEMBERS, MEMBERS, "devices"),
+    (ADMINS, ADMINS, "role undo-role answer-doubt"),
     (ADMINS, ADMINS, "household-data household-export"),
     (API_READERS, API_MEMBERS, "api-report api-series api-export api-alerts api-alert api-away"),
     (API_READERS, API_MEMBERS, "api-uploads api-upload api-jobs api-job"),

@@ -9,23 +9,37 @@ from rest_framework import generics, serializers
 
 from energy.history import profiles
 from energy.history.configure import save_appliance
+from energy.history.placement import choosing
 from energy.history.refresh import refresh
 from households.access import Level
 from households.models import THRESHOLD_FIELDS, Appliance, Room
 from households.names import LONGEST_NAME
 from households.rest import HouseholdRoute
+from households.roles import Role
+
+
+class _OwnChannel(serializers.PrimaryKeyRelatedField[Appliance]):
+    def get_queryset(self) -> QuerySet[Appliance]:
+        return Appliance.objects.filter(household=getattr(self.context.get("view"), "household", None))
 
 
 class ApplianceSerializer(serializers.ModelSerializer[Appliance]):
     """The four threshold fields are an admin's; null leaves one to be learned. `thresholds` are those in force."""
 
     room = serializers.CharField(max_length=LONGEST_NAME, allow_null=True, required=False)
+    role = serializers.ChoiceField(
+        [role.value for role in Role],
+        allow_null=True,
+        required=False,
+        help_text="Null: not counted until one is chosen.",
+    )
+    part_of = _OwnChannel(allow_null=True, required=False, help_text="The id of the circuit that includes it.")
     thresholds = serializers.SerializerMethodField()
 
     class Meta:
         model = Appliance
         fields = ["id", "name", "kind", "kind_guessed", "room", "needs_presence", "alert_source"]
-        fields += [*THRESHOLD_FIELDS, "thresholds"]
+        fields += [*choosing.FIELDS, *THRESHOLD_FIELDS, "thresholds"]
 
     def get_thresholds(self, appliance: Appliance) -> dict[str, float | None]:
         return asdict(profiles.thresholds(appliance))
@@ -54,5 +68,11 @@ class OneAppliance(_ApplianceRoute, generics.RetrieveUpdateAPIView[Appliance]):
         with transaction.atomic():
             if changes.get("room"):
                 changes["room"] = Room.named(self.household, changes["room"])
+            given = {name: changes.pop(name) for name in choosing.FIELDS if name in changes}
+            # A client may send back all that it read, with only the kind or only the role changed.
+            if changes.get("kind") == appliance.kind and given.get("role", appliance.role) != appliance.role:
+                del changes["kind"]
+            if placing := {name: value for name, value in given.items() if value != getattr(appliance, name)}:
+                choosing.choose(appliance, placing, by=by)
             save_appliance(appliance, changes, by=by)
         refresh([appliance.pk])

@@ -1,5 +1,6 @@
 """The periods that the overview offers, and their hours, days or months on the household's clock."""
 
+from calendar import monthrange
 from datetime import date, timedelta
 from zoneinfo import ZoneInfo
 
@@ -8,15 +9,25 @@ import numpy as np
 from energy.series.spans import DAY_S, Seconds
 from households.times import instant, midnight
 
-PRESETS = {"day": 1, "week": 7, "month": 30, "year": 365, "all": None}
+PRESETS = ("day", "week", "month", "year", "all")
 
 
-def last_days(known: tuple[int, int], days: int | None, zone: ZoneInfo) -> tuple[int, int]:
-    """Counted back from the latest reading and not from today, so that old recordings show too."""
+def latest(preset: str, known: tuple[int, int], zone: ZoneInfo) -> tuple[int, int]:
+    """The day, seven days, calendar month or twelve months that end with the latest reading, however old that is."""
+    last = instant(known[1] - 1, zone).date()
+    year, month = divmod(last.year * 12 + last.month - 12, 12)
+    days = {"day": 1, "week": 7, "month": last.day, "year": (last - date(year, month + 1, 1)).days + 1}
+    return last_days(known, days[preset], zone) if preset in days else known
+
+
+def last_days(known: tuple[int, int], days: int, zone: ZoneInfo) -> tuple[int, int]:
     first, end = known
-    if days is None:
-        return known
     return max(first, midnight(instant(end - 1, zone).date() - timedelta(days - 1), zone)), end
+
+
+def month_of(day: date) -> tuple[date, date]:
+    """Its first and last day."""
+    return day.replace(day=1), day.replace(day=monthrange(day.year, day.month)[1])
 
 
 def divided(start: int, end: int, zone: ZoneInfo) -> tuple[str, Seconds]:

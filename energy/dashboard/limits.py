@@ -55,4 +55,4 @@ def described(change: SettingChange) -> str:
     field = change.field
     unset = "Learned" if field in THRESHOLD_FIELDS else "As for its kind" if field == "needs_presence" else "None"
     before, after = (value_text(field, value) if value else unset for value in (change.before, change.after))
-    return f"{NAMES.get(field, capfirst(field))}: {before} → {after}"
+    return f"{NAMES.get(field, capfirst(field.replace('_', ' ')))}: {before} → {after}"

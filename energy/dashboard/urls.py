@@ -1,6 +1,6 @@
 from django.urls import path
 
-from energy.dashboard.views import alerts, appliance, overview, thresholds
+from energy.dashboard.views import alerts, appliance, devices, overview, thresholds
 
 urlpatterns = [
     path("", overview.overview, name="overview"),
@@ -12,6 +12,10 @@ urlpatterns = [
     path("appliances/<int:pk>/scatter/", appliance.scatter_data, name="appliance-scatter"),
     path("appliances/<int:pk>/heatmap/", appliance.heatmap_data, name="appliance-heatmap"),
     path("channels/<int:pk>/timeline/", appliance.timeline_data, name="channel-timeline"),
+    path("devices/", devices.devices, name="devices"),
+    path("devices/answer/", devices.answer, name="answer-doubt"),
+    path("devices/<int:pk>/", devices.role, name="role"),
+    path("devices/<int:pk>/undo/", devices.undo, name="undo-role"),
     path("thresholds/", thresholds.thresholds, name="thresholds"),
     path("thresholds/<int:pk>/", thresholds.appliance_thresholds, name="appliance-thresholds"),
 ]

@@ -6,11 +6,12 @@ import numpy as np
 
 from energy.dashboard.calendar import divided
 from energy.history.buckets import Buckets, buckets
+from energy.history.supplies import through
 from energy.history.whole import whole
 from energy.money.prices import Prices
 from energy.money.waste import Waste, waste
 from households.models import Appliance, Household
-from households.roles import Role
+from households.roles import Flow, Role
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,18 @@ class Share:
 
 
 @dataclass(frozen=True)
+class Meter:
+    """The grid connection, the solar panels or the battery, as one row however many channels measure it."""
+
+    role: Role
+    channel: Appliance  # the one that it goes by
+    energy_wh: float | None
+    export_wh: float | None
+    wasted_wh: float
+    coverage: float
+
+
+@dataclass(frozen=True)
 class Bar:
     start_s: int
     energy_wh: float | None
@@ -33,9 +46,12 @@ class Bar:
 @dataclass(frozen=True)
 class Usage:
     appliances: list[Share]  # greatest first
-    meters: list[Share]
+    meters: list[Meter]
     metered: bool  # whether the total and the bars come from the meters
     total_wh: float | None
+    export_wh: float | None
+    solar_wh: float | None
+    used_wh: float | None
     unexplained_wh: float | None  # negative where the appliances also ran on the home's own generation
     currency: str | None
     cost: float | None  # of the total, without the standing charge
@@ -45,11 +61,11 @@ class Usage:
 
     @property
     def wasted_wh(self) -> float:
-        return sum(share.wasted_wh for share in self.appliances + self.meters)
+        return sum(share.wasted_wh for share in self.appliances) + sum(meter.wasted_wh for meter in self.meters)
 
     @property
-    def export_wh(self) -> float:
-        return sum(share.export_wh for share in self.meters)
+    def self_used_wh(self) -> float | None:
+        return None if self.solar_wh is None or self.export_wh is None else max(self.solar_wh - self.export_wh, 0)
 
     @property
     def greatest_wh(self) -> float:
@@ -65,7 +81,11 @@ class Usage:
 
 
 def usage(household: Household, start: int, end: int) -> Usage:
-    appliances = list(Appliance.objects.filter(household=household).select_related("household"))
+    appliances = [
+        each
+        for each in Appliance.objects.filter(household=household).select_related("household", "part_of")
+        if each.counts
+    ]
     unit, edges = divided(start, end, household.zone)
     found = buckets([appliance.pk for appliance in appliances], edges)
     prices = Prices(household)
@@ -73,15 +93,30 @@ def usage(household: Household, start: int, end: int) -> Usage:
     costs = prices.of_energy(list(found), start, end)
     shares = [_share(each, found[each.pk], wasted.get(each.pk), costs[each.pk], end - start) for each in appliances]
     shares.sort(key=lambda share: -1 if share.energy_wh is None else share.energy_wh, reverse=True)
-    meters = [share for share in shares if share.appliance.role == Role.GRID]
     circuits = [share for share in shares if share.appliance.role == Role.APPLIANCE]
     total = whole(appliances, edges, found)
+    period = whole(appliances, np.array([start, end])) if len(circuits) < len(shares) else total
+    export_wh, solar_wh, used_wh = (_known(each.sum()) for each in (period.export_wh, period.solar_wh, period.used_wh))
+    drawn_wh = float(total.energy_wh.sum()) if total.counted else None
+    batteries = [each for each in appliances if each.role == Role.BATTERY and not each.part_of_id]
+    charged_wh, discharged_wh = (
+        float(through(batteries, flow, found, len(edges) - 1).wh.sum()) for flow in (Flow.DRAWS, Flow.FEEDS)
+    )
+    meters = [
+        _meter(Role.GRID, shares, drawn_wh, export_wh),
+        _meter(Role.SOLAR, shares, None, solar_wh),
+        _meter(Role.BATTERY, shares, charged_wh, discharged_wh),
+        _meter(Role.HOME, shares, used_wh, None),
+    ]
     partial = total.known_s < 0.9 * np.diff(edges)
     return Usage(
         appliances=circuits,
-        meters=meters,
+        meters=[meter for meter in meters if meter],
         metered=total.metered,
-        total_wh=float(total.energy_wh.sum()) if total.counted else None,
+        total_wh=drawn_wh,
+        export_wh=export_wh,
+        solar_wh=solar_wh,
+        used_wh=used_wh,
         unexplained_wh=total.unexplained_wh,
         currency=prices.currency,
         cost=prices.of_whole(appliances, start, end),
@@ -99,6 +134,19 @@ def _share(appliance: Appliance, found: Buckets, wasted: Waste | None, cost: flo
     energy_wh = float(found.energy_wh.sum()) if known_s else None
     wasted_wh = wasted.energy_wh if wasted else 0
     return Share(appliance, energy_wh, float(found.export_wh.sum()), wasted_wh, known_s / period_s, cost)
+
+
+def _meter(role: Role, shares: list[Share], energy_wh: float | None, export_wh: float | None) -> Meter | None:
+    own = [share for share in shares if share.appliance.role == role and share.energy_wh is not None]
+    if not own:
+        return None
+    main = min(own, key=lambda share: bool(share.appliance.phase or share.appliance.part_of_id))
+    wasted_wh, coverage = sum(each.wasted_wh for each in own), max(each.coverage for each in own)
+    return Meter(role, main.appliance, energy_wh, export_wh, wasted_wh, coverage)
+
+
+def _known(energy_wh: float) -> float | None:
+    return None if np.isnan(energy_wh) else float(energy_wh)
 
 
 def _total(costs: list[float | None]) -> float | None:

@@ -32,6 +32,7 @@ from energy.history.live.compaction import retime
 from energy.history.live.forecast import forecast_of
 from energy.history.models import Day, Profile
 from energy.history.occupancy import Occupancy
+from energy.history.placement.review import review
 from energy.history.staleness import mark_power
 from energy.history.uses import record_uses
 from energy.series import store
@@ -56,9 +57,12 @@ def refresh_household(household: Household, progress: Progress = no_progress) ->
 def refresh(appliance_ids: Sequence[int], progress: Progress = no_progress) -> None:
     """Returns once everything that was stale for these appliances at the call is current."""
     while appliance_ids:
-        for household_id in set(Appliance.objects.filter(pk__in=appliance_ids).values_list("household", flat=True)):
+        household_ids = set(Appliance.objects.filter(pk__in=appliance_ids).values_list("household", flat=True))
+        for household_id in household_ids:
             retime(household_id)
         presence_changed = _refresh_marked(Stale.objects.all(), appliance_ids, progress)
+        for household_id in household_ids:
+            review(household_id)
         appliance_ids, progress = _appliance_ids(presence_changed), no_progress
 
 
@@ -71,7 +75,8 @@ def catch_up(household: Household) -> None:
         causes = set(behind.values_list("appliance_id", "cause").distinct())
         in_a_job = {pk for pk, cause in causes if cause in Stale.LEFT_TO_A_JOB}
         if not _refresh_marked(Stale.objects.all(), list({pk for pk, _ in causes} - in_a_job), no_progress):
-            return
+            break
+    review(household.pk)
 
 
 def refresh_latest(appliance_ids: Sequence[int]) -> None:
@@ -148,6 +153,8 @@ def _attempt(appliance: Appliance, profile: Profile, stale: list[Any], occupancy
             # Another refresh did this work after the occupancy here was read, so it may have known better.
             transaction.set_rollback(True)
             return _Outcome.CONFLICT
+        if changes and appliance.proposal is not None:
+            Appliance.objects.filter(pk=appliance.pk).update(proposal=None)
         if rows:
             Day.objects.filter(appliance=appliance, day__in=rows).delete()
             for row in filter(None, rows.values()):

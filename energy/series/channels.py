@@ -8,7 +8,7 @@ from households.kinds import Kind, guess_kind
 from households.models import Appliance, Household, Room, Sensor
 from households.names import tidy
 from households.refusal import Refusal
-from households.roles import Role
+from households.roles import Placement, Role
 
 MOST_CHANNELS = 1000
 
@@ -60,6 +60,7 @@ def _described(origin: Origin) -> dict[str, Any]:
         "name": tidy(origin.name),
         "kind": kind.value,
         "role": role and role.value,
+        "placement": (Placement.CHOSEN if origin.supply else Placement.GUESSED).value,
         "flow": origin.flow.value,
         "phase": origin.phase or (suffix and "abc123".index(suffix[1]) % 3 + 1),
         **{name: getattr(origin, name) for name in ("register", "supply", "inverted")},

@@ -1,26 +1,31 @@
 """Open alerts, then where the energy went."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import Any
+from zoneinfo import ZoneInfo
 
-from django.db.models import Case, When
+from django.db.models import Case, F, Max, Min, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 
 from energy.alerts.models import Alert
-from energy.dashboard.calendar import PRESETS, last_days
+from energy.dashboard.calendar import PRESETS, latest, month_of
+from energy.dashboard.doubts import doubts
 from energy.dashboard.forms import PeriodForm, cleaned
 from energy.dashboard.liveness import changing
 from energy.dashboard.usage import usage
 from energy.history.periods import recorded
 from energy.history.refresh import catch_up
+from energy.series.models import Segment
 from households.access import household_page
-from households.models import Household, Sensor
+from households.models import Appliance, Household, Sensor
 from households.refusal import Refusal
-from households.times import midnight
+from households.times import instant, midnight
 
 _ALERTS_SHOWN = 5
+_ONE_BATCH = timedelta(seconds=10)
+_UPLOAD_SHOWN_FOR = timedelta(hours=1)
 _BAR_FORMATS = {"hour": "j M, H:i", "day": "D j M", "month": "M Y", "year": "Y"}
 _LABEL_FORMATS = _BAR_FORMATS | {"hour": "H:i", "day": "j M"}
 
@@ -32,17 +37,21 @@ def overview(request: HttpRequest, household: Household) -> HttpResponse:
     ongoing_first = Case(When(live_until_s__gt=timezone.now().timestamp(), then=0), default=1)
     ranked = waiting.order_by("-urgent", ongoing_first, "-start_s").select_related("channel", "household")
     known = recorded(household)
+    appliances = list(Appliance.objects.filter(household=household))
     sources_of_presence = Sensor.objects.filter(household=household), household.aways, household.usual_absences
     context: dict[str, Any] = {
         "alerts": ranked[:_ALERTS_SHOWN],
         "open_count": waiting.count(),
         "known": known,
+        "waiting": [each for each in appliances if each.role is None],
         "live": changing(household) or not known,
         "has_presence": any(source.exists() for source in sources_of_presence),
     }
     if known:
         preset, start, end = _chosen(cleaned(PeriodForm(request.GET)), known, household)
         context |= {"presets": PRESETS, "preset": preset, "start": start, "end": end}
+        context |= _months_beside(start, end, known, household.zone)
+        context["doubts"] = [doubt for doubt in doubts(appliances, start, end) if doubt.totals]
         used = usage(household, start, end)
         context |= {"usage": used, "bar_format": _BAR_FORMATS[used.unit], "label_every": -(-len(used.bars) // 8)}
         context["label_format"] = _LABEL_FORMATS[used.unit]
@@ -50,11 +59,37 @@ def overview(request: HttpRequest, household: Household) -> HttpResponse:
 
 
 def _chosen(given: dict[str, Any], known: tuple[int, int], household: Household) -> tuple[str, int, int]:
-    if not (given["first"] or given["last"]):
-        preset = given["period"] or "month"
-        return preset, *last_days(known, PRESETS[preset], household.zone)
-    start = midnight(given["first"], household.zone) if given["first"] else known[0]
-    end = midnight(given["last"] + timedelta(1), household.zone) if given["last"] else known[1]
-    if start >= end:
-        raise Refusal("The last day must not be before the first.")
-    return "", start, end
+    if given["first"] or given["last"]:
+        start = midnight(given["first"], household.zone) if given["first"] else known[0]
+        end = midnight(given["last"] + timedelta(1), household.zone) if given["last"] else known[1]
+        if start >= end:
+            raise Refusal("The last day must not be before the first.")
+        return "", start, end
+    if not given["period"] and (uploaded := _latest_upload(household, known)):
+        return "all" if uploaded == known else "", *uploaded
+    preset = given["period"] or "month"
+    return preset, *latest(preset, known, household.zone)
+
+
+def _latest_upload(household: Household, known: tuple[int, int]) -> tuple[int, int] | None:
+    """The period of the files that were imported last, unless live readings have been coming since."""
+    files = household.sources.filter(live=False)
+    newest = files.first()
+    if not newest or (changing(household) and timezone.now() - newest.created_at > _UPLOAD_SHOWN_FOR):
+        return None
+    together = files.filter(created_at__gt=newest.created_at - _ONE_BATCH)
+    segments = Segment.objects.filter(source__in=together, channel__appliance__isnull=False)
+    found = segments.aggregate(start=Min("first_ms") / 1000, end=Max(F("last_ms") / 1000 + F("tail_s")))
+    if found["start"] is None or max(found["start"], known[0]) >= min(found["end"], known[1]):
+        return None
+    return max(found["start"], known[0]), min(found["end"], known[1])
+
+
+def _months_beside(start: int, end: int, known: tuple[int, int], zone: ZoneInfo) -> dict[str, tuple[date, date]]:
+    """The months before and after a period that lies within one, if they have readings."""
+    first, last = month_of(instant(start, zone).date())
+    if instant(end - 1, zone).date() > last:
+        return {}
+    before, after = month_of(first - timedelta(1)), month_of(last + timedelta(1))
+    beside = {"month_before": before} if known[0] < midnight(first, zone) else {}
+    return beside | ({"month_after": after} if known[1] > midnight(after[0], zone) else {})

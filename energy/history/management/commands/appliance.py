@@ -6,15 +6,18 @@ from django.db import transaction
 
 from energy.history import profiles
 from energy.history.configure import save_appliance
+from energy.history.placement.choosing import choose
 from energy.history.refresh import refresh
+from energy.readers.options import ROLES
 from energy.readers.readings import Origin
 from energy.series.channels import channel_for
 from households.commands import Command as Base
 from households.kinds import Kind
-from households.models import THRESHOLD_FIELDS, Appliance, Room
+from households.models import THRESHOLD_FIELDS, Appliance, Household, Room
 from households.refusal import Refusal
 
 _AUTO = "auto"
+_BY = "the command line"
 
 
 def number_or_auto(text: str) -> float | str:
@@ -22,11 +25,15 @@ def number_or_auto(text: str) -> float | str:
 
 
 class Command(Base):
-    help = "Set an appliance's kind, room or thresholds, relabel its history, and print what is in force."
+    help = "Set an appliance's role, kind, room or thresholds, relabel its history, and print what is in force."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name")
         parser.add_argument("--household", required=True)
+        parser.add_argument("--role", type=str.lower, choices=ROLES, help="what it measures")
+        parser.add_argument("--phase", type=int, choices=range(4), help="that it measures alone; 0 for all")
+        parser.add_argument("--supply", help="meters of one role add up if this differs; the main one's is empty")
+        parser.add_argument("--part-of", metavar="NAME", help="the circuit that includes it; empty for none")
         parser.add_argument("--kind", type=str.lower, choices=[kind.value for kind in Kind])
         parser.add_argument("--room", help="an empty name takes it out of its room")
         parser.add_argument("--needs-presence", choices=["yes", "no", _AUTO])
@@ -43,12 +50,14 @@ class Command(Base):
             changes["needs_presence"] = {"yes": True, "no": False}.get(options["needs_presence"])
         with transaction.atomic():
             household = self.household(options["household"], create=True)
-            appliance, created = channel_for(household, Origin(options["name"]))
-            assert isinstance(appliance, Appliance)
+            _, created = channel_for(household, Origin(options["name"]))
+            appliance = self.appliance(household, options["name"])
             if options["room"] is not None:
                 changes["room"] = Room.named(household, options["room"]) if options["room"] else None
             try:
-                save_appliance(appliance, changes, by="the command line")
+                if placing := self.placing(household, options):
+                    choose(appliance, placing, by=_BY)
+                save_appliance(appliance, changes, by=_BY)
             except ValidationError as error:
                 raise Refusal(" ".join(error.messages)) from error
         if created:
@@ -57,6 +66,19 @@ class Command(Base):
             refresh([appliance.pk], progress)
         limits = profiles.thresholds(appliance)
         self.stdout.write(f"{appliance}: {appliance.kind}{' (guessed)' if appliance.kind_guessed else ''}")
+        self.stdout.write(f"  {'role':<16} {appliance.role or 'waiting for a choice'}")
         for field in THRESHOLD_FIELDS:
             value, origin = getattr(limits, field), "set" if field in appliance.chosen_thresholds else "learned"
             self.stdout.write(f"  {field:<16} {'none' if value is None else f'{value:g} ({origin})'}")
+
+    def placing(self, household: Household, options: dict[str, Any]) -> dict[str, Any]:
+        """The changes to how it counts."""
+        changes: dict[str, Any] = {} if options["supply"] is None else {"supply": options["supply"]}
+        if options["role"]:
+            role, flow = ROLES[options["role"]]
+            changes |= {"role": role.value} | ({"flow": flow.value} if flow else {})
+        if options["phase"] is not None:
+            changes["phase"] = options["phase"] or None
+        if options["part_of"] is not None:
+            changes["part_of"] = self.appliance(household, options["part_of"]) if options["part_of"] else None
+        return changes

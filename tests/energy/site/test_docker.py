@@ -1,6 +1,8 @@
 """No Docker engine is needed: Compose only reads its file, and the services' commands run as plain processes."""
 
 import os
+import re
+import shlex
 import shutil
 import socket
 import subprocess
@@ -11,8 +13,9 @@ import pytest
 import requests
 import yaml
 
+from tests.energy.operations.backups.make_fixture import FIXTURES
 from tests.homes import plain_file
-from tests.site import ROOT, eventually
+from tests.site import ROOT, Site, eventually
 
 SECRETS = {"WATTWARD_SECRET_KEY": "k" * 64, "POSTGRES_PASSWORD": "p" * 64}
 
@@ -40,6 +43,26 @@ def test_compose_is_valid_and_publishes_only_the_web_server_on_loopback():
     assert "127.0.0.1" in str(services["web"]["ports"])
     assert all("healthcheck" in service for service in services.values())
     assert "\nUSER 10001" in (ROOT / "docker/Dockerfile").read_text()
+
+
+def test_compose_passes_on_every_documented_variable_but_for_its_own_folder_and_servers():
+    documented = (ROOT / "docs/configuration.md").read_text().partition("## Compose")[0]
+    names = set(re.findall(r"^\| `(\w+)`", documented, re.MULTILINE))
+    passed = yaml.safe_load((ROOT / "docker/compose.yaml").read_text())["x-wattward"]["environment"]
+    dropped = {name for name in names if not passed.get(name, "").startswith(f"${{{name}:")}
+    assert dropped == {"WATTWARD_DATA_DIR", "DATABASE_URL", "REDIS_URL"}
+
+
+def test_the_documented_restore_copies_the_backup_in_as_the_containers_user(tmp_path):
+    manual = (ROOT / "docs/administration.md").read_text()
+    steps = re.findall(r"^docker compose run --rm (?:-T )?web (.*)", manual, re.MULTILINE)
+    site = Site(tmp_path, DATABASE_URL="", REDIS_URL="")
+    (tmp_path / "data").mkdir(mode=0o700)
+    shutil.copy(FIXTURES / "0.1.0.backup", tmp_path / "site.backup")
+    for step in steps:
+        here = step.replace("/data/", "data/").replace("wattward", shlex.join(site.command()))
+        said = subprocess.run(["sh", "-c", here], cwd=tmp_path, env=site.env, capture_output=True, text=True)
+    assert said.stdout.startswith("Restored the backup")
 
 
 def test_the_services_commands_make_a_working_site_with_no_shared_disk(site, tmp_path):

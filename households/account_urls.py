@@ -16,6 +16,8 @@ urlpatterns = [
     path("join/<str:secret>/", accounts.join, name="join"),
     path("households/new/", accounts.new_household, name="new-household"),
     path("account/", accounts.account, name="account"),
+    path("account/delete/", accounts.delete_account, name="delete-account"),
+    path("address/", accounts.site_address, name="site-address"),
     path("login/", auth.LoginView.as_view(template_name="households/login.html"), name="login"),
     path("logout/", auth.LogoutView.as_view(), name="logout"),
     path(

@@ -1,22 +1,28 @@
-"""Pages outside any one household: the first admin, joining, and a person's own account."""
+"""Pages outside any one household: the first admin, joining, a person's own account, and the site's address."""
 
 from typing import Any
 
+from django.conf import settings
 from django.contrib import messages
-from django.contrib.auth import login
+from django.contrib.auth import login, logout
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.crypto import constant_time_compare
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 
+from households import leaving
 from households.access import households_of
 from households.first_admin import setup_key
-from households.forms import AccountForm, HouseholdForm, SignUpForm
-from households.models import Household, Invitation, Membership
+from households.forms import AccountForm, HouseholdForm, OwnPasswordForm, SignUpForm, SiteAddressForm
+from households.models import Household, Invitation, Membership, SiteAddress
 from households.models.people import digest
+from households.refusal import Refusal
+from households.refused_forms import send_back
+from households.site_address import chosen_url, origin_of, site_url
 
 
 def home(request: HttpRequest) -> HttpResponse:
@@ -57,8 +63,11 @@ def setup(request: HttpRequest, key: str) -> HttpResponse:
 @never_cache
 def join(request: HttpRequest, secret: str) -> HttpResponse:
     invitation = Invitation.unexpired().filter(digest=digest(secret)).first()
-    if invitation is None:
+    if invitation is None or invitation.predates_removal_of(request.user):
         return render(request, "households/join.html", status=404)
+    if invitation.adds_nothing_for(request.user):
+        messages.info(request, f"You are already in {invitation.household}. The invitation is still unused.")
+        return redirect(invitation.household)
     form = None
     if not request.user.is_authenticated:
         form = SignUpForm(request.POST or None, initial={"email": invitation.email})
@@ -69,14 +78,13 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
                 raise Http404
             if form:
                 user.save()
-            Membership.objects.get_or_create(
-                household=invitation.household, user=user, defaults={"role": invitation.role}
-            )
+            invitation.admit(user)
         login(request, user)
         return redirect(invitation.household)
     return render(request, "households/join.html", {"form": form, "invitation": invitation})
 
 
+@never_cache
 @login_required
 def account(request: HttpRequest) -> HttpResponse:
     form = AccountForm(request.POST or None, instance=request.user)
@@ -87,6 +95,22 @@ def account(request: HttpRequest) -> HttpResponse:
     return render(request, "households/account.html", {"form": form})
 
 
+@never_cache
+@login_required
+def delete_account(request: HttpRequest) -> HttpResponse:
+    form = OwnPasswordForm(request.POST or None, instance=request.user)
+    if form.is_valid():
+        try:
+            leaving.delete_account(request.user)
+        except Refusal as refusal:
+            return send_back(request, refusal)
+        logout(request)
+        messages.success(request, "Your account is deleted.")
+        return redirect("login")
+    return render(request, "households/delete_account.html", {"form": form})
+
+
+@never_cache
 @login_required
 def new_household(request: HttpRequest) -> HttpResponse:
     if not request.user.is_superuser:
@@ -95,3 +119,18 @@ def new_household(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         return redirect("members", form.save().slug)
     return render(request, "households/new.html", {"form": form})
+
+
+@never_cache
+@login_required
+def site_address(request: HttpRequest) -> HttpResponse:
+    if not request.user.is_superuser:
+        raise PermissionDenied
+    form = SiteAddressForm(request.POST or None, initial={"url": chosen_url() or origin_of(request)})
+    if form.is_valid() and not settings.SITE_URL_IS_SET:
+        SiteAddress.objects.update_or_create(pk=1, defaults=form.cleaned_data)
+        messages.success(request, f"Links in emails and notifications now start with {site_url()}.")
+        page = request.POST.get("next", "")
+        return redirect(page if page.startswith("/") and url_has_allowed_host_and_scheme(page, None) else "home")
+    context = {"form": form, "in_force": site_url(), "is_set": settings.SITE_URL_IS_SET}
+    return render(request, "households/site_address.html", context)

@@ -9,9 +9,11 @@ from django import forms
 from django.conf import settings
 from django.contrib.auth import forms as auth
 from django.contrib.auth.models import User
+from django.http.request import split_domain_port, validate_host
 
 from households.models import Household, Invitation, Token
 from households.refusal import Refusal
+from households.site_address import site_url
 
 
 @cache
@@ -32,25 +34,51 @@ class SignUpForm(auth.UserCreationForm):
         self.fields["password2"].help_text = ""
 
 
-class AccountForm(forms.ModelForm):
-    """Whoever can change the address can reset the password, so changing it takes the password."""
+class OwnPasswordForm(forms.ModelForm):
+    """For what a stranger at an unlocked browser must not be able to do."""
 
     current_password = forms.CharField(widget=forms.PasswordInput({"autocomplete": "current-password"}), strip=False)
 
     class Meta:
         model = User
-        fields = ["email"]
+        fields: list[str] = []
 
     def clean_current_password(self) -> None:
         if not self.instance.check_password(self.cleaned_data["current_password"]):
             raise forms.ValidationError("That is not your password.")
 
 
+class AccountForm(OwnPasswordForm):
+    """Whoever can change the address can reset the password, so changing it takes the password."""
+
+    class Meta(OwnPasswordForm.Meta):
+        fields = ["email"]
+
+
 class ResetForm(auth.PasswordResetForm):
     def save(self, *args: Any, **kwargs: Any) -> None:
-        site = urlsplit(settings.SITE_URL)
+        site = urlsplit(site_url())
         kwargs.update(domain_override=site.netloc, use_https=site.scheme == "https")
         super().save(*args, **kwargs)
+
+
+class SiteAddressForm(forms.Form):
+    url = forms.RegexField(
+        r"(?i)^https?://([\w.-]+|\[[0-9a-f:]+\])(:\d{1,5})?/?\Z",
+        label="Address",
+        max_length=300,
+        strip=True,
+        widget=forms.URLInput,
+        help_text="The one that people type to get here. It must work on everyone's phone.",
+        error_messages={"invalid": "Give an address with nothing after its port, such as http://192.168.1.20:8000."},
+    )
+
+    def clean_url(self) -> str:
+        url = self.cleaned_data["url"].lower().rstrip("/")
+        host, _ = split_domain_port(url.partition("://")[2])
+        if not validate_host(host, settings.ALLOWED_HOSTS):
+            raise forms.ValidationError("This site does not answer to that name. Add it to WATTWARD_ALLOWED_HOSTS.")
+        return url
 
 
 class HouseholdForm(forms.ModelForm):
@@ -90,6 +118,11 @@ class InvitationForm(forms.ModelForm):
             "email": "Optional. You also get the link to pass on yourself.",
             "role": "Residents see everything, upload, and handle alerts. Admins also manage settings and people.",
         }
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if not settings.EMAIL_CONFIGURED:
+            self.fields["email"].help_text = "Optional. This site cannot send email: you get a link to pass on."
 
 
 class TokenForm(forms.ModelForm):

@@ -15,6 +15,7 @@ from households.access import Level, household_page
 from households.forms import HouseholdForm, InvitationForm, TokenForm
 from households.models import Household, Invitation, Membership, Room, Token
 from households.refusal import Refusal
+from households.site_address import chosen_url, site_url
 
 log = logging.getLogger(__name__)
 
@@ -25,9 +26,9 @@ def members(request: HttpRequest, household: Household) -> HttpResponse:
     if form.is_valid():
         form.instance.issued_by = Membership.of_issuer(request.user, household)
         path = form.instance.issue()
-        link = request.build_absolute_uri(path)
-        if form.instance.email and settings.EMAIL_CONFIGURED:
-            _send_invitation(request, form.instance, settings.SITE_URL + path)
+        link = chosen + path if (chosen := chosen_url()) else request.build_absolute_uri(path)
+        if form.instance.email:
+            _send_invitation(request, form.instance, site_url() + path)
         form = InvitationForm()
     context = {
         "form": form,
@@ -39,6 +40,10 @@ def members(request: HttpRequest, household: Household) -> HttpResponse:
 
 
 def _send_invitation(request: HttpRequest, invitation: Invitation, link: str) -> None:
+    if not settings.EMAIL_CONFIGURED:
+        unsent = f"This site cannot send email, so the invitation was not sent to {invitation.email}."
+        messages.warning(request, f"{unsent} Pass the link on yourself.")
+        return
     text = f"{request.user} invites you to {invitation.household}. This link works once, for a week:\n\n{link}\n"
     try:
         send_mail(f"Join {invitation.household} on Wattward", text, None, [invitation.email])
@@ -53,9 +58,8 @@ def _send_invitation(request: HttpRequest, invitation: Invitation, link: str) ->
 @require_POST
 def member(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
     with transaction.atomic():
-        admins = list(household.memberships.select_for_update().filter(role=Membership.Role.ADMIN))
         membership, role = get_object_or_404(household.memberships, pk=pk), request.POST.get("role")
-        if admins == [membership] and role != Membership.Role.ADMIN:
+        if membership.is_last_admin() and role != Membership.Role.ADMIN:
             raise Refusal("A household needs an admin. Make someone else one first.")
         if role in (Membership.Role.RESIDENT, "none") and (issued := membership.tokens.filter(revoked_at=None)):
             names = ", ".join(map(str, issued))

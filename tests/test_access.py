@@ -34,9 +34,9 @@ DJANGO_ADMIN = (LOGIN,) * 6
 RULES = [
     (ANYONE, ANYONE, "healthz readyz influx-ping api-schema api-docs login logout setup join admin:login"),
     (ANYONE, ANYONE, "password_reset password_reset_done password_reset_confirm password_reset_complete"),
-    (SIGNED_IN, SIGNED_IN, "home account password_change password_change_done"),
-    ((403, 403, 403, LOGIN, LOGIN, LOGIN),) * 2 + ("new-household",),
     ((403, 403, 404, LOGIN, LOGIN, LOGIN),) * 2 + ("mqtt-owner",),
+    (SIGNED_IN, SIGNED_IN, "home account delete-account password_change password_change_done"),
+    ((403, 403, 403, LOGIN, LOGIN, LOGIN),) * 2 + ("new-household site-address",),
     ((404, 404, 404, LOGIN, LOGIN, LOGIN),) * 2 + ("failed-jobs",),
     (NOBODY, NOBODY, "metrics"),
     (WRITE_TOKEN, WRITE_TOKEN, "influx-write influx-write-2"),

@@ -1,6 +1,8 @@
 from typing import Any
 
 from django import forms
+from django.contrib.auth.models import User
+from django.db import transaction
 
 from energy.notifications.media import MEDIA
 from energy.notifications.models import Subscription
@@ -40,8 +42,19 @@ class SubscriptionForm(PreferencesForm):
         if self.instance.household.subscriptions.filter(user=self.instance.user).count() >= MOST_SUBSCRIPTIONS:
             raise forms.ValidationError(f"You can have at most {MOST_SUBSCRIPTIONS}. Remove one first.")
         self.instance.medium, _, address = self.cleaned_data["by"].partition(":")
-        self.instance.address = address or self.cleaned_data["url"]
+        self.instance.address = address or (self.cleaned_data["url"] if self.instance.medium == "webhook" else "")
         try:
             MEDIA[self.instance.medium].check(self.instance)
         except Refusal as refusal:
             raise forms.ValidationError(str(refusal)) from refusal
+
+    def add(self) -> bool:
+        """Saves it, unless the resident is already told that way. Gives whether it was new."""
+        new = self.instance
+        with transaction.atomic():
+            User.objects.select_for_update().get(pk=new.user_id)  # Two tabs must not both find none.
+            if new.household.subscriptions.filter(user=new.user_id, medium=new.medium, address=new.address).exists():
+                self.add_error(None, "You have that one already. Change or remove it above.")
+                return False
+            self.save()
+        return True

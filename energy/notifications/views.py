@@ -24,8 +24,7 @@ _TESTS_AN_HOUR = 20
 @household_page()
 def notifications(request: HttpRequest, household: Household) -> HttpResponse:
     form = SubscriptionForm(request.POST or None, instance=Subscription(household=household, user_id=request.user.pk))
-    if form.is_valid():
-        form.save()
+    if form.is_valid() and form.add():
         messages.success(request, "Added. Send a test to see that it reaches you.")
         return redirect("notifications", household.slug)
     mine = household.subscriptions.filter(user=request.user.pk).select_related("user")

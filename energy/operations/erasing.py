@@ -22,10 +22,10 @@ _WHILE_ASKED_S = 3
 def erase(household: Household, *, with_accounts: bool) -> bool:
     """Gives whether it is gone already. If not, a job carries on, through a restart if need be."""
     with transaction.atomic():
-        members = list(household.memberships.values_list("user", flat=True))
         for way_in in (household.memberships, household.invitations, household.tokens, household.subscriptions):
             way_in.all().delete()
         if with_accounts:
+            members = household.former_members.values("user")  # By now they all are.
             User.objects.filter(pk__in=members, memberships=None, is_staff=False, is_superuser=False).delete()
         for rows in owned_by(household):
             kind = ContentType.objects.filter(app_label=rows.model._meta.app_label, model=rows.model._meta.model_name)

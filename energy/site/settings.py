@@ -20,11 +20,11 @@ DATA_DIR = data_dir()
 SECRET_KEY = env("WATTWARD_SECRET_KEY") or stored_secret_key(DATA_DIR)
 DEBUG = False
 
-# Links in emails use this address, never a request's Host header.
-_site = address("WATTWARD_URL", "http", "https", default="http://127.0.0.1:8000")
-SITE_URL = _site.geturl().rstrip("/")
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", _site.hostname or "localhost"]
-ALLOWED_HOSTS += env("WATTWARD_ALLOWED_HOSTS", "").replace(",", " ").split()
+# households.site_address says which address links in emails use.
+_site = address("WATTWARD_URL", "http", "https", default=env("WATTWARD_LISTENING_AT", "http://127.0.0.1:8000"))
+SITE_URL, SITE_URL_IS_SET = _site.geturl().rstrip("/"), bool(env("WATTWARD_URL"))
+OTHER_HOSTS = env("WATTWARD_ALLOWED_HOSTS", "").replace(",", " ").split()
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", _site.hostname or "localhost", *OTHER_HOSTS]
 CSRF_TRUSTED_ORIGINS = [f"{_site.scheme}://{_site.netloc}"]
 PROXIES = whole_number("WATTWARD_PROXIES", 0, least=0)
 if _site.scheme == "https":

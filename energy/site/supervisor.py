@@ -37,7 +37,7 @@ def supervise(listener: socket.socket, announce: Callable[[str], None]) -> None:
     address = ip_address(host)
     local = ("::1" if address.version == 6 else "127.0.0.1") if address.is_unspecified else host
     url = os.environ.get("WATTWARD_URL") or f"http://{f'[{local}]' if ':' in local else local}:{port}"
-    environment = os.environ | {"WATTWARD_URL": url, "WATTWARD_SUPERVISED": "1"}
+    environment = os.environ | {"WATTWARD_LISTENING_AT": url, "WATTWARD_SUPERVISED": "1"}
     # Otherwise glibc returns each day-sized array to the kernel, and a third of a query goes on faulting it back in.
     environment = {"MALLOC_MMAP_THRESHOLD_": str(2**24), "MALLOC_TRIM_THRESHOLD_": str(2**26)} | environment
     if not address.is_loopback and not os.environ.get("WATTWARD_URL"):

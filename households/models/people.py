@@ -2,13 +2,13 @@
 
 import hashlib
 import secrets
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
 from django.db import models
-from django.db.models.signals import post_save
+from django.db.models.signals import post_save, pre_delete
 from django.dispatch import receiver
 from django.urls import reverse
 from django.utils import timezone
@@ -66,6 +66,7 @@ class Membership(models.Model):
     household = models.ForeignKey(Household, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
     role = models.CharField(max_length=10, choices=Role, default=Role.RESIDENT)
+    invited_as = models.EmailField(blank=True, editable=False, help_text="The address on their invitation.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["household", "user"], name="one_membership")]
@@ -74,9 +75,19 @@ class Membership(models.Model):
         return f"{self.user} in {self.household}"
 
     def save(self, *args: Any, **kwargs: Any) -> None:
+        was_admin = Membership.objects.filter(pk=self.pk, role=self.Role.ADMIN).exists()
         super().save(*args, **kwargs)
-        if self.role != self.Role.ADMIN:
+        if was_admin and self.role != self.Role.ADMIN:
             self.withdraw_issued()
+            self.invitations_received().filter(role=self.Role.ADMIN).delete()
+
+    def is_last_admin(self) -> bool:
+        """Call it in a transaction. It locks the admins, so that two cannot step down at once."""
+        return list(self.household.memberships.select_for_update().filter(role=self.Role.ADMIN)) == [self]
+
+    def invitations_received(self) -> models.QuerySet["Invitation"]:
+        to_them = models.Q(email__iexact=self.user.email) | models.Q(email__iexact=self.invited_as)
+        return Invitation.objects.filter(to_them, household=self.household_id).exclude(email="")
 
     def withdraw_issued(self) -> None:
         """Whoever issued a token or an invitation has seen its secret, so it lasts only while they are an admin."""
@@ -87,6 +98,17 @@ class Membership(models.Model):
     def of_issuer(cls, user: Any, household: Household) -> "Membership | None":
         """None for a site admin, whose right does not come from a membership."""
         return None if user.is_superuser else cls.objects.get(household=household, user=user)
+
+
+class FormerMember(models.Model):
+    """Someone who left or was removed. Older invitations no longer admit them, and erasure can find their account."""
+
+    household = models.ForeignKey(Household, models.CASCADE, related_name="former_members")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    left_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"{self.user}, once in {self.household}"
 
 
 class Invitation(models.Model):
@@ -110,6 +132,21 @@ class Invitation(models.Model):
         self.digest, self.expires_at = digest(secret), timezone.now() + self.VALID_FOR
         self.save()
         return reverse("join", args=[secret])
+
+    @property
+    def issued_at(self) -> datetime:
+        return self.expires_at - self.VALID_FOR
+
+    def predates_removal_of(self, user: Any) -> bool:
+        return self.household.former_members.filter(user=user.pk, left_at__gt=self.issued_at).exists()
+
+    def adds_nothing_for(self, user: Any) -> bool:
+        return self.household.memberships.filter(user=user.pk, role__in=[self.role, Membership.Role.ADMIN]).exists()
+
+    def admit(self, user: Any) -> None:
+        """Make them a member, or give a member its role."""
+        given = {"role": self.role} | ({"invited_as": self.email} if self.email else {})
+        Membership.objects.update_or_create(household=self.household, user=user, defaults=given)
 
     @classmethod
     def unexpired(cls) -> models.QuerySet["Invitation"]:
@@ -156,6 +193,13 @@ def _shut_out_deactivated(instance: Any, **_: Any) -> None:
     if not instance.is_active:
         for membership in instance.memberships.all():
             membership.withdraw_issued()
+
+
+@receiver(pre_delete, sender=Membership)
+def _shut_out_removed(instance: Membership, origin: Any, **_: Any) -> None:
+    instance.invitations_received().delete()
+    if Membership in (type(origin), getattr(origin, "model", None)):  # Else the household or the account goes too.
+        FormerMember.objects.create(household_id=instance.household_id, user_id=instance.user_id)
 
 
 def digest(secret: str) -> str:

@@ -9,6 +9,7 @@ from django.utils.html import format_html
 
 from households.access import households_of
 from households.models import Household
+from households.site_address import needs_confirming, origin_of
 
 register = template.Library()
 
@@ -26,3 +27,11 @@ def nav_link(context: template.Context, name: str, text: str) -> str:
     here = reverse(request.resolver_match.view_name, kwargs=request.resolver_match.kwargs)
     current = here == url or (name != "overview" and here.startswith(url))
     return format_html('<a href="{}" aria-current="{}">{}</a>', url, "page" if current else "false", text)
+
+
+@register.inclusion_tag("households/address_prompt.html", takes_context=True)
+def address_prompt(context: template.Context) -> dict[str, Any]:
+    """Asks a site admin for the site's address, on every page until it is confirmed."""
+    request = context["request"]
+    asks = getattr(request.resolver_match, "url_name", "") != "site-address" and needs_confirming()
+    return {"request": request, "offered": origin_of(request) if asks else None}

@@ -31,6 +31,10 @@ class Front:
             return probe(request)
         if request.path == "/metrics" and metrics.has_token(request):
             return metrics.metrics(request)
+        if request.path.startswith("/influx/"):
+            # A token decides who writes here, and no answer holds a link. Home Assistant would take the 400 for an
+            # unlisted host as proof of a good connection, and then drop every batch.
+            request.META["HTTP_HOST"] = "localhost"
         started = time.monotonic()
         response = self.get_response(request)
         metrics.observe(request, response.status_code, time.monotonic() - started)

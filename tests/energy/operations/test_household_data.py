@@ -46,6 +46,7 @@ def test_every_table_of_the_product_belongs_to_a_household(household):
     ours = {model for model in apps.get_models(True) if not model.__module__.startswith("django.")}
     left = ours - {rows.model for rows in owned_by(household)}
     assert {model._meta.label for model in left} == {
+        "households.SiteAddress",
         "live.BrokerState",
         "live.Outage",
         "operations.Tally",

@@ -23,4 +23,5 @@ def test_a_wrong_setting_is_named_without_its_value(tmp_path, name, value):
 def test_every_variable_is_documented():
     sources = (path for app in ("energy", "households", "identification") for path in (ROOT / app).rglob("*.py"))
     used = {name for path in sources for name in re.findall(r'"(WATTWARD_[A-Z_]+)"', path.read_text())}
-    assert used - set(re.findall(r"\w+", (ROOT / "docs/configuration.md").read_text())) == {"WATTWARD_SUPERVISED"}
+    set_by_serve = {"WATTWARD_SUPERVISED", "WATTWARD_LISTENING_AT"}
+    assert used - set(re.findall(r"\w+", (ROOT / "docs/configuration.md").read_text())) == set_by_serve

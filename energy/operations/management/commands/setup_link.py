@@ -1,10 +1,9 @@
 from typing import Any
 
-from django.conf import settings
-
 from households.commands import Command as Base
 from households.first_admin import setup_path
 from households.refusal import Refusal
+from households.site_address import site_url
 
 
 class Command(Base):
@@ -13,4 +12,4 @@ class Command(Base):
     def handle(self, **options: Any) -> None:
         if not (path := setup_path()):
             raise Refusal("This site already has an admin. `wattward changepassword NAME` sets a forgotten password.")
-        self.stdout.write(settings.SITE_URL + path)
+        self.stdout.write(site_url() + path)

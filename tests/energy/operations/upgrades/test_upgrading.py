@@ -17,6 +17,8 @@ from django.core.management import call_command
 from energy.alerts.models import Alert
 from energy.history.formats import discard_other_formats
 from energy.history.models import Day
+from energy.notifications.models import Subscription
+from households.models import FormerMember
 for _ in range(2):
     reports = {{}}
     for name in {HOUSEHOLDS!r}:
@@ -24,7 +26,8 @@ for _ in range(2):
         reports[name] = json.loads(text.getvalue())
     ids = lambda **handled: list(Alert.objects.filter(**handled).values_list("pk", flat=True))
     handled = {{"normal": ids(normal=True), "snoozed": ids(snoozed_until__year=2100)}}
-    print(json.dumps({{"reports": reports, **handled}}))
+    people = [list(model.objects.values_list("user__username", flat=True)) for model in (Subscription, FormerMember)]
+    print(json.dumps({{"reports": reports, "people": people, **handled}}))
     Day.objects.update(format=0)
     discard_other_formats()
 """
@@ -51,6 +54,7 @@ def check(site):
         for name in HOUSEHOLDS:
             assert figures(now["reports"][name]) == pytest.approx(figures(then[name]), abs=1e-3), name
         assert (now["normal"], now["snoozed"]) == ([normal], [snoozed])
+    assert opened["people"] == [["admin"], ["removed"]]  # One subscription of two the same, and none of a past member.
 
 
 def test_a_data_folder_of_0_1_0_opens_with_the_same_totals_costs_and_handled_alerts(tmp_path):

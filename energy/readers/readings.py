@@ -11,12 +11,18 @@ from households.roles import Flow, Role
 
 EARLIEST_MS = 978_307_200_000  # 2001; a device that has not found the time counts from 1970 or 2000
 MOST_POWER_W = 100_000  # above what any home's supply can carry
+PLAUSIBLE_POWER_W = 25_000
 
 
 class Form(StrEnum):
     SAMPLES = "samples"  # taken at a regular step; short gaps are filled
     CHANGES = "changes"  # irregular or change-only; each value holds until the next
     MEANS = "means"  # the mean over an interval, which is also what energy and counters become
+    OPENING = "opening"  # where a file's counter stood at its first row, in Wh, which is no reading of power
+    CLOSING = "closing"  # and at its last
+
+
+STANDINGS = (Form.OPENING, Form.CLOSING)
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,14 @@
 """Readings from any number of sources become one trace."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from energy.readers.readings import Form, Timing, last_of_each
+from energy.readers.readings import PLAUSIBLE_POWER_W, STANDINGS, Form, Timing, last_of_each
 from energy.readers.timing import CHANGE_ONLY
 from energy.series.spans import DAY_S
 from energy.series.trace import Quality, Trace
@@ -51,6 +51,10 @@ def trace_of(sources: Sequence[Sequence[Points]], start: int, end: int) -> Trace
     To be the same for any period, the points must reach one reading beyond `LONGEST_FILL_S` on each side of it.
     """
     wide = start - LONGEST_FILL_S - 1, end + LONGEST_FILL_S + 1
+    standings = [part for parts in sources for part in parts if part.timing.form in STANDINGS]
+    if standings:
+        readings = ([part for part in parts if part.timing.form not in STANDINGS] for parts in sources)
+        sources = [*([gap] for gap in _between_counters(standings)), *readings]
     layers = [layer for parts in reversed(_continued(sources)) for layer in _layers(parts, *wide)]
     layers.sort(key=lambda layer: layer[0])
     trace = None
@@ -60,6 +64,25 @@ def trace_of(sources: Sequence[Sequence[Points]], start: int, end: int) -> Trace
         if trace is not None:
             trace = _filled(trace)
     return Trace.unknown(start, end) if trace is None else trace.between(start, end)
+
+
+def _between_counters(standings: Sequence[Points]) -> Iterator[Points]:
+    """Gives the mean power from where one file left a counter to where the next takes it up.
+
+    A counter that went back, or on by more than a home draws, is another counter, and says nothing of that time.
+    """
+    ends = [
+        (at_ms, part.timing.form is Form.OPENING, standing_wh, part.timing.hold_s)
+        for part in standings
+        for at_ms, standing_wh in zip(part.at_ms.tolist(), part.values.tolist(), strict=True)
+    ]
+    for (left_ms, opened, left_wh, longest_s), (at_ms, opens, standing_wh, _) in pairwise(sorted(ends)):
+        gap_s = (at_ms - left_ms) // 1000
+        # Export counts down from zero.
+        if opens and not opened and 0 < gap_s <= longest_s and left_wh and standing_wh / left_wh >= 1:
+            watts = (standing_wh - left_wh) * 3600 / gap_s
+            if abs(watts) <= PLAUSIBLE_POWER_W:
+                yield Points(Timing.regular(gap_s, Form.MEANS), np.array([left_ms]), np.array([watts], np.float32))
 
 
 def _continued(sources: Sequence[Sequence[Points]]) -> Sequence[Sequence[Points]]:

@@ -20,6 +20,7 @@ from households.refusal import Question, Refusal
 
 ABSURD = f"more than {MOST_POWER_W // 1000} kW, which no home draws"
 _MOST_STRETCHES = 20
+_LONGEST_COUNTER_GAP_S = 100 * 86400  # between two files, for the energy in it to be counted
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,11 @@ class Conversion:
             )
         at_s = at_s[count.kept]
         yield from means(self.origin, at_s[:-1], at_s[1:], count.energy_wh * 3600 / np.diff(at_s))
+        # A counter that is reset within a file may also have been reset between two.
+        if len(at_s) > 1 and not resets:
+            for form, place in ((Form.OPENING, [0]), (Form.CLOSING, [-1])):
+                standing_wh = series.values[count.kept[place]].astype(np.float32)
+                yield Readings(self.origin, Timing(form, 1, _LONGEST_COUNTER_GAP_S, 0), at_s[place] * 1000, standing_wh)
 
     def _possible(self, watts: Values, series: Series) -> NDArray[np.float32]:
         absurd = np.abs(watts) > MOST_POWER_W

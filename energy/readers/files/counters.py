@@ -7,9 +7,8 @@ from numpy.typing import NDArray
 
 from energy.readers.files.cells import Values
 from energy.readers.files.intervals import Seconds
-from energy.readers.readings import MOST_POWER_W
+from energy.readers.readings import MOST_POWER_W, PLAUSIBLE_POWER_W
 
-PLAUSIBLE_POWER_W = 25_000
 LONGEST_DIP_READINGS = 5000
 
 

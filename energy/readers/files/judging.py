@@ -6,10 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from energy.readers.files.counters import PLAUSIBLE_POWER_W, rises_and_falls
+from energy.readers.files.counters import rises_and_falls
 from energy.readers.files.layout import Column
 from energy.readers.files.series import Series
 from energy.readers.options import UNITS, Number, Options
+from energy.readers.readings import PLAUSIBLE_POWER_W
 from energy.readers.titles import says_counter
 from households.kinds import Kind, guess_kind
 from households.refusal import Question, Refusal

@@ -149,10 +149,19 @@ def _spelt(cells: pa.Array, day_order: str | None) -> tuple[Instants, NDArray[np
         cells = pc.replace_substring_regex(cells, *_RESPELLINGS[place])
     halves = pc.extract_regex(cells, r"^(?P<start>[^:]*:?)(?P<rest>.*)$").flatten()
     (starts, start_of), (rests, rest_of) = distinct(halves[0]), distinct(halves[1])
-    at_ms, hour, local = np.array([_start(text, day_order) for text in starts], np.int64)[start_of].T
+    at_ms, hour, local = np.array([_hour_start(text, day_order) for text in starts], np.int64)[start_of].T
     past_ms, half_day, zoned = np.array([_rest(text) for text in rests], np.int64)[rest_of].T
     at_ms = at_ms + past_ms + np.where(half_day < 0, hour, hour % 12 + half_day) * HOUR_MS
     return np.where(at_ms < UNREADABLE // 2, UNREADABLE, at_ms), local > zoned
+
+
+def _hour_start(text: str, day_order: str | None) -> tuple[int, int, bool]:
+    """As `_start`, but reads the date only once for all its hours."""
+    day = text[:-1].rstrip("0123456789")
+    hour = text[len(day) : -1]
+    if not (text.endswith(":") and 0 < len(hour) < 3 and int(hour) <= 24):
+        return _start(text, day_order)
+    return _start(f"{day}0:", day_order)[0], int(hour), True
 
 
 @lru_cache(maxsize=4096)

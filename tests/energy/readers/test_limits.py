@@ -4,7 +4,7 @@ import sys
 from contextlib import suppress
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from energy.readers.files.reading import Account, Options, read
@@ -73,6 +73,7 @@ def test_a_plain_file_is_read_without_importing_pandas():
 
 
 def readings_or_refusal(content, options):
+    """For files that may be past reading. The last two tests here are of those that must be read."""
     with suppress(Refusal):
         assert imported(content, **options).wh
 
@@ -101,3 +102,24 @@ def test_any_damage_to_a_file_gives_readings_or_a_refusal(content, edits, option
 )
 def test_any_table_gives_readings_or_a_refusal(titles, rows, options):
     readings_or_refusal("\n".join(";".join(row[: len(titles) + 1]) for row in [["time", *titles], *rows]), options)
+
+
+@given(
+    st.lists(st.integers(0, 3000), min_size=4, max_size=40).filter(lambda watts: max(watts) > 100),
+    st.sampled_from([1, 60, 900, 3600]),
+    st.sampled_from(["%F %T", "%FT%T+00:00", "%d.%m.%Y %T", "%m/%d/%Y %I:%M:%S %p", "%Y%m%d%H%M%S"]),
+    st.sampled_from(",;\t|"),
+    st.sampled_from([str.encode, gzipped, lambda text: zipped({"a.csv": text})]),
+)
+def test_any_sound_table_is_read_to_its_own_total(watts, step_s, stamp, separator, packed):
+    content = table(f"time{separator}tv (W)", watts, step_s, stamp=stamp, separator=separator)
+    assert imported(packed(content)).wh == pytest.approx({"tv": sum(watts) * step_s / 3600}, rel=1e-5)
+
+
+@settings(max_examples=30)
+@given(st.integers(1, 499), st.sampled_from([0, 1]), st.sampled_from(["", "nan", "1e400", "on", "x", "13:00", "\0"]))
+def test_one_spoilt_cell_costs_no_more_than_its_own_row(row, column, text):
+    rows = [line.split(",") for line in PLAIN.splitlines()]
+    rows[row][column] = text
+    # Each row is 1 Wh, and a gap of a minute is filled.
+    assert 499 <= round(imported("\n".join(map(",".join, rows))).wh["tv"], 2) <= 500

@@ -7,12 +7,12 @@ from itertools import pairwise
 import numpy as np
 
 from energy.readers.files.cells import number_in
-from energy.readers.files.counters import PLAUSIBLE_POWER_W
 from energy.readers.files.layout import Layout, meter
 from energy.readers.files.stamps import HOUR_MS, instants
 from energy.readers.files.table import Table
 from energy.readers.files.timing import timed
 from energy.readers.options import Number
+from energy.readers.readings import PLAUSIBLE_POWER_W
 from households.refusal import Refusal
 
 _MOST_KWH = 1_000_000

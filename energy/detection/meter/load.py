@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from energy.detection.meter.windows import Watts, mean
-from energy.series.spans import DAY_S, Seconds
+from energy.series.spans import DAY_S, Seconds, Spans
 
 HOUR_S = 3600
 QUARTER_S = 900
@@ -17,7 +18,7 @@ QUARTERS = HOUR_S // QUARTER_S
 _NOTHING_W = 5  # no lived-in home draws less for an hour, unless something else supplies it
 SUN_MEMORY_DAYS = 120  # longer than a winter without export
 _SUNNY_DAYS = 3  # fewer may be power cuts
-_TWILIGHT_HOURS = 2  # panels lower what is drawn for this long before and after they cover it all
+_DAYTIME = np.isin(range(24), range(7, 18))
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +30,7 @@ class Load:
     mean_w: Watts  # what the home used where that is known, else what it drew from the grid
     least_w: Watts  # its lowest reading, known only from readings a minute apart or less
     exported: NDArray[np.bool_]  # it fed the grid from generation that is not measured, so it used more than `mean_w`
-    metered: bool = True  # else it is a sum of plugs, which may well be nothing
+    drawn_only: NDArray[np.bool_] | bool = True  # `mean_w` is a meter's, with no measured generation added
 
     @classmethod
     def of(cls, start: int, zone: tzinfo, step_s: int, mean_w: Watts) -> "Load":
@@ -47,6 +48,9 @@ class Load:
     @cached_property
     def hourly_w(self) -> Watts:
         return mean(self.mean_w.reshape(-1, QUARTERS))
+
+    def hourly_without(self, times: Spans) -> Watts:
+        return np.where(times.contain(self.edges[QUARTERS // 2 :: QUARTERS]), np.nan, self.hourly_w)
 
     @cached_property
     def clock(self) -> Seconds:
@@ -69,7 +73,7 @@ class Load:
         table[self.clock] = hourly
         return table.reshape(-1, 24)
 
-    def by_hour(self, table: NDArray[np.generic]) -> Watts:
+    def by_hour(self, table: NDArray[Any]) -> NDArray[Any]:
         """The inverse of `by_day`."""
         return np.asarray(table.ravel()[self.clock])
 
@@ -80,17 +84,24 @@ class Load:
     @cached_property
     def sunlit(self) -> NDArray[np.bool_]:
         """By day, the hours in which unmeasured solar may hide use: those in which it has lately covered all of it."""
-        exported = self.by_day(self.exported.reshape(-1, QUARTERS).any(axis=1) * 1.0) == 1
+        exported, drawn_only = self._in_any_quarter(self.exported), self._in_any_quarter(self.drawn_only)
         drawn_w = self.by_day(self.hourly_w)
-        nothing = (drawn_w < _NOTHING_W) & self.metered
+        nothing = (drawn_w < _NOTHING_W) & drawn_only
         # A whole day of nothing is a dead meter or a main switch turned off.
-        days = np.cumsum(exported | (nothing & (drawn_w >= _NOTHING_W).any(axis=1, keepdims=True)), axis=0)
-        days[SUN_MEMORY_DAYS:] -= days[:-SUN_MEMORY_DAYS].copy()
-        sunny = (days >= _SUNNY_DAYS) | exported
-        shifts = range(-_TWILIGHT_HOURS, _TWILIGHT_HOURS + 1)
-        return np.any([np.roll(sunny, shift, axis=1) for shift in shifts], axis=0) | nothing
+        covered = exported | (nothing & (drawn_w >= _NOTHING_W).any(axis=1, keepdims=True))
+        ever = (_lately(covered, SUN_MEMORY_DAYS) >= _SUNNY_DAYS) | exported
+        often = _lately(covered, 21) >= _SUNNY_DAYS
+        # Panels lower what is drawn for an hour before and after they cover it, and small ones do so all day.
+        twilight = np.roll(often, 1, axis=1) | np.roll(often, -1, axis=1)
+        return np.asarray(drawn_only & (ever | twilight | (ever.any(axis=1, keepdims=True) & _DAYTIME) | nothing))
 
-    @cached_property
-    def dark_w(self) -> Watts:
-        """By day, the hourly means that no solar can have lowered."""
-        return np.where(self.sunlit, np.nan, self.by_day(self.hourly_w))
+    def _in_any_quarter(self, flags: NDArray[np.bool_] | bool) -> NDArray[np.bool_]:
+        hours = np.broadcast_to(flags, self.mean_w.shape).reshape(-1, QUARTERS).any(axis=1)
+        return np.asarray(self.by_day(hours * 1.0) == 1)
+
+
+def _lately(table: NDArray[np.bool_], days: int) -> NDArray[np.int64]:
+    """On how many of the days up to each one an hour was set."""
+    counts = np.cumsum(table, axis=0)
+    counts[days:] -= counts[:-days].copy()
+    return counts

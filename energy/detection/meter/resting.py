@@ -1,6 +1,7 @@
 """The always-on load: what a home draws in its quietest hours, leaving out those that solar may have lowered."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from energy.detection.meter.load import QUARTERS, Load
 from energy.detection.meter.windows import Watts, quantile
@@ -11,12 +12,17 @@ _FEWEST_HOURS = 18  # of a day with readings; with fewer, its quiet ones may be 
 
 def resting_w(load: Load) -> Watts:
     """For each local day, the power that nine of its hours in ten exceed. NaN where too few were seen."""
-    seen = np.count_nonzero(~np.isnan(load.by_day(load.hourly_w)), axis=1) >= _FEWEST_HOURS
-    return np.where(seen, quantile(load.dark_w, _QUIET_SHARE, fewest=2), np.nan)
+    return level_w(load.by_day(load.hourly_w), load.sunlit)
+
+
+def level_w(table_w: Watts, sunlit: NDArray[np.bool_]) -> Watts:
+    """The same for any rows of 24 hours."""
+    seen = np.count_nonzero(~np.isnan(table_w), axis=1) >= _FEWEST_HOURS
+    return np.where(seen, quantile(np.where(sunlit, np.nan, table_w), _QUIET_SHARE, fewest=2), np.nan)
 
 
 def always_on_w(load: Load, start: int) -> float | None:
     """The median resting level of the days from `start`. Earlier ones only show when the sun shines."""
     days = np.unique(load.day[load.quarter_at(start) // QUARTERS :])
-    level_w = float(quantile(resting_w(load)[days], 0.5)) if len(days) else np.nan
-    return None if np.isnan(level_w) else level_w
+    median_w = float(quantile(resting_w(load)[days], 0.5)) if len(days) else np.nan
+    return None if np.isnan(median_w) else median_w

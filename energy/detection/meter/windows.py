@@ -1,5 +1,7 @@
 """Statistics over sliding windows of series with gaps, in which NaN is unknown."""
 
+from functools import reduce
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
@@ -31,3 +33,12 @@ def mean(values: Watts) -> Watts:
     """Along the last axis, of the values that are known."""
     with np.errstate(invalid="ignore"):
         return np.asarray(np.nansum(values, axis=-1) / np.count_nonzero(values == values, axis=-1))
+
+
+def trailing_least(values: Watts, count: int) -> Watts:
+    """For each value, the least of the `count` that end with it. NaN unless all are known."""
+    least = np.full(len(values), np.nan)
+    if len(values) >= count:
+        shifted = (values[shift : len(values) - count + 1 + shift] for shift in range(count))
+        least[count - 1 :] = reduce(np.minimum, shifted)
+    return least

@@ -1,13 +1,14 @@
 """The evaluation's tables, in Markdown."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 from statistics import median
 
 from energy.evaluation.alerts.faults import FAULTS
 from energy.evaluation.alerts.trials import Outcome, Score, Trial, alerts_day_by_day
 from energy.evaluation.alerts.tuning import tuned_rules
+from energy.evaluation.markdown import table
 
 QUIET_ALERTS_PER_MONTH = 0.5
 
@@ -26,15 +27,15 @@ def report(trials: Sequence[Trial]) -> Iterator[str]:
             continue
         months = sum(trial.months for trial in chosen)
         yield f"## {title}: {months:.1f} appliance-months"
-        yield from _table(
+        yield from table(
             ("Detector", "Found", "As exactly one alert", "Alerts on untouched data", "Per appliance-month"),
             (_totals(name, chosen, score_of, months) for name, score_of in detectors.items()),
         )
-        yield from _table(
+        yield from table(
             ("Fault", "Injected", "Wattward, one alert", "Median delay", "Published, found", "Fixed, found"),
             (_by_fault(fault, chosen, list(detectors.values())[:3]) for fault in FAULTS),
         )
-        yield from _table(("Alert on untouched data", "Kind", "Start, UTC", "Lasted", "Peak", "Limit"), _left(chosen))
+        yield from table(("Alert on untouched data", "Kind", "Start, UTC", "Lasted", "Peak", "Limit"), _left(chosen))
         stuck = [trial.stuck for trial in chosen if trial.stuck]
         found = [outcome.found_once for score in stuck for outcome in score.outcomes]
         flags = sum(score.untouched for score in stuck)
@@ -78,13 +79,6 @@ def _left(trials: Sequence[Trial]) -> Iterator[list[str]]:
                 f"{episode.peak_w:.0f} W",
                 "" if episode.limit is None else f"{episode.limit:.0f} {unit}",
             ]
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
-    yield ""
-    for cells in (header, ["---"] * len(header), *rows):
-        yield f"| {' | '.join(cells)} |"
-    yield ""
 
 
 def _share(successes: Sequence[bool]) -> str:

@@ -11,6 +11,7 @@ _SUBJECTS = {
     "identification": "identification.evaluation.command",
     "detector": "energy.evaluation.detector.command",
     "alerts": "energy.evaluation.alerts.command",
+    "meter": "energy.evaluation.meter.command",
 }
 
 

@@ -13,9 +13,13 @@ from households.names import key_of
 from households.refusal import Refusal
 
 
-def add_period(parser: ArgumentParser) -> None:
-    parser.add_argument("--from", metavar="TIME", help="such as 2026-03-01 or 2026-03-01T08:00+01:00")
-    parser.add_argument("--to", metavar="TIME", help="not included; with no offset, in the household's zone")
+def add_period(parser: ArgumentParser, *, required: bool = False) -> None:
+    parser.add_argument(
+        "--from", required=required, metavar="TIME", help="such as 2026-03-01 or 2026-03-01T08:00+01:00"
+    )
+    parser.add_argument(
+        "--to", required=required, metavar="TIME", help="not included; with no offset, in the household's zone"
+    )
 
 
 class Command(BaseCommand):

@@ -10,7 +10,7 @@ import numpy as np
 
 from energy.detection.habits import between, covered_s, joined
 from energy.detection.outline import Flag, Outline
-from energy.series.spans import DAY_S, Spans
+from energy.series.spans import DAY_S, Seconds, Spans
 from energy.series.trace import Trace
 from households.kinds import Kind, Sense
 
@@ -23,6 +23,7 @@ NOTICE_S = 900  # a working sensor sees someone this near to their use of a kett
 DISTRUST_S = DAY_S
 LONGEST_MOTION_S = DAY_S // 2
 HAND_STARTED = (Kind.KETTLE, Kind.MICROWAVE)
+_WEEK_S = 7 * DAY_S
 
 NEVER = Spans.of()
 
@@ -71,25 +72,32 @@ def occupancy(
     end: int,
     zone: tzinfo,
     *,
-    away: Spans = NEVER,
+    away: Iterable[tuple[int, int]] = (),
     schedule: Sequence[WeeklyAbsence] = (),
+    returns: Sequence[int] = (),
     activity: Activity | None = None,
 ) -> Trace:
-    """1, 0 or NaN for an appliance in `room`. Sensors and activity should reach `CONTEXT_S` beyond the period."""
+    """1, 0 or NaN for an appliance in `room`. Sensors and activity should reach `CONTEXT_S` beyond the period.
+
+    `away` has the start and end of each absence that a resident stated, and `returns` when one said "I'm back".
+    """
     stuck = stuck_spans(sensors, activity)
     sensors = [_without(sensor, spans) for sensor, spans in zip(sensors, stuck, strict=True)]
     in_room = [s for s in sensors if room is not None and s.room == room and s.sense is not Sense.PERSON]
     in_home = [s for s in sensors if s.room is None or s.sense is Sense.PERSON]
+    absences = list(away)
+    departures = np.array(sorted(left for left, _ in absences), np.int64)
     # A plan is only a guess, and a boiling kettle shows it to be wrong for a while.
-    busy = _widened(_any((activity or {}).values()), 0, STILLNESS_S)
+    busy = _lingering(_any((activity or {}).values()), STILLNESS_S, departures)
+    planned = _Verdict(absent=Spans.of(absences)).otherwise(_scheduled(schedule, returns, start, end, zone))
     verdicts = [
         _stated(in_room),
-        _sensed(in_room, zone),
+        _sensed(in_room, zone, departures),
         _stated(in_home),
         # One empty room says nothing about the rest of the home, but someone in any room is at home.
-        _Verdict(present=_any(_seen(sensor) for sensor in sensors)),
-        _sensed(in_home, zone),
-        _Verdict(absent=(away | _scheduled(schedule, start, end, zone)) - busy),
+        _Verdict(present=_any(_seen(sensor, departures) for sensor in sensors)),
+        _sensed(in_home, zone, departures),
+        _Verdict(planned.present, planned.absent - busy),
     ]
     present, absent = (verdict := reduce(_Verdict.otherwise, verdicts)).present, verdict.absent
     edges = np.unique(np.r_[start, end, present.start, present.end, absent.start, absent.end].clip(start, end))
@@ -150,9 +158,9 @@ def _stated(sensors: Sequence[Sensor]) -> _Verdict:
     return _Verdict(present, _any(sensor.absent for sensor in statements) - present)
 
 
-def _sensed(sensors: Sequence[Sensor], zone: tzinfo) -> _Verdict:
+def _sensed(sensors: Sequence[Sensor], zone: tzinfo, departures: Seconds) -> _Verdict:
     raw = [sensor for sensor in sensors if sensor.sense is not Sense.OCCUPIED]
-    present = _any(_seen(sensor) for sensor in raw)
+    present = _any(_seen(sensor, departures) for sensor in raw)
 
     def quiet(sense: Sense) -> list[Spans]:
         return [_steadily_absent(sensor) for sensor in raw if sensor.sense is sense]
@@ -165,10 +173,18 @@ def _sensed(sensors: Sequence[Sensor], zone: tzinfo) -> _Verdict:
     return _Verdict(present, absent)
 
 
-def _seen(sensor: Sensor) -> Spans:
+def _seen(sensor: Sensor, departures: Seconds) -> Spans:
     if sensor.sense is Sense.OCCUPIED:
         return sensor.present
-    return _widened(sensor.present, 0, FLAP_S) if sensor.sense is Sense.MOTION else sensor.present.bridged(FLAP_S)
+    if sensor.sense is Sense.MOTION:
+        return _lingering(sensor.present, FLAP_S, departures)
+    return sensor.present.bridged(FLAP_S)
+
+
+def _lingering(signs: Spans, for_s: int, departures: Seconds) -> Spans:
+    """Signs of somebody, each prolonged by `for_s` or until a resident next says that they have left."""
+    next_left = np.append(departures, np.iinfo(np.int64).max)[np.searchsorted(departures, signs.end - 1)]
+    return Spans(signs.start, next_left.clip(signs.end, signs.end + for_s)).bridged(1)
 
 
 def _steadily_absent(sensor: Sensor) -> Spans:
@@ -184,7 +200,19 @@ def _gone_by(still_since: int, zone: tzinfo) -> int:
     return max(still_since + STILLNESS_S, int(awake.timestamp()))
 
 
-def _scheduled(schedule: Sequence[WeeklyAbsence], start: int, end: int, zone: tzinfo) -> Spans:
+def _scheduled(
+    schedule: Sequence[WeeklyAbsence], returns: Sequence[int], start: int, end: int, zone: tzinfo
+) -> _Verdict:
+    """What the schedule says. From a return during one of its absences, somebody is home until its next begins."""
+    at_home = []
+    for at in (at for at in returns if start - _WEEK_S < at < end):
+        coming = _hours(schedule, at, at + _WEEK_S, zone)
+        if coming.contain(np.array([at]))[0]:
+            at_home.append((at, int(coming.start[coming.start > at].min(initial=at + _WEEK_S))))
+    return _Verdict(present=Spans.of(at_home)).otherwise(_Verdict(absent=_hours(schedule, start, end, zone)))
+
+
+def _hours(schedule: Sequence[WeeklyAbsence], start: int, end: int, zone: tzinfo) -> Spans:
     first = datetime.fromtimestamp(start, zone).date()
     days = [first + timedelta(days=offset) for offset in range(-1, (end - start) // DAY_S + 3)] if schedule else []
     return Spans.of(

@@ -18,10 +18,11 @@ class Occupancy:
         self._household = household
         self._sensors = list(Sensor.objects.filter(household=household))
         self.sensor_ids = [sensor.pk for sensor in self._sensors]
-        self._away = Spans.of(household.aways.values_list("start_s", "end_s"))
+        self._away = list(household.aways.values_list("start_s", "end_s"))
         self._schedule = [
             presence.WeeklyAbsence(*row) for row in household.usual_absences.values_list("weekday", "start", "end")
         ]
+        self._returns = list(household.returns.values_list("at_s", flat=True)) if self._schedule else []
         self._literal = not (self._away or self._schedule) and all(s.sense == Sense.OCCUPIED for s in self._sensors)
         self._known: dict[tuple[int | None, int, int], Trace] = {}
 
@@ -33,6 +34,7 @@ class Occupancy:
                 *(sensors, _room(room_id), start, end, self._household.zone),
                 away=self._away,
                 schedule=self._schedule,
+                returns=self._returns,
                 activity=activity,
             )
         return self._known[room_id, start, end]
@@ -40,6 +42,12 @@ class Occupancy:
     def empty(self, appliance: Appliance, start: int, end: int) -> Spans:
         occupied = self.trace(appliance.room_id, start, end)
         return occupied.where(occupied.values == 0)
+
+    def scheduled(self, at: int) -> bool:
+        """Whether the schedule has the home empty, and nobody has said that they are back."""
+        zone = self._household.zone
+        said = presence.occupancy([], None, at, at + 1, zone, schedule=self._schedule, returns=self._returns)
+        return bool(said.values[0] == 0)
 
     def stuck(self, start: int, end: int) -> list[tuple[Sensor, Spans]]:
         """When each sensor cannot be believed, and so counts as unknown."""

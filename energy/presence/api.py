@@ -19,7 +19,7 @@ class AwaySwitch(HouseholdRoute, generics.GenericAPIView):
     serializer_class = AwaySerializer
 
     def get(self, request: Request, slug: str) -> Response:
-        return Response({"away": plans.away_since(self.household) is not None})
+        return Response({"away": plans.away_since(self.household, int(time.time())) is not None})
 
     def put(self, request: Request, slug: str) -> Response:
         given = AwaySerializer(data=request.data)

@@ -9,7 +9,7 @@ from households.models import Household
 
 
 class Away(models.Model):
-    """From when a resident said "I'm away" until they said that they were back."""
+    """An absence that a resident entered, or the time from their "I'm away" until their "I'm back"."""
 
     STILL = ALL_TIME[1]
 
@@ -20,6 +20,20 @@ class Away(models.Model):
     def __str__(self) -> str:
         return f"Away from {self.start_s}"
 
+    @property
+    def open_ended(self) -> bool:
+        return self.end_s == self.STILL
+
+
+class Return(models.Model):
+    """A resident said "I'm back" while the schedule had the home empty."""
+
+    household = models.ForeignKey(Household, models.CASCADE, related_name="returns")
+    at_s = models.BigIntegerField()
+
+    def __str__(self) -> str:
+        return f"Back at {self.at_s}"
+
 
 class UsualAbsence(models.Model):
     household = models.ForeignKey(Household, models.CASCADE, related_name="usual_absences")
@@ -29,6 +43,7 @@ class UsualAbsence(models.Model):
 
     class Meta:
         ordering = ["weekday", "start"]
+        constraints = [models.UniqueConstraint(fields=["household", "weekday", "start", "end"], name="same_hours_once")]
 
     def __str__(self) -> str:
         return f"{self.get_weekday_display()}, {self.start:%H:%M} to {self.end:%H:%M}"

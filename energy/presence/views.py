@@ -1,39 +1,32 @@
-"""The presence page."""
+"""The presence page, and the pages that edit one of its rows."""
 
 import time
 
+from django import forms
 from django.contrib import messages
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from energy.history.occupancy import Occupancy
+from energy.history.refresh import catch_up
 from energy.presence import plans
-from energy.presence.forms import AbsenceForm, SensorForm
-from energy.presence.models import UsualAbsence
+from energy.presence.forms import AbsenceForm, ScheduleForm, ScheduleRowForm, SensorForm
 from households import jobs
 from households.access import Level, household_page
 from households.models import Household, Sensor
-from households.refusal import Refusal
+
+_PAGE_SIZE = 10
 
 
 @household_page()
 def presence(request: HttpRequest, household: Household) -> HttpResponse:
-    form, now = AbsenceForm(request.POST or None), int(time.time())
+    form = ScheduleForm(request.POST or None)
     if form.is_valid():
-        hours = {name: form.cleaned_data[name] for name in ("start", "end")}
-        added = [UsualAbsence(household=household, weekday=day, **hours) for day in form.cleaned_data["weekdays"]]
-        plans.change_schedule(household, add=added)
+        plans.change_schedule(household, add=form.rows)
         return _relabel(request, household)
-    occupied = Occupancy(household).trace(None, now, now + 1).values[0]
-    context = {
-        "form": form,
-        "state": "home" if occupied == 1 else "empty" if occupied == 0 else "unknown",
-        "away_since": plans.away_since(household),
-        "absences": household.usual_absences.all(),
-        "sensors": [SensorForm(instance=sensor) for sensor in Sensor.objects.filter(household=household)],
-    }
-    return render(request, "presence/presence.html", context)
+    return _page(request, household, form=form)
 
 
 @household_page()
@@ -44,8 +37,39 @@ def away(request: HttpRequest, household: Household) -> HttpResponse:
 
 
 @household_page()
+def new_absence(request: HttpRequest, household: Household) -> HttpResponse:
+    form = AbsenceForm(request.POST or None)
+    if form.is_valid():
+        plans.add_absence(household, *form.period)
+        return _relabel(request, household)
+    return _page(request, household, absence_form=form)
+
+
+@household_page()
+def absence(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
+    row = get_object_or_404(household.aways, pk=pk)
+    if "remove" in request.POST:
+        plans.remove_absence(row)
+        return _relabel(request, household)
+    form = AbsenceForm(request.POST or None, row)
+    if form.is_valid():
+        plans.change_absence(row, *form.period)
+        return _relabel(request, household)
+    return render(request, "presence/edit.html", {"form": form, "heading": "Edit an absence"})
+
+
+@household_page()
+def schedule_row(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
+    form = ScheduleRowForm(request.POST or None, get_object_or_404(household.usual_absences, pk=pk))
+    if form.is_valid():
+        plans.change_schedule(household, add=form.rows, remove=[pk])
+        return _relabel(request, household)
+    return render(request, "presence/edit.html", {"form": form, "heading": "Edit the schedule"})
+
+
+@household_page()
 @require_POST
-def remove_absence(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
+def remove_schedule_row(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
     plans.change_schedule(household, remove=[get_object_or_404(household.usual_absences, pk=pk).pk])
     return _relabel(request, household)
 
@@ -55,9 +79,27 @@ def remove_absence(request: HttpRequest, household: Household, pk: int) -> HttpR
 def sensor(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
     form = SensorForm(request.POST, instance=get_object_or_404(Sensor, household=household, pk=pk))
     if not form.is_valid():
-        raise Refusal("Choose what the sensor tells, and one of this household's rooms.")
+        return _page(request, household, refused_sensor=form)
     form.save()
     return _relabel(request, household)
+
+
+def _page(request: HttpRequest, household: Household, **sent: forms.BaseForm) -> HttpResponse:
+    catch_up(household)
+    now, occupancy, refused = int(time.time()), Occupancy(household), sent.get("refused_sensor")
+    occupied = occupancy.trace(None, now, now + 1).values[0]
+    sensors = [SensorForm(instance=sensor) for sensor in Sensor.objects.filter(household=household)]
+    context = {
+        "form": ScheduleForm(None),
+        "absence_form": AbsenceForm(None),
+        "state": "home" if occupied == 1 else "empty" if occupied == 0 else "unknown",
+        "away_since": plans.away_since(household, now),
+        "scheduled": occupancy.scheduled(now),
+        "schedule": household.usual_absences.all(),
+        "page": Paginator(household.aways.order_by("-start_s", "-pk"), _PAGE_SIZE).get_page(request.GET.get("page")),
+        "sensors": [refused if refused and refused.prefix == form.prefix else form for form in sensors],
+    }
+    return render(request, "presence/presence.html", context | sent)
 
 
 def _relabel(request: HttpRequest, household: Household) -> HttpResponse:

@@ -140,3 +140,15 @@ def test_only_a_real_use_of_a_hand_started_appliance_is_activity():
     outline, _ = apply_rules(power, Spans.of(), Thresholds(5, 20), needs_presence=True)
     assert list(activity_of(outline, Kind.KETTLE)) == [(500, 501)]
     assert not len(activity_of(outline, Kind.HEATER))
+
+
+def test_movement_on_the_way_out_does_not_delay_an_absence():
+    hall = sensor(Sense.MOTION, (8, 1), (9, 0), room="hall")
+    assert empty_hours([hall], away=[(9 * HOUR + 36, 12 * HOUR)]) == [(9.01, 12)]
+
+
+def test_a_return_holds_across_adjoining_hours_and_in_any_window():
+    shift = [WeeklyAbsence(3, time(22), time(0)), WeeklyAbsence(4, time(0), time(6))]
+    said = {"schedule": shift, "returns": [23 * HOUR]}
+    assert empty_hours([], end=9 * DAY_S, **said) == [(22, 23), (190, 198)]
+    assert empty_hours([], start=DAY_S, end=2 * DAY_S, **said) == []

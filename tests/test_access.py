@@ -42,6 +42,7 @@ RULES = [
     (WRITE_TOKEN, WRITE_TOKEN, "influx-write influx-write-2"),
     (MEMBERS, MEMBERS, "overview alerts alerts-acknowledge alert thresholds costs report tariffs"),
     (MEMBERS, MEMBERS, "appliance appliance-scatter appliance-heatmap channel-timeline uploads upload undo-import"),
+    (MEMBERS, MEMBERS, "new-absence absence schedule-row"),
     (MEMBERS, MEMBERS, "presence away remove-absence notifications cnn-model cnn-model-version"),
     (MEMBERS, MEMBERS, "identify identify-simulated identify-batch identify-csv identify-delete identify-capture"),
     (MEMBERS, MEMBERS, "identify-ask identify-library identify-label identify-comparison"),

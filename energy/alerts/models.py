@@ -1,5 +1,6 @@
 """One alert for each episode in force, and what outlives it: its id, and what residents decided about it."""
 
+from datetime import datetime
 from typing import Any
 
 from django.conf import settings
@@ -38,6 +39,11 @@ class Handling(models.Model):
     @property
     def handling(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in UNHANDLED}
+
+    def silenced_by(self, user_id: int, at: datetime) -> bool:
+        """Whether this resident asked to hear no more of it. The others who were told still want its all-clear."""
+        snoozed = self.snoozed_until is not None and self.snoozed_until > at
+        return (snoozed and self.snoozed_by_id == user_id) or (self.normal and self.acknowledged_by_id == user_id)
 
 
 class AlertQuerySet(models.QuerySet["Alert"]):

@@ -12,6 +12,7 @@ from energy.dashboard.calendar import PRESETS
 from energy.dashboard.limits import NAMES
 from energy.detection.episodes import OVERLOAD_S
 from energy.detection.thresholds import OVERLOAD_SHARE, Thresholds
+from households.editing import keep_newer_changes
 from households.models import THRESHOLD_FIELDS, Appliance
 from households.refusal import Refusal
 
@@ -87,6 +88,7 @@ class ApplianceForm(forms.ModelForm):
         for field in THRESHOLD_FIELDS:
             value = getattr(learned, field)
             self.fields[field].widget.attrs["placeholder"] = f"Learned: {'no limit' if value is None else f'{value:g}'}"
+        keep_newer_changes(self)
 
     @property
     def changes(self) -> dict[str, Any]:

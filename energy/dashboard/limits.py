@@ -20,6 +20,13 @@ NAMES = {
     "alert_source": "Alerts come from",
 }
 
+_CONSEQUENCES = {
+    "standby_max_w": "At or below this it will count as off, and raise no alert.",
+    "active_max_w": "Only power near this or above will be an alert.",
+    "max_run_minutes": "Only a longer run will be an alert.",
+    "needs_presence": "It will never raise an alert for being left on in an empty home.",
+}
+
 
 @dataclass(frozen=True)
 class Limit:
@@ -35,6 +42,11 @@ def limits_of(appliance: Appliance, in_force: Thresholds) -> list[Limit]:
         Limit(field, NAMES[field], value_text(field, getattr(in_force, field)), field in chosen)
         for field in THRESHOLD_FIELDS
     ]
+
+
+def offered(changes: dict[str, Any]) -> list[tuple[str, str, str]]:
+    """Each setting's name, its new value, and what that means from now on."""
+    return [(NAMES[field], value_text(field, value), _CONSEQUENCES.get(field, "")) for field, value in changes.items()]
 
 
 def value_text(field: str, value: Any) -> str:

@@ -22,6 +22,7 @@ from energy.detection.habits import (
     thermostat_runs,
 )
 from energy.detection.outline import Flag, Outline
+from energy.detection.presence import FLAP_S
 from energy.detection.profiles import PROFILES, Profile
 from energy.detection.thresholds import Thresholds
 from energy.series.spans import Spans
@@ -107,6 +108,8 @@ class _Finder:
             rests = between(vacant)
             unattended = (self.cycling - self.on) & self.outline.where(Flag.EMPTY)
             vacant |= rests[covered_s(rests, unattended) == rests.lengths_s] & self.known
+        # Labels take stated presence to the second, but its flicker must not add up to an absence.
+        vacant -= self.outline.where(Flag.OCCUPIED).bridged(FLAP_S)
         for held in self._lasting(vacant, VACANCY_S):
             cause = Cause.LEFT_CYCLING if self._cycles(held) else Cause.LEFT_ON
             yield from self._episode(held, VACANCY_S, "vacancy", cause, None, urgent=self.profile.hot)

@@ -135,13 +135,14 @@ def _habits(power: Trace, limits: Thresholds, profile: Profile, meter: Habits, b
     uses = across_dropouts(on, known, rest_s if cycling else 1) - long_dropouts(known)
 
     known_s = known.lengths_s.sum()
-    always_on = bool(profile.may_stay_on and len(uses) and covered_s(uses, known).sum() >= 0.9 * known_s)
-    # A first day of an iron that never cools is a fault, not a way of life.
+    always_on = bool(not profile.hot and len(uses) and covered_s(uses, known).sum() >= 0.9 * known_s)
+    # A first day of a washing machine that never stops is a fault, not a way of life.
     always_on &= bool(known_s >= ENOUGH_DAYS * DAY_S) or profile.max_run_minutes is None
     minutes = profile.max_run_minutes
     if len(uses) >= (FEWEST_RUNS if minutes is None else ENOUGH_RUNS):
         patience = profile.patience_minutes * (1 if len(uses) >= ENOUGH_RUNS else 2)
         minutes = max(_too_long_minutes(uses, profile), patience)
+        minutes = min(minutes, profile.safe_run_minutes or minutes)
     # One day says little of how long an unknown load or a mix of loads may run.
     strange = profile.varies and profile.jump is None and known_s < 2 * DAY_S
     timed = not (always_on or strange or _blurred(blur_s, profile))

@@ -41,6 +41,7 @@ class Flag:
     SWITCH_OFF = 128
     AVERAGED = 256  # read from means over intervals
     COARSE = 512  # read at a step too long to show a break in a run
+    OCCUPIED = 1024  # somebody is known to be there
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,7 +21,11 @@ class Profile:
     brief_bursts: bool = False  # its thermostat heats for seconds at a time
     hot: bool = False  # a fire risk when forgotten
     cools: bool = False
-    may_stay_on: bool = True  # so days without a break are a habit, not a fault
+
+    @property
+    def safe_run_minutes(self) -> float | None:
+        """For a hot kind, the most that its longest run can become unless an admin types a value."""
+        return self.max_run_minutes if self.hot else None
 
 
 _PROGRAMME = Profile(8, 180, 360, active_share=0)
@@ -36,7 +40,7 @@ PROFILES = {
     Kind.FAN: Profile(4, 180, varies=True, jump=3, steady=True),
     Kind.AIR_CONDITIONER: Profile(40, 480, varies=True, thermostat_rest_s=1200),
     Kind.HEATER: Profile(25, 240, 720, jump=1.8, thermostat_rest_s=1800, hot=True),
-    Kind.IRON: Profile(8, 60, 120, jump=1.8, thermostat_rest_s=1200, brief_bursts=True, hot=True, may_stay_on=False),
+    Kind.IRON: Profile(8, 60, 120, jump=1.8, thermostat_rest_s=1200, brief_bursts=True, hot=True),
     Kind.OVEN: Profile(30, 180, 360, thermostat_rest_s=1200, hot=True),
     Kind.KETTLE: Profile(25, 10, 20, has_settings=False, jump=1.3, self_timed=True, hot=True),
     Kind.MICROWAVE: Profile(30, 30, 90, has_settings=False, jump=1.3, self_timed=True, hot=True),

@@ -34,7 +34,13 @@ def runs(power: Trace, limits: Thresholds, *, was_on: bool = False) -> Spans:
 
 
 def apply_rules(
-    power: Trace, empty: Spans, limits: Thresholds, *, needs_presence: bool, before: RuleState = UNSEEN
+    power: Trace,
+    empty: Spans,
+    limits: Thresholds,
+    *,
+    needs_presence: bool,
+    before: RuleState = UNSEEN,
+    occupied: Spans | None = None,
 ) -> tuple[Outline, list[RuleState]]:
     """The outline of a trace, and the state at each midnight UTC within it and at its end."""
     midnights = np.arange(power.start // DAY_S + 1, (power.end - 1) // DAY_S + 1) * DAY_S
@@ -65,6 +71,8 @@ def apply_rules(
         Flag.AVERAGED: averaged,
         Flag.COARSE: coarse,
     }
+    if occupied:
+        conditions[Flag.OCCUPIED] = occupied
     if limits.overload_w is not None:
         conditions[Flag.HIGH] = power.where(power.values >= np.float32(limits.overload_w))
     if limits.max_run_minutes is not None:

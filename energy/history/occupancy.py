@@ -43,6 +43,10 @@ class Occupancy:
         occupied = self.trace(appliance.room_id, start, end)
         return occupied.where(occupied.values == 0)
 
+    def occupied(self, appliance: Appliance, start: int, end: int) -> Spans:
+        occupied = self.trace(appliance.room_id, start, end)
+        return occupied.where(occupied.values == 1)
+
     def scheduled(self, at: int) -> bool:
         """Whether the schedule has the home empty, and nobody has said that they are back."""
         zone = self._household.zone

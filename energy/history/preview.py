@@ -52,8 +52,11 @@ def preview(appliance: Appliance, changes: dict[str, Any], start: int, end: int)
     # A run that is too long at the start of the period began at least that long before it.
     lead_s = CONTEXT_S + min(round(60 * (limits.max_run_minutes or 0)), RECENT_DAYS * DAY_S)
     for power in whole_days(appliance, start - lead_s, end):
-        empty = occupancy.empty(changed, power.start, power.end)
-        part, states = apply_rules(power, empty, limits, needs_presence=changed.attended, before=states[-1])
+        window = changed, power.start, power.end
+        empty, occupied = occupancy.empty(*window), occupancy.occupied(*window)
+        part, states = apply_rules(
+            power, empty, limits, needs_presence=changed.attended, before=states[-1], occupied=occupied
+        )
         parts.append(part)
     outline = Outline.joined(parts, parts[0].start, parts[-1].end)
     if changed.alert_source == Appliance.AlertSource.CNN:

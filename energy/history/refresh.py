@@ -194,8 +194,10 @@ def _relabel(
         if start != done_until:
             state = days.state_at(appliance.pk, start)
         power = read.pop((start, end), None) or store.trace(appliance.pk, start, end)
-        empty = occupancy.empty(appliance, start, end)
-        outline, states = apply_rules(power, empty, limits, needs_presence=appliance.attended, before=state)
+        empty, occupied = occupancy.empty(appliance, start, end), occupancy.occupied(appliance, start, end)
+        outline, states = apply_rules(
+            power, empty, limits, needs_presence=appliance.attended, before=state, occupied=occupied
+        )
         rows.update(days.days_of(appliance.pk, power, outline, states))
         state, done_until = states[-1], end
         if not (todo and todo[0][0] == end) and state != days.state_at(appliance.pk, end):

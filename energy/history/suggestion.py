@@ -1,21 +1,27 @@
-"""The change of settings that would have kept an alert quiet, proved by replaying its readings."""
+"""The change of settings that would have kept an alert quiet, and its other effects, found by replaying readings."""
 
 import math
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from energy.alerts.matching import overlaps
 from energy.alerts.models import Alert
-from energy.detection.episodes import OVERLOAD_S, Episode
+from energy.alerts.reconcile import detected
+from energy.detection.episodes import CONTEXT_S, OVERLOAD_S, Episode
+from energy.detection.profiles import PROFILES
 from energy.detection.thresholds import OVERLOAD_SHARE
 from energy.history import profiles
 from energy.history.preview import preview
 from energy.series import store
+from energy.series.spans import Spans
 from households.models import Appliance
 
 _MARGIN = 1.05
 _IDLE_SHARE = 0.25  # of its greatest power; below that, an appliance that seemed to be left on was on standby
 _MOST_STEPS = 5
+_MOST_REPLAYED = 50
 # With its vacancy gone, a long run that the vacancy had absorbed would be an alert in its place.
 _TO_QUIETEN: dict[str, tuple[str, ...]] = {
     Alert.Kind.OVERLOAD: (Alert.Kind.OVERLOAD,),
@@ -24,8 +30,15 @@ _TO_QUIETEN: dict[str, tuple[str, ...]] = {
 }
 
 
+@dataclass(frozen=True)
+class SideEffects:
+    gone: list[Alert]
+    new: list[Episode]
+    unchecked: int  # older alerts that were not replayed
+
+
 def suggestion(alert: Alert) -> dict[str, Any]:
-    """Changes for `save_appliance`. There are none where no setting governs the alert."""
+    """Changes for `save_appliance`. There are none if no setting governs the alert, or none can safely."""
     if alert.kind not in _TO_QUIETEN:
         return {}
     appliance = alert.channel.appliance
@@ -34,9 +47,35 @@ def suggestion(alert: Alert) -> dict[str, Any]:
         replayed = preview(appliance, changes, alert.start_s, alert.end_s).episodes
         left = [episode for episode in replayed if episode.kind in _TO_QUIETEN[alert.kind]]
         if not left:
-            return changes
+            return {} if _disarms(appliance, changes) else changes
         changes |= _against(appliance, left[0])
     return {}
+
+
+def side_effects(alert: Alert, changes: dict[str, Any]) -> SideEffects:
+    """What the changes would do around the appliance's latest other alerts, and around this one."""
+    appliance = alert.channel.appliance
+    others = detected(appliance).exclude(pk=alert.pk).select_related("channel", "household")
+    checked = list(others[:_MOST_REPLAYED])
+    periods = Spans.of((each.start_s, each.end_s) for each in [alert, *checked]).bridged(CONTEXT_S)
+    found = [episode for period in periods for episode in preview(appliance, changes, *period).episodes]
+    stored = list(detected(appliance).during(periods.start[0], periods.end[-1]))
+    near = overlaps([(each.start, each.end) for each in found], [(each.start_s, each.end_s) for each in stored])
+    same = [[stored[i] for i in indices if stored[i].kind == e.kind] for e, indices in zip(found, near, strict=True)]
+    staying = {each.pk for alerts in same for each in alerts}
+    return SideEffects(
+        gone=[each for each in checked if each.pk not in staying],
+        new=[episode for episode, alerts in zip(found, same, strict=True) if not alerts],
+        unchecked=others.count() - len(checked),
+    )
+
+
+def _disarms(appliance: Appliance, changes: dict[str, Any]) -> bool:
+    """Whether a hot appliance could then be left on unnoticed. A higher standby ceiling hides a low setting."""
+    safe_minutes = PROFILES[appliance.judged_as].safe_run_minutes
+    if safe_minutes is None:
+        return False
+    return "needs_presence" in changes or "standby_max_w" in changes or changes.get("max_run_minutes", 0) > safe_minutes
 
 
 def _against(appliance: Appliance, episode: Episode) -> dict[str, Any]:

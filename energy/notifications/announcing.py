@@ -11,7 +11,7 @@ from energy.alerts.models import Alert
 from energy.history.models import Day
 from energy.notifications.models import Delivery, Subscription
 from energy.series.spans import DAY_S
-from households.times import midnight, second_of
+from households.times import instant, midnight, second_of
 
 # An alert found longer than this after its end is history, however it arrived.
 _FRESH_S = 900
@@ -62,7 +62,9 @@ def _next_event(alert: Alert, subscription: Subscription, told: dict[str, Delive
         wanted = (alert.urgent or not subscription.urgent_only) and second_of(subscription.created_at) < over_s
         handled = alert.acknowledged_at or (alert.snoozed_until and alert.snoozed_until > now)
         return Delivery.Event.ALERT if wanted and not handled else None
-    if Delivery.Event.CLEAR in told or not subscription.all_clear or alert.normal or over_s > second_of(now):
+    if Delivery.Event.CLEAR in told or not subscription.all_clear or over_s > second_of(now):
+        return None
+    if alert.silenced_by(subscription.user_id, instant(over_s)):
         return None
     if announcement.sent_at is None or second_of(announcement.sent_at) >= over_s:
         return None

@@ -6,6 +6,7 @@ from django.db import transaction
 
 from energy.notifications.media import MEDIA
 from energy.notifications.models import Subscription
+from households.editing import keep_newer_changes
 from households.refusal import Refusal
 
 MOST_SUBSCRIPTIONS = 10
@@ -17,6 +18,11 @@ class PreferencesForm(forms.ModelForm):
         fields = ["quiet_from", "quiet_until", "urgent_only", "all_clear", "weekly"]
         widgets = {name: forms.TimeInput({"type": "time"}, "%H:%M") for name in ("quiet_from", "quiet_until")}
         help_texts = {"quiet_from": "Urgent alerts still come. The rest wait."}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.instance.pk:
+            keep_newer_changes(self)
 
     def clean(self) -> None:
         if (self.cleaned_data.get("quiet_from") is None) != (self.cleaned_data.get("quiet_until") is None):

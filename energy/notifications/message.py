@@ -4,15 +4,14 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any
 
-from django.conf import settings
 from django.urls import reverse
 
 from energy.alerts import wording
-from energy.alerts.models import Alert
 from energy.money.prices import Prices, amount
 from energy.notifications.models import Delivery
 from energy.reports.report import alert_entries, report
 from households.models import Household
+from households.site_address import site_url
 from households.times import instant, second_of
 
 
@@ -45,12 +44,11 @@ def compose(delivery: Delivery) -> Message | None:
     if parts is None:
         return None
     name = f"{delivery.event}-{delivery.key}-{delivery.subscription_id}"
-    return Message(name, delivery.event, household.slug, **parts | {"url": settings.SITE_URL + parts["url"]})
+    return Message(name, delivery.event, household.slug, **parts | {"url": site_url() + parts["url"]})
 
 
 def _alert(household: Household, delivery: Delivery) -> dict[str, Any] | None:
-    same_place = Alert.objects.filter(channel=delivery.channel_id, kind=delivery.alert_kind)
-    alert = delivery.alert or same_place.during(delivery.at_s - 1, delivery.at_s + 1).first()
+    alert = delivery.current_alert
     if alert is None or (delivery.event == Delivery.Event.ALERT and alert.acknowledged_at):
         return None
     entry = alert_entries(household, [alert])[0]

@@ -72,3 +72,8 @@ class Delivery(models.Model):
 
     def __str__(self) -> str:
         return self.subject or self.get_event_display()
+
+    @property
+    def current_alert(self) -> Alert | None:
+        same_place = Alert.objects.filter(channel=self.channel_id, kind=self.alert_kind)
+        return self.alert or same_place.during(self.at_s - 1, self.at_s + 1).first()

@@ -64,7 +64,8 @@ def send(pk: int, now: datetime) -> None:
         row.update(state=Delivery.State.DROPPED)
         return
     is_test = delivery.event == Delivery.Event.TEST
-    snoozed_until = delivery.alert.snoozed_until if delivery.alert else None
+    alert = delivery.current_alert if delivery.event == Delivery.Event.ALERT else None
+    snoozed_until = alert.snoozed_until if alert else None
     held_until = None if message.urgent or is_test else quiet_ends(subscription, now)
     if held_until := snoozed_until if snoozed_until and snoozed_until > now else held_until:
         row.update(due_at=held_until, attempts=tried, subject=message.subject[:300])

@@ -27,17 +27,7 @@ def notifications(request: HttpRequest, household: Household) -> HttpResponse:
     if form.is_valid() and form.add():
         messages.success(request, "Added. Send a test to see that it reaches you.")
         return redirect("notifications", household.slug)
-    mine = household.subscriptions.filter(user=request.user.pk).select_related("user")
-    context = {
-        "form": form,
-        "subscriptions": [
-            (each, MEDIA[each.medium].describe(each), PreferencesForm(instance=each, prefix=str(each.pk)))
-            for each in mine
-        ],
-        "deliveries": Delivery.objects.filter(subscription__in=mine).select_related("subscription")[:30],
-        "email_configured": settings.EMAIL_CONFIGURED,
-    }
-    return render(request, "notifications/notifications.html", context)
+    return _page(request, household, form)
 
 
 @household_page()
@@ -57,5 +47,21 @@ def subscription(request: HttpRequest, household: Household, pk: int) -> HttpRes
         mine.deliveries.filter(state=Delivery.State.WAITING, attempts=0).update(due_at=now)
         messages.success(request, "Saved.")
     else:
-        raise Refusal("Give both ends of the quiet hours, or neither.")
+        return _page(request, household, SubscriptionForm(), refused=form)
     return redirect("notifications", household.slug)
+
+
+def _page(
+    request: HttpRequest, household: Household, form: SubscriptionForm, refused: PreferencesForm | None = None
+) -> HttpResponse:
+    mine = household.subscriptions.filter(user=request.user.pk).select_related("user")
+    preferences = {each.pk: PreferencesForm(instance=each, prefix=str(each.pk)) for each in mine}
+    if refused:
+        preferences[refused.instance.pk] = refused
+    context = {
+        "form": form,
+        "subscriptions": [(each, MEDIA[each.medium].describe(each), preferences[each.pk]) for each in mine],
+        "deliveries": Delivery.objects.filter(subscription__in=mine).select_related("subscription")[:30],
+        "email_configured": settings.EMAIL_CONFIGURED,
+    }
+    return render(request, "notifications/notifications.html", context)

@@ -1,12 +1,12 @@
 import calendar
-from datetime import datetime, time
+from datetime import datetime
 
 from django import forms
 from django.http import QueryDict
 from django.utils import timezone
 
 from energy.presence.models import Away, UsualAbsence
-from energy.presence.plans import BACKWARDS, NO_HOURS
+from energy.presence.plans import BACKWARDS
 from households.editing import keep_newer_changes
 from households.models import Sensor
 from households.times import instant, second_of
@@ -25,7 +25,7 @@ class _HoursForm(forms.Form):
 
     def clean(self) -> None:
         if not self.errors and self.cleaned_data["start"] == self.cleaned_data["end"]:
-            raise forms.ValidationError(NO_HOURS)
+            raise forms.ValidationError("The two times must differ. For a whole day, give 00:00 to 23:59.")
 
 
 class ScheduleForm(_HoursForm):
@@ -38,10 +38,6 @@ class ScheduleForm(_HoursForm):
     )
     field_order = ["weekdays"]
 
-    @property
-    def rows(self) -> list[tuple[int, time, time]]:
-        return [(day, self.cleaned_data["start"], self.cleaned_data["end"]) for day in self.cleaned_data["weekdays"]]
-
 
 class ScheduleRowForm(_HoursForm):
     weekday = forms.TypedChoiceField(label="On", choices=list(enumerate(calendar.day_name)), coerce=int)
@@ -49,10 +45,7 @@ class ScheduleRowForm(_HoursForm):
 
     def __init__(self, data: QueryDict | None, row: UsualAbsence) -> None:
         super().__init__(data, initial={"weekday": row.weekday, "start": row.start, "end": row.end})
-
-    @property
-    def rows(self) -> list[tuple[int, time, time]]:
-        return [(self.cleaned_data["weekday"], self.cleaned_data["start"], self.cleaned_data["end"])]
+        keep_newer_changes(self)
 
 
 def _check_year(moment: datetime) -> None:

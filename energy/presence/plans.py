@@ -13,13 +13,12 @@ from energy.history.models import Use
 from energy.history.occupancy import Occupancy
 from energy.history.refresh import catch_up, refresh_household
 from energy.history.staleness import mark_presence
-from energy.presence.models import Away
+from energy.presence.models import Away, UsualAbsence
 from households.models import Household
 from households.refusal import Refusal
 
 MOST_ABSENCES = 70
 BACKWARDS = "An absence must end after it starts."
-NO_HOURS = "The two times must differ. For a whole day, give 00:00 to 23:59."
 
 
 def away_since(household: Household, now: int) -> int | None:
@@ -67,19 +66,28 @@ def remove_absence(absence: Away) -> None:
 
 
 @transaction.atomic
-def change_schedule(
-    household: Household, *, add: Iterable[tuple[int, time, time]] = (), remove: Iterable[int] = ()
-) -> None:
-    """Remove rows by id, and add those weekdays and hours that it does not have."""
+def add_to_schedule(household: Household, weekdays: Iterable[int], start: time, end: time) -> None:
     _queue_up(household)
-    household.usual_absences.filter(pk__in=remove).delete()
-    for weekday, start, end in add:
-        if start == end:
-            raise Refusal(NO_HOURS)
+    for weekday in weekdays:
         household.usual_absences.get_or_create(weekday=weekday, start=start, end=end)
     if household.usual_absences.count() > MOST_ABSENCES:
         raise Refusal(f"A schedule can have at most {MOST_ABSENCES} entries.")
     mark_presence(household.pk)
+
+
+@transaction.atomic
+def change_schedule_row(row: UsualAbsence, weekday: int, start: time, end: time) -> None:
+    _queue_up(row.household)
+    rows, hours = row.household.usual_absences, {"weekday": weekday, "start": start, "end": end}
+    rows.filter(**hours).exclude(pk=row.pk).delete()
+    rows.filter(pk=row.pk).update(**hours)
+    mark_presence(row.household_id)
+
+
+@transaction.atomic
+def remove_schedule_row(row: UsualAbsence) -> None:
+    row.delete()
+    mark_presence(row.household_id)
 
 
 def _leave(household: Household, now: int) -> None:

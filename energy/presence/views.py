@@ -24,7 +24,7 @@ _PAGE_SIZE = 10
 def presence(request: HttpRequest, household: Household) -> HttpResponse:
     form = ScheduleForm(request.POST or None)
     if form.is_valid():
-        plans.change_schedule(household, add=form.rows)
+        plans.add_to_schedule(household, **form.cleaned_data)
         return _relabel(request, household)
     return _page(request, household, form=form)
 
@@ -60,9 +60,10 @@ def absence(request: HttpRequest, household: Household, pk: int) -> HttpResponse
 
 @household_page()
 def schedule_row(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
-    form = ScheduleRowForm(request.POST or None, get_object_or_404(household.usual_absences, pk=pk))
+    row = get_object_or_404(household.usual_absences, pk=pk)
+    form = ScheduleRowForm(request.POST or None, row)
     if form.is_valid():
-        plans.change_schedule(household, add=form.rows, remove=[pk])
+        plans.change_schedule_row(row, **form.cleaned_data)
         return _relabel(request, household)
     return render(request, "presence/edit.html", {"form": form, "heading": "Edit the schedule"})
 
@@ -70,7 +71,7 @@ def schedule_row(request: HttpRequest, household: Household, pk: int) -> HttpRes
 @household_page()
 @require_POST
 def remove_schedule_row(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
-    plans.change_schedule(household, remove=[get_object_or_404(household.usual_absences, pk=pk).pk])
+    plans.remove_schedule_row(get_object_or_404(household.usual_absences, pk=pk))
     return _relabel(request, household)
 
 

@@ -10,19 +10,20 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
-from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.http import url_has_allowed_host_and_scheme, urlencode
 from django.views.decorators.http import require_POST
 
 from energy.alerts import feedback
 from energy.alerts.filters import AlertFilter
 from energy.alerts.models import Alert, AlertQuerySet, WithdrawnAlert
 from energy.dashboard.forms import SNOOZES, AcknowledgeForm, SnoozeForm, cleaned
-from energy.dashboard.limits import NAMES, value_text
+from energy.dashboard.limits import offered
 from energy.dashboard.views.appliance import timeline_settings
 from energy.dashboard.views.thresholds import save_and_relabel
+from energy.detection.profiles import PROFILES
 from energy.history.cnn_labels import agrees
 from energy.history.refresh import catch_up
-from energy.history.suggestion import suggestion
+from energy.history.suggestion import side_effects, suggestion
 from households.access import Level, household_page
 from households.models import Household
 from households.refusal import Refusal
@@ -89,7 +90,10 @@ def alert(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
         "timeline": timeline_settings(shown.channel, start - margin_s, shown.end_s + margin_s),
         "cnn_agrees": agrees(shown) if appliance and shown.kind != Alert.Kind.SILENT else None,
         "snoozes": SNOOZES,
-        "suggested": {NAMES[field]: value_text(field, value) for field, value in changes.items()},
+        "hot": appliance and PROFILES[appliance.judged_as].hot,
+        "suggested": offered(changes),
+        "offer": urlencode(changes),
+        "effects": side_effects(shown, changes) if changes else None,
     }
     return render(request, "dashboard/alert.html", context)
 
@@ -112,7 +116,11 @@ def _give_feedback(request: HttpRequest, chosen: AlertQuerySet) -> None:
 @household_page(Level.ADMIN)
 @require_POST
 def quieten(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
+    if WithdrawnAlert.objects.filter(household=household, pk=pk).exists():
+        return redirect("alert", household.slug, pk)
     shown = get_object_or_404(Alert, household=household, pk=pk)
     if not (changes := suggestion(shown)):
-        raise Refusal("No change of threshold would have kept this alert quiet.")
+        raise Refusal("There is no change to apply for this alert.")
+    if request.POST.get("offer", urlencode(changes)) != urlencode(changes):
+        raise Refusal("Nothing was applied: the offer changed while its page was open. This is the new one.")
     return save_and_relabel(request, shown.channel.appliance, changes)

@@ -7,6 +7,7 @@ from django.contrib import messages
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
 
 from energy.alerts.models import Alert
 from energy.alerts.reconcile import detected
@@ -67,10 +68,14 @@ def appliance_thresholds(request: HttpRequest, household: Household, pk: int) ->
 
 
 def save_and_relabel(request: HttpRequest, appliance: Appliance, changes: dict[str, Any]) -> HttpResponse:
+    before = set(detected(appliance).values_list("pk", flat=True))
     try:
         save_appliance(appliance, changes, by=request.user.get_username())
     except ValidationError as error:
         raise Refusal(" ".join(error.messages)) from error
     refresh([appliance.pk])
-    messages.success(request, f"Saved. The labels and alerts of {appliance} are up to date.")
+    text = f"Saved. The labels and alerts of {appliance} are up to date."
+    if gone := len(before - set(detected(appliance).values_list("pk", flat=True))):
+        text += f" {gone:,} alert{pluralize(gone, ' is,s are')} gone, and would return if you changed this back."
+    messages.success(request, text)
     return redirect("appliance-thresholds", appliance.household.slug, appliance.pk)

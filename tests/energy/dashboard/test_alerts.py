@@ -80,3 +80,43 @@ def test_a_silent_presence_sensor_has_a_page(resident, household, tv, normal):
     assert "silent for 15 min" in page
     assert "Peak" not in page
     assert "silent for 15 min" in resident.get("/h/home/").text
+
+
+def left_on_three_times(household, name, watts):
+    uses = [(3600, 0), (1800, watts)] * 3
+    import_text(household, plain_file(START, 10, **{name: uses}, occupied=[(16_200, 0)]))
+    return Alert.objects.first().get_absolute_url()
+
+
+def test_an_offer_names_the_other_alerts_that_it_removes(household, admin):
+    url = left_on_three_times(household, "lamp", 40)
+    page = admin.post(url, {"action": "normal"}, follow=True)
+    assert "never raise an alert for being left on" in page.text
+    assert "2 other alerts would go too" in page.text
+    assert admin.post(f"{url}quieten/", {"offer": "active_max_w=50"}).status_code == 400
+    assert "3 alerts are gone" in admin.post(f"{url}quieten/", {"offer": page.context["offer"]}, follow=True).text
+    assert "no longer applies" in admin.post(f"{url}quieten/", follow=True).text
+
+
+@pytest.mark.parametrize("watts", [1000, 200])
+def test_no_offer_disarms_a_hot_appliance(household, admin, watts):
+    Appliance.objects.create(household=household, name="iron", kind="iron", active_max_w=2000)
+    url = left_on_three_times(household, "iron", watts)
+    page = admin.post(url, {"action": "normal"}, follow=True).text
+    assert ("gets hot" in page, "Apply this change" in page) == (True, False)
+    assert admin.post(f"{url}quieten/").status_code == 400
+    assert Alert.objects.count() == 3
+
+
+@pytest.mark.parametrize(("hours", "offer"), [(2, {"max_run_minutes": 130}), (72, {})])
+def test_an_offer_lengthens_a_heaters_run_only_as_far_as_is_safe(household, hours, offer):
+    Appliance.objects.create(household=household, name="heater", kind="heater", max_run_minutes=60)
+    import_text(household, plain_file(START, 60, heater=[(hours * 3600, 1000)]))
+    assert suggestion(Alert.objects.get()) == offer
+
+
+def test_a_heater_keeps_its_one_urgent_alert_as_its_third_day_arrives(household):
+    import_text(household, plain_file(START, 60, heater=[(48 * 3600, 1000)]))
+    pk = Alert.objects.get().pk
+    import_text(household, plain_file(START + 48 * 3600, 60, heater=[(24 * 3600, 1000)]))
+    assert Alert.objects.values_list("pk", "urgent", "end_s").get() == (pk, True, START + 72 * 3600)

@@ -129,6 +129,18 @@ def test_an_iron_that_never_cools_for_days_is_no_always_on_load():
     assert alerts("iron", np.resize(np.repeat([1000.0, 0.0], [12, 88]), (4, DAY_S))) == ["overrun"]
 
 
+@pytest.mark.parametrize("step_s", [10, 900])
+@pytest.mark.parametrize("days", [2, 3, 7])
+@pytest.mark.parametrize("name", ["heater", "oven", "iron", "kettle", "microwave"])
+def test_a_hot_appliance_that_never_goes_off_has_one_urgent_alert_however_long_that_lasts(name, days, step_s):
+    found = episodes_of(recording(name, np.full((days, DAY_S), 1000.0), step_s))
+    assert [(episode.kind, episode.urgent, episode.end) for episode in found] == [("overrun", True, days * DAY_S)]
+
+
+def test_a_heater_that_is_forgotten_every_day_does_not_make_that_a_habit():
+    assert alerts("heater", np.resize(np.repeat([1000.0, 0.0], [15 * HOUR, 9 * HOUR]), (8, DAY_S))) == ["overrun"] * 8
+
+
 def test_an_iron_that_was_never_seen_in_use_has_its_kinds_longest_run():
     assert learn([], Kind.IRON).thresholds.max_run_minutes == 120
 

@@ -101,6 +101,27 @@ def test_the_all_clear_waits_for_a_reading_that_shows_it(household, subscription
     assert [subject.startswith("All clear") for subject in hook.subjects()] == [False, True]
 
 
+@pytest.mark.parametrize("action", ["snooze", "normal"])
+def test_one_resident_silencing_an_alert_leaves_the_others_their_all_clear(
+    household, resident, admin, subscription, hook, action
+):
+    admin.post("/h/home/notifications/", {"by": "webhook:", "url": hook.url, "all_clear": "on"})
+    alert = live_alert(household)
+    tick()
+    resident.post(alert.get_absolute_url(), {"action": action, "hours": 8})
+    Appliance.objects.get().days.create(
+        day=alert.end_s // DAY_S, revision=1, first_s=0, end_s=alert.end_s + 60, known_s=1, step_s=1, seen=True
+    )
+    tick(minutes=11)
+    tick(hours=9)
+    assert Delivery.objects.values_list("subscription__user", "state").get(event="clear") == (admin.user.pk, "sent")
+
+
+def test_refused_preferences_keep_what_was_typed(resident, subscription):
+    page = resident.post(f"/h/home/notifications/{subscription.pk}/", {f"{subscription.pk}-quiet_from": "21:45"}).text
+    assert ("Give both ends" in page, 'value="21:45"' in page) == (True, True)
+
+
 def test_a_presence_sensor_that_dies_is_no_all_clear(household, subscription, hook):
     alert = live_alert(household, "iron")
     tick()

@@ -6,6 +6,7 @@ from django.core.management import call_command
 
 from energy.imports.importing import undo
 from energy.presence import plans
+from energy.reports.report import report
 from energy.series.spans import DAY_S
 from households.refusal import Refusal
 from households.times import instant
@@ -77,7 +78,7 @@ def test_a_kettle_boiled_before_leaving_does_not_overrule_the_switch_but_one_boi
 
 def test_coming_back_ends_a_scheduled_absence_until_the_next(household):
     import_text(household, plain_file(START, 60, lamp=[(2 * DAY_S, 40)]))
-    plans.change_schedule(household, add=[(day, clock(9), clock(17)) for day in (0, 1)])
+    plans.add_to_schedule(household, (0, 1), clock(9), clock(17))
     plans.set_away(household, False, START + 12 * HOUR)
     assert vacancies(household) == [(9 * HOUR, 12 * HOUR), (33 * HOUR, 41 * HOUR)]
     plans.set_away(household, True, START + 14 * HOUR)
@@ -87,7 +88,7 @@ def test_coming_back_ends_a_scheduled_absence_until_the_next(household):
 
 def test_the_page_offers_coming_back_during_a_scheduled_absence(household, resident):
     hours = [instant(time.time() + offset).time() for offset in (-HOUR, HOUR)]
-    plans.change_schedule(household, add=[(day, *hours) for day in range(7)])
+    plans.add_to_schedule(household, range(7), *hours)
     assert "I'm back" in resident.get("/h/home/presence/").text
     page = resident.post("/h/home/presence/away/", {"away": "no"}, follow=True).text
     assert ("Somebody is home" in page, "I'm back" in page) == (True, False)
@@ -105,9 +106,9 @@ def test_the_same_hours_make_one_row_and_no_hours_are_refused_with_the_form_kept
         resident.post("/h/home/presence/", {"weekdays": days, "start": "09:00", "end": "17:00"})
     page = resident.post("/h/home/presence/", {"weekdays": [4], "start": "09:00", "end": "09:00"}).text
     assert ("must differ" in page, page.count('value="09:00"')) == (True, 2)
-    monday, tuesday = household.usual_absences.all()
+    _, tuesday = household.usual_absences.all()
     resident.post(f"/h/home/presence/schedule/{tuesday.pk}/", {"weekday": 0, "start": "09:00", "end": "17:00"})
-    assert household.usual_absences.get() == monday
+    assert str(household.usual_absences.get()) == "Monday, 09:00 to 17:00"
 
 
 def test_an_alert_keeps_its_handling_when_a_schedule_row_is_removed_and_added_again(household, resident):
@@ -149,3 +150,15 @@ def test_the_away_command_reads_times_in_the_households_zone(household):
     assert vacancies(household) == [(HOUR, 3 * HOUR)]
     with pytest.raises(Refusal, match="must end after"):
         call_command("away", "--household", "Home", "--from", "2026-03-02", "--to", "2026-03-02")
+
+
+@pytest.mark.parametrize(("blip", "alerts"), [(1, 0), (None, 1)])
+def test_stated_presence_that_flickers_raises_no_alert_but_an_absence_with_gaps_does(household, blip, alerts):
+    import_text(household, plain_file(START, 20, tv=[(2 * HOUR, 90)], occupied=[(100, 0), (20, blip)] * 60))
+    assert len(vacancies(household)) == alerts
+
+
+def test_presence_that_drops_out_each_minute_is_labelled_literally_and_raises_no_alert(household):
+    import_text(household, plain_file(START, 20, tv=[(HOUR, 90)], occupied=[(40, 1), (20, 0)] * 60))
+    assert report(household, (START, START + HOUR))["appliances"][0]["seconds"]["vacancy"] == 1200
+    assert vacancies(household) == []

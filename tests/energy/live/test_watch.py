@@ -2,8 +2,10 @@ import random
 
 import pytest
 
-from energy.alerts import wording
+from energy.alerts import feedback, wording
+from energy.history.configure import save_appliance
 from energy.history.models import Feed
+from energy.history.refresh import catch_up, refresh
 from energy.live import silence, watch
 from energy.series.models import Segment, Stale
 from households.models import Appliance, Job
@@ -45,6 +47,43 @@ def test_the_reading_that_completes_an_overload_raises_one_alert_which_ends_afte
     stream(330, 100, every_s=30)
     alert = tv.alerts.get()
     assert (alert.ongoing, alert.start_s, alert.end_s) == (False, began, began + 50)
+
+
+@pytest.mark.parametrize(("watts", "badge"), [(0, "Off since 12:01"), (100, "Under its limit since 12:01")])
+def test_an_alert_says_at_once_that_its_condition_has_stopped_and_when_it_resumes(tv, stream, resident, watts, badge):
+    stream(90, 300)
+    url = tv.alerts.get().get_absolute_url()
+    assert "Still going on" in resident.get(url).text
+    stream(5, watts)
+    page = resident.get(url).text
+    assert (badge in page, "Still going on" in page, "tv drew too much" in page) == (True, False, True)
+    stream(5, 300)
+    assert "Still going on" in resident.get(url).text
+
+
+def test_an_iron_is_urgent_ten_minutes_after_leaving_though_a_kettle_boiled_just_before(
+    household, stream, clock, writer
+):
+    def kettle(watts):
+        return lambda: lines("kettle", clock.now - 25, (30, watts), step_s=5, shape=PLAIN)
+
+    for seconds, watts in ((60, 0), (180, 2000), (240, 0)):
+        stream(seconds, 1000, every_s=30, step_s=5, name="iron", also=kettle(watts))
+    writer.put("/api/v1/households/home/away/", {"away": True}, "application/json")
+    left = clock.now
+    stream(900, 1000, every_s=30, step_s=5, name="iron", also=kettle(0), until=household.alerts.exists)
+    assert (household.alerts.values_list("kind", "urgent").get(), clock.now) == (("vacancy", True), left + 600)
+
+
+def test_a_decision_on_a_live_alert_covers_the_rest_of_it(household, tv, stream):
+    stream(60, 300, every_s=30)
+    feedback.mark_normal(tv.alerts.all(), None)
+    for watts in (250, 300):
+        stream(600, watts, every_s=300)
+    catch_up(household)
+    save_appliance(tv, {"active_max_w": 290}, by="test")
+    refresh([tv.pk])
+    assert [alert.normal for alert in tv.alerts.all()] == [True, True]
 
 
 def test_a_vacancy_is_an_alert_as_it_falls_due_though_its_sensor_spoke_once(tv, stream, clock, writer):

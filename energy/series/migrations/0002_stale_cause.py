@@ -9,6 +9,7 @@ def name_causes(apps, schema_editor):
     marks.filter(live=True, relearn=False).update(cause="live")
     marks.filter(live=True, relearn=True).update(cause="backlog")
     marks.filter(cause="live", end_s=OPEN_END).update(cause="held")
+    schema_editor.connection.check_constraints()  # PostgreSQL alters no table that has checks pending.
 
 
 class Migration(migrations.Migration):

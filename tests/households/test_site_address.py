@@ -2,6 +2,7 @@ import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 
+from energy.notifications.message import compose
 from households.site_address import site_url
 
 LAN = {"Host": "192.168.1.20:8000"}
@@ -25,8 +26,9 @@ def test_every_link_uses_the_address_that_the_site_admin_confirmed_once(owner, r
 
     Client().post("/password/reset/", {"email": resident.user.email}, headers={"Host": "elsewhere.example"})
     shown = owner.post("/h/home/members/", {"role": "resident", "email": "kim@example.org"}).text
+    test = household.subscriptions.create(user=owner.user, medium="email").deliveries.create(event="test", at_s=0)
     reset, invitation = (mail.body for mail in mailoutbox)
-    for text in (reset, invitation, shown):
+    for text in (reset, invitation, shown, compose(test).url):
         assert "http://192.168.1.20:8000/" in text
 
 

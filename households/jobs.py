@@ -80,8 +80,7 @@ def carry_out(job_id: int) -> None:
         with _heartbeat(mine) as progress:
             result = import_string(declared("jobs")[job.kind][0])(job, progress)
     except Question as question:
-        asked = {"question": {"text": question.text, "option": question.option, "choices": question.choices}}
-        _finish(mine, Job.State.FAILED, error=question.text, refused=True, result=asked)
+        _finish(mine, Job.State.FAILED, error=question.text, refused=True, result={"question": question.as_dict()})
     except Refusal as refusal:
         _finish(mine, Job.State.FAILED, error=str(refusal), refused=True)
     except Exception as error:

@@ -17,6 +17,9 @@ class Question(Refusal):
         super().__init__(text, option, choices, column)
         self.text, self.option, self.choices, self.column = text, option, choices, column
 
+    def as_dict(self) -> dict[str, object]:
+        return {"text": self.text, "option": self.option, "choices": list(self.choices), "column": self.column}
+
     def __str__(self) -> str:
         if self.option == "column":
             flags = (f"--column {shlex.quote(f'{self.column}={choice}')}" for choice in self.choices)

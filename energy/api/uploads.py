@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from energy.imports import importing
 from energy.imports.uploads import start_import
-from energy.readers.options import UNITS, Options
+from energy.readers.options import ROLES, UNITS
 from energy.series.models import Source
 from households.job_api import JobSerializer, accepted
 from households.models import Job
@@ -30,6 +30,11 @@ class UploadSerializer(serializers.Serializer[None]):
     file = serializers.ListField(child=serializers.FileField(allow_empty_file=True))
     timezone = serializers.CharField(required=False)
     appliance = serializers.CharField(required=False)
+    column = serializers.ListField(
+        child=serializers.CharField(),
+        required=False,
+        help_text=f"`TITLE=ROLE` or `TITLE=ROLE:UNIT`, once for each column. The roles are {', '.join(ROLES)}.",
+    )
     unit = serializers.ChoiceField(UNITS, required=False)
     counter = serializers.BooleanField(required=False)
     room = serializers.CharField(required=False)
@@ -54,7 +59,7 @@ class Uploads(_SourceRoute, generics.ListAPIView[Source]):
         """Start an import. The finished job's result is its summary."""
         given = UploadSerializer(data=request.data)
         given.is_valid(raise_exception=True)
-        options = Options.from_dict(given.validated_data)
+        options = importing.options_of(given.validated_data)
         importing.settled(options, self.household)
         uploads = receive(self.household, given.validated_data["file"])
         return accepted(

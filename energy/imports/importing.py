@@ -1,9 +1,9 @@
 """The stages of an import: read every file, store them together, label, and sum up."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import islice
+from difflib import get_close_matches
 from tempfile import TemporaryFile
 from typing import Any, BinaryIO
 
@@ -15,23 +15,29 @@ from django.db.models import Max, Min
 from energy.alerts.models import Alert
 from energy.history import days
 from energy.history.refresh import refresh_household
-from energy.history.staleness import mark_channels
 from energy.history.stuck import review_history
+from energy.imports import storing
+from energy.imports.download.archive import Archive
+from energy.imports.download.loading import Download, keep_download, read_download
+from energy.imports.outlook import Outlook
+from energy.imports.overlaps import is_superseded
 from energy.imports.spool import Spool, drop_unfinished, spool
-from energy.readers.files.reading import Options
-from energy.series import store
+from energy.readers.files.reading import Account, Options
+from energy.readers.options import column_correction
 from energy.series.channels import channel_for
-from energy.series.codec import Packed, unpack
-from energy.series.models import Segment, Source
-from energy.series.tracing import trace_of
+from energy.series.models import Source
 from households import jobs
 from households.jobs import Progress, no_progress
 from households.models import Appliance, Household, Job
 from households.refusal import Question, Refusal
-from households.times import instant, zone_named
+from households.times import zone_named
 
-_SEGMENTS_AT_ONCE = 100
-_MOST_DISAGREEMENT = 0.2  # a utility's later export corrects a few estimates, but not most of the energy
+_TITLES_NAMED = 12
+
+
+def options_of(given: Mapping[str, Any]) -> Options:
+    """From the options of the command or the REST route, where `column` is a list of `TITLE=ROLE[:UNIT]`."""
+    return Options.from_dict({**given, "columns": dict(map(column_correction, given.get("column") or ()))})
 
 
 def settled(options: Options, household: Household | None) -> Options:
@@ -42,26 +48,50 @@ def settled(options: Options, household: Household | None) -> Options:
 
 
 @contextmanager
-def reading(files: Sequence[tuple[BinaryIO, str, Options]], progress: Progress) -> Iterator[list[Spool]]:
+def reading(files: Sequence[tuple[BinaryIO, str, Options]], progress: Progress) -> Iterator[list[Spool] | Download]:
     """The first half of an import's progress."""
     with TemporaryFile(dir=settings.DATA_DIR) as scratch:
-        spools = [
-            spool(file, name, options, scratch, _part(progress, index / len(files) / 2, 1 / len(files) / 2))
-            for index, (file, name, options) in enumerate(files)
-        ]
+        for file, name, _ in files:
+            if archive := Archive.of(file):
+                check_alone(name, len(files))
+                yield read_download(archive, name, scratch, _part(progress, 0, 0.5))
+                return
+        spools, accounts = [], [Account() for _ in files]
+        for index, (file, name, options) in enumerate(files):
+            share = _part(progress, index / len(files) / 2, 1 / len(files) / 2)
+            try:
+                spools.append(spool(file, name, options, accounts[index], scratch, share))
+            except Refusal as refusal:
+                # A mistyped title would leave the question that it was meant to answer standing.
+                mistyped = _unknown_titles(files, accounts) if accounts[-1].columns else ""
+                which = f"{name}:" if len(files) > 1 and name not in str(refusal) else ""
+                raise _prefixed(refusal, mistyped, which) from None
+        if mistyped := _unknown_titles(files, accounts):
+            raise Refusal(mistyped)
         drop_unfinished(spools)
         yield spools
 
 
+def check_alone(name: str, files: int) -> None:
+    if files > 1:
+        raise Refusal(f"{name} is a whole household's data. Import it by itself.")
+
+
 @transaction.atomic
-def keep(household: Household, spools: Sequence[Spool]) -> list[tuple[Source, bool]]:
-    """Each file's source, and whether it is new."""
-    if not household.timezone and (zone := next(filter(None, (each.timezone for each in spools)), None)):
-        household.timezone = zone
-        household.save(update_fields=["timezone"])
+def keep(household: Household, read: Sequence[Spool] | Download) -> list[tuple[Source, bool]]:
+    """Each file's source, and whether it is new. A download has as many sources as its household had."""
     # Imports into one household queue up here, so that two cannot both create a channel or a source.
     Household.objects.select_for_update(no_key=True).get(pk=household.pk)
-    return [_keep(household, each) for each in spools]
+    if isinstance(read, Download):
+        return keep_download(household, read)
+    if not household.timezone and (zone := next(filter(None, (each.options.timezone for each in read)), None)):
+        household.timezone = zone
+        household.save(update_fields=["timezone"])
+    outlook = Outlook(household)
+    for each in read:
+        outlook.check(each)
+        outlook.add(each)
+    return [_keep(household, each, read[index:]) for index, each in enumerate(read)]
 
 
 def finish(household: Household, kept: Sequence[tuple[Source, bool]], progress: Progress = no_progress) -> list[Any]:
@@ -79,65 +109,41 @@ def undo(source: Source) -> Job:
     if source.live:
         raise Refusal("Live readings are not an import. Exclude a stretch of them on the appliance's page.")
     with transaction.atomic():
-        periods = source.segments.values_list("channel").annotate(Min("from_s"), Max("until_s"))
-        touched = [channel_id for channel_id, _, _ in periods]
-        mark_channels(source.household_id, periods)
-        source.delete()
+        touched = storing.remove(source)
         for channel in source.household.channels.filter(pk__in=touched, segments=None).select_related("appliance"):
             if not (hasattr(channel, "appliance") and channel.appliance.setting_changes.exists()):
                 channel.delete()
         return jobs.submit(source.household, "refresh")
 
 
-def _keep(household: Household, spooled: Spool) -> tuple[Source, bool]:
+def _keep(household: Household, spooled: Spool, remaining: Sequence[Spool]) -> tuple[Source, bool]:
     source, new = Source.objects.get_or_create(
         household=household, digest=spooled.digest, defaults={"name": spooled.name[-255:]}
     )
+    parts = [(*channel_for(household, origin), part) for origin, part in spooled.channels.items()]
     if not new:
-        return source, False
-    channels, periods = [], []
-    for origin, part in spooled.channels.items():
-        channel, created = channel_for(household, origin)
-        if origin.assumed and not created and _contradicts(channel.pk, part.packed(spooled.scratch)):
-            text = (
-                f"{spooled.name} does not say whose readings it holds, and {channel} already has others for that time."
-            )
-            raise Question(f"{text} Which appliance is it?", "appliance")
-        rows = (store.segment(channel.pk, source.pk, packed) for packed in part.packed(spooled.scratch))
-        while batch := list(islice(rows, _SEGMENTS_AT_ONCE)):
-            Segment.objects.bulk_create(batch)
-        bare = [packed for packed, _, _ in part.segments]
-        periods.append((channel.pk, min(p.influence[0] for p in bare), max(p.influence[1] for p in bare)))
-        channels.append(
-            {
-                "id": channel.pk,
-                "name": channel.name,
-                "kind": channel.kind if isinstance(channel, Appliance) else None,
-                "created": created,
-                "readings": part.readings,
-                "first": instant(min(p.first_ms for p in bare) // 1000, household.zone).isoformat(),
-                "last": instant(max(p.last_ms for p in bare) // 1000, household.zone).isoformat(),
-            }
-        )
-    mark_channels(household.pk, periods)
-    source.summary = spooled.account.as_dict() | {"channels": channels}
-    source.save(update_fields=["summary"])
+        if not is_superseded(source, parts, [each.digest for each in remaining]):
+            return source, False
+        source = storing.renewed(source)
+    storing.store(source, spooled.account, parts)
     return source, True
 
 
-def _contradicts(channel_id: int, segments: Iterable[Packed]) -> bool:
-    """Whether, at the same step, the stored readings mostly differ from these: the sign of a second device."""
-    apart = together = 0.0
-    for packed in segments:
-        start, end = packed.first_ms // 1000, packed.last_ms // 1000 + 1
-        if store.affecting([channel_id], start, end).filter(step_s=packed.step_s).exists():
-            new, old = trace_of([[unpack(packed)]], start, end), store.trace(channel_id, start, end)
-            edges = np.union1d(new.edges, old.edges)
-            new, old = new.cut(edges), old.cut(edges)
-            seconds = np.diff(edges) * (old.step_s == packed.step_s)
-            apart += np.nansum(np.abs(new.values - old.values) * seconds)
-            together += np.nansum(np.maximum(np.abs(new.values), np.abs(old.values)) * seconds)
-    return apart > _MOST_DISAGREEMENT * together
+def _unknown_titles(files: Sequence[tuple[BinaryIO, str, Options]], accounts: Sequence[Account]) -> str:
+    """The error, if a correction names a column that none of the files has."""
+    titles = list(dict.fromkeys(column["column"] for account in accounts for column in account.columns))
+    unknown = next((title for _, _, options in files for title in options.columns if title not in titles), None)
+    if unknown is None:
+        return ""
+    nearest = get_close_matches(unknown, titles, _TITLES_NAMED, cutoff=0)
+    listed = ", ".join(f"“{title}”" for title in titles if title in nearest)
+    more = f" and {len(titles) - len(nearest):,} more" if len(titles) > len(nearest) else ""
+    return f"No column of readings is titled “{unknown}”. The titles are {listed}{more}."
+
+
+def _prefixed(refusal: Refusal, *before: str) -> Refusal:
+    text = " ".join(filter(None, (*before, refusal.args[0])))
+    return Question(text, *refusal.args[1:]) if isinstance(refusal, Question) else Refusal(text)
 
 
 def _sum_up(source: Source) -> None:

@@ -3,6 +3,7 @@
 import io
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
@@ -16,12 +17,15 @@ from django.template.loader import render_to_string
 from pyarrow import csv
 
 from energy.cnn.models import Version
+from energy.imports.download.archive import FORMAT, MANIFEST, ReadingsFile, records_name, weights_name
 from energy.operations.ownership import owned_by
+from energy.readers.readings import STANDINGS
 from energy.series import store
-from energy.series.codec import Packed, unpack
-from energy.series.spans import DAY_S
+from energy.series.models import Source
+from energy.series.spans import Spans
 from energy.series.tracing import Points
 from households.formats import to_csv
+from households.kinds import Sense
 from households.models import Channel, Household
 from households.times import instant
 from identification import kept
@@ -66,19 +70,26 @@ def _members(household: Household) -> Iterator[Member]:
     yield "alerts.csv", _alerts(household)
     people = household.memberships.values_list("user", "user__username", "user__email", "role")
     yield "members.csv", map(_row, [("id", "username", "email", "role"), *people])
+    # Listed before the records, so that each file's channel and source are among those.
+    channels, sources = list(household.channels.select_related("sensor", "room")), household.sources.in_bulk()
     for rows in owned_by(household):
         if rows.model._meta.label_lower not in _NOT_RECORDS:
-            yield f"records/{rows.model._meta.label_lower}.json", _records(rows)
-    for channel in household.channels.select_related("sensor", "room"):
-        for source in sorted(set(channel.segments.values_list("source", flat=True))):
-            yield f"readings/{_plain(channel.name)}-{channel.pk}-{source}.csv", _readings(channel, source)
+            yield records_name(rows.model._meta.label_lower), _records(rows)
+    files = []
+    for channel in channels:
+        forms = channel.segments.filter(source__in=sources).values_list("source", "form").distinct()
+        for source, standings in sorted({(source, form in STANDINGS) for source, form in forms}):
+            name = f"{'counters' if standings else 'readings'}/{_plain(channel.name)}-{channel.pk}-{source}.csv"
+            files.append(ReadingsFile(name, channel.pk, source, []))
+            yield name, _readings(channel, sources[source], files[-1], standings=standings)
+    yield MANIFEST, [json.dumps({"format": FORMAT, "readings": list(map(asdict, files))}).encode()]
     for samples in _one_by_one(Samples.objects.filter(capture__batch__household=household)):
         yield f"captures/{samples.pk}.csv", [_waveforms(samples)]
     for example in _one_by_one(household.examples.all()):
         loads = [asdict(stored.unpack(data)) for data in (example.load, example.counterpart) if data]
         yield f"examples/{example.pk}.json", [orjson.dumps(loads, option=orjson.OPT_SERIALIZE_NUMPY)]
     for model in _one_by_one(Version.objects.filter(appliance__household=household)):
-        yield f"models/{model.pk}.safetensors", [bytes(model.weights)]
+        yield weights_name(model.pk), [bytes(model.weights)]
     for upload in household.uploads.all():
         if upload.file.storage.exists(upload.file.name):
             with upload.file.open("rb") as file:
@@ -115,23 +126,35 @@ def _alerts(household: Household) -> Iterator[bytes]:
         yield _row((name, kind, *times, *figures))
 
 
-def _readings(channel: Channel, source_id: int) -> Iterator[bytes]:
-    """As they were stored, under the title that an import reads as the same channel."""
+def _readings(channel: Channel, source: Source, file: ReadingsFile, *, standings: bool) -> Iterator[bytes]:
+    """Under the title that an import reads as the same channel. The rows' timings are added to `file` as they go."""
+    yield _row(("time", f"{channel.name} (Wh)" if standings else _title(channel)))
+    segments = channel.segments.filter(source=source)
+    # A live value can end on a day with no reading, as at an outage.
+    held = store.extent(segments) if source.live else Spans.of()
+    stamped = Spans.of((ms // 1000, ms // 1000 + 1) for ms in segments.values_list("first_ms", flat=True))
+    for start, end in store.windows(store.days_in(held | stamped), segments):
+        by_timing = defaultdict(list)
+        for part in store.readings(channel.pk, start, end).get(source.pk, ()):
+            if (part.timing.form in STANDINGS) == standings:
+                by_timing[part.timing].append(part)
+        for timing, parts in by_timing.items():
+            # Of two live readings with one stamp, the later counts.
+            joined = Points.joined(parts)
+            inside = slice(*np.searchsorted(joined.at_ms, [start * 1000, end * 1000]))
+            if len(at_ms := joined.at_ms[inside]):
+                file.add(timing, len(at_ms))
+                values = joined.values[inside]
+                unit: Any = "ms" if (at_ms % 1000).any() else "s"
+                times = np.datetime_as_string(at_ms.astype("datetime64[ms]"), unit, timezone="UTC")
+                yield _csv([pa.array(times), pa.array(values, mask=np.isnan(values))])
+
+
+def _title(channel: Channel) -> str:
     sensor = getattr(channel, "sensor", None)
-    title = f"{channel.room or ''} {sensor.sense}".strip() if sensor else f"{channel.name} (W)"
-    yield _row(("time", title))
-    starts_ms = channel.segments.filter(source=source_id).values_list("first_ms", flat=True)
-    for start, end in store.windows(sorted({first_ms // 1000 // DAY_S for first_ms in starts_ms})):
-        segments = store.affecting([channel.pk], start, end).filter(source=source_id).order_by("pk")
-        found = segments.filter(first_ms__gte=start * 1000, first_ms__lt=end * 1000).values_list(*Packed._fields)
-        if not (parts := [unpack(Packed(*row)) for row in found]):
-            continue
-        # Of two live readings with one stamp, the later counts.
-        joined = Points.joined(parts)
-        at_ms, values = joined.at_ms, joined.values
-        unit: Any = "ms" if (at_ms % 1000).any() else "s"
-        times = np.datetime_as_string(at_ms.astype("datetime64[ms]"), unit, timezone="UTC")
-        yield _csv([pa.array(times), pa.array(values, mask=np.isnan(values))])
+    if sensor and sensor.sense == Sense.PERSON:
+        return f"person.{channel.name.removeprefix('person.')}"
+    return f"{channel.room or ''} {sensor.sense}".strip() if sensor else f"{channel.name} (W)"
 
 
 def _waveforms(samples: Samples) -> bytes:

@@ -1,25 +1,10 @@
-from django.core.files.uploadedfile import SimpleUploadedFile
+import pytest
 
 from households.models import Appliance, Upload
-from tests.homes import import_text, plain_file, work
+from tests.energy.imports.pages import answer, energies, send
+from tests.homes import START, import_text, plain_file, work
 
 UNCLEAR = "time,Pump (W)\n" + "".join(f"03/04/2026 10:{minute:02},600\n" for minute in range(60))
-
-
-def send(client, text):
-    response = client.post("/h/home/uploads/", {"file": SimpleUploadedFile("export.csv", text.encode())})
-    work()
-    return client.get(response.url)
-
-
-def answer(client, page, button="update", **changes):
-    form = page.context["forms"][0]
-    shown = {field.html_name: field.value() for field in form if field.value()}
-    response = client.post(
-        page.request["PATH_INFO"], shown | {f"file0-{k}": v for k, v in changes.items()} | {button: ""}
-    )
-    work()
-    return client.get(response.url)
 
 
 def test_a_question_and_a_correction_are_previewed_imported_and_remembered(household, resident):
@@ -36,7 +21,52 @@ def test_a_question_and_a_correction_are_previewed_imported_and_remembered(house
 
     page = send(resident, UNCLEAR.replace("03/04", "05/04"))
     assert page.context["ready"]
-    assert page.context["forms"][0].preview["channels"][0]["name"] == "Pond"
+    assert "Dates: Day first" in page.text
+    assert "5 Apr 2026, 10:00" in page.text
+
+
+def test_two_nameless_files_are_asked_about_in_the_preview(household, resident):
+    page = send(resident, {"1.csv": plain_file(power=[(3600, 100)]), "2.csv": plain_file(power=[(3600, 700)])})
+    assert not page.context["ready"]
+    assert [form.asked and form.asked.name for form in page.context["forms"]] == [None, "appliance"]
+    answer(resident, answer(resident, page, file=1, appliance="Pump"), "import")
+    assert energies(household) == {"power": 100, "Pump": 700}
+
+
+def test_one_bad_file_is_dropped_and_the_answers_for_the_others_are_kept(household, resident):
+    page = send(resident, {"letter.txt": "Dear resident,\nthis is a letter.\n", "pump.csv": UNCLEAR})
+    page = answer(resident, page, {"drop": "0"}, file=1, day_order="dmy")
+    assert (page.context["ready"], [upload.name for upload in Upload.objects.all()]) == (True, ["pump.csv"])
+    answer(resident, page, "import")
+    assert energies(household) == {"Pump": 600}
+
+
+def test_a_refusal_after_the_preview_keeps_the_files_and_leads_back_to_the_question(household, resident):
+    page = send(resident, plain_file(power=[(3600, 700)]))
+    import_text(household, plain_file(power=[(3600, 100)]))
+    failed = answer(resident, page, "import")
+    assert "Back to the preview" in failed.text
+    again = resident.post(failed.request["PATH_INFO"])
+    work()
+    answer(resident, answer(resident, resident.get(again.url), appliance="Pump"), "import")
+    assert (energies(household), Upload.objects.count()) == ({"power": 100, "Pump": 700}, 0)
+
+
+def test_a_refused_correction_can_be_taken_back(resident):
+    page = answer(resident, send(resident, plain_file(tv=[(3600, 100)])), **{"0-skip": "on"})
+    assert page.context["forms"][0].preview["error"]
+    assert answer(resident, page, **{"0-skip": ""}).context["totals"]["energy_wh"] == 100
+
+
+def test_a_finished_import_shows_what_it_found_and_leads_to_the_period_that_was_summed(household, resident):
+    import_text(household, plain_file(START + 200 * 86_400, lamp=[(3600, 40)]))
+    tv = [(3600, 1), (3 * 3600, 120), (50 * 86_400 - 4 * 3600, 1)]
+    page = send(resident, plain_file(step_s=300, tv=tv, occupied=[(1800, 1), (50 * 86_400 - 1800, 0)]))
+    done = answer(resident, page, "import")
+    assert household.alerts.get().get_absolute_url() in done.text
+    assert done.context["totals"]["energy_wh"] == pytest.approx(page.context["totals"]["energy_wh"])
+    overview = resident.get(done.context["overview"]).context
+    assert (overview["start"], overview["end"]) == (START, START + 50 * 86_400)
 
 
 def test_an_unreadable_file_says_why_and_can_be_discarded(resident):

@@ -1,0 +1,1 @@
+"""The ZIP of "Your data", read back into a household."""

@@ -1,0 +1,52 @@
+"""Which tables of a download are imported again. A test holds every table of a household to one of the two lists."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Carried:
+    """How a table's rows are imported. Foreign keys follow their rows; those to people are emptied."""
+
+    identity: tuple[str, ...] = ()  # what makes a row one that the household has already; by default every column
+    with_parent: bool = False  # it is part of its parent row, and is never added to one that was there
+    reset: dict[str, Any] = field(default_factory=dict)  # columns that do not take the download's value
+    numbers: dict[str, str] = field(default_factory=dict)  # plain columns that hold a table's id; 0 if its row is gone
+
+
+# A table stands below those that it needs.
+CARRIED = {
+    "households.room": Carried(),
+    "households.channel": Carried(("household_id", "key")),
+    "households.appliance": Carried(with_parent=True, reset={"proposal": None, "replaced": None}),
+    "households.sensor": Carried(with_parent=True),
+    "series.source": Carried(("household_id", "digest"), reset={"live": False, "summary": {}}),
+    "households.repair": Carried(),
+    "history.settingchange": Carried(with_parent=True),
+    # An alert that was live when it was downloaded is history here, and notifies nobody.
+    "alerts.alert": Carried(("channel_id", "kind", "start_s"), reset={"live_until_s": None}),
+    "alerts.decision": Carried(numbers={"alert_id": "alerts.alert"}),
+    "presence.away": Carried(("household_id", "start_s")),
+    "presence.usualabsence": Carried(),
+    "money.billing": Carried(("household_id",)),
+    "money.tariff": Carried(("household_id", "starts_on")),
+    "money.rate": Carried(with_parent=True),
+    "cnn.version": Carried(with_parent=True),
+}
+
+# Of the household's own row, which a household with no readings takes from the download.
+SETTINGS = ("timezone", "simulated")
+
+# Whole apps, or single tables.
+LEFT_BEHIND = {
+    # Importing these would let people in, or send them messages.
+    *("households.membership", "households.invitation", "households.token", "households.formermember"),
+    "notifications",
+    # These come from the readings, which have files of their own.
+    *("series.segment", "series.stale", "history.profile", "history.day", "cnn.labelledday", "presence.use"),
+    *("series.inversion", "alerts.withdrawnalert"),
+    # These belong to the site that made the download.
+    *("households.job", "households.upload", "imports", "live", "operations"),
+    # No report or alert depends on captures.
+    "identification",
+}

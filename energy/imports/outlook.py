@@ -1,0 +1,135 @@
+"""A household's channels as they would be with some files imported, and the questions that this raises."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from energy.imports.overlaps import Overlap
+from energy.imports.spool import Spool, Spooled
+from energy.readers.options import Correction
+from energy.readers.readings import Origin
+from energy.series import store
+from energy.series.channels import find_channel, new_appliance
+from energy.series.spans import DAY_S
+from energy.series.trace import Trace
+from households.models import Appliance, Household, Sensor
+from households.refusal import Question, Refusal
+from households.roles import Flow, Role
+
+_SAMPLE_S = 28 * DAY_S
+# A home always uses some electricity, whereas its gas meter stands still for much of the day.
+_GAS_IDLE_SHARE, _ELECTRIC_IDLE_SHARE = 0.25, 0.02
+
+
+@dataclass
+class Slot:
+    """A channel, with the readings that the files would add to it. One that is not stored has a negative id."""
+
+    channel: Appliance | Sensor
+    parts: list[Spooled] = field(default_factory=list)
+
+    @property
+    def stored(self) -> bool:
+        return bool(self.channel.pk > 0)
+
+    def overlap(self, part: Spooled) -> Overlap:
+        return Overlap(part, self.channel, self.parts)
+
+
+class Outlook:
+    def __init__(self, household: Household) -> None:
+        self.household = household
+        self.slots = {each.key: Slot(each) for each in Appliance.with_merged.filter(household=household)}
+
+    def slot(self, origin: Origin) -> Slot:
+        channel = find_channel(self.household, origin)
+        if channel is None:
+            channel = Sensor(name=origin.name) if origin.sense else new_appliance(origin)
+            channel.key = Sensor.key_for(origin.name, origin.room) if origin.sense else Appliance.key_for(origin.name)
+            channel.pk = -1 - len(self.slots)
+        return self.slots.setdefault(channel.key, Slot(channel))
+
+    def add(self, spool: Spool) -> None:
+        for origin, part in spool.channels.items():
+            self.slot(origin).parts.append(part)
+
+    def alike(self, own: Slot) -> list[Slot]:
+        """For a meter, an inverter or a battery that is new, the others that may measure the same."""
+        measured = _measures(own.channel)
+        if own.stored or own.parts or not measured:
+            return []
+        return [slot for slot in self.slots.values() if slot is not own and _measures(slot.channel) == measured]
+
+    def check(self, spool: Spool) -> None:
+        """Raises a `Question` where the readings known so far put in doubt whose a file's are."""
+        accepted_before = self.household.sources.filter(digest=spool.digest).exists()
+        for origin, part in spool.channels.items():
+            if origin.sense:
+                continue
+            self._check_role(spool, origin)
+            if origin.assumed and not accepted_before:
+                self._check_readings(spool, origin, part)
+
+    def _check_role(self, spool: Spool, origin: Origin) -> None:
+        """An import never changes a stored role, so one that a person gave would be silently overruled."""
+        if not any(spool.options.columns.get(title, Correction()).role for title in spool.titles_of(origin)):
+            return
+        known = self.slot(origin).channel
+        if isinstance(known, Appliance) and known.role and known.role != new_appliance(origin).role:
+            raise Refusal(
+                f"“{known}” already counts as “{Role(known.role).label}”, and an import does not change that. Give "
+                "these readings another name, undo the earlier import, or have an admin change the role on Devices."
+            )
+
+    def _check_readings(self, spool: Spool, origin: Origin, part: Spooled) -> None:
+        own, meter = self.slot(origin), new_appliance(origin).role == Role.GRID
+        column = next(iter(spool.titles_of(origin)), "")
+        # Under a name that its file or a person gives it, a meter may well be a second one.
+        named = origin.name.casefold() in column.casefold() or spool.options.columns.get(column, Correction()).role
+        for slot in [own, *(self.alike(own) if meter and not named else ())]:
+            overlap = slot.overlap(part)
+            if meter and (overlap.contradicts or (not overlap.common_s and _looks_like_gas(part, slot))):
+                finding = "has quite other readings for that time" if overlap.common_s else "hardly ever reads zero"
+                raise Question(
+                    f"{spool.name} does not seem to come from the meter “{slot.channel}”, which {finding}. "
+                    "If it is gas or water, leave it out. Otherwise, which meter is it? A second one needs a name of "
+                    f"its own; the name “{slot.channel}” adds these readings to that one's, in place of any it has.",
+                    "appliance",
+                    column=column,
+                )
+            if overlap.contradicts:
+                raise Question(
+                    f"{spool.name} does not say whose readings it holds, and “{slot.channel}” already has others for "
+                    "that time. Which appliance is it?",
+                    "appliance",
+                    column=column,
+                )
+
+
+def _measures(channel: Appliance | Sensor) -> tuple[object, ...]:
+    if isinstance(channel, Sensor) or channel.role not in (Role.GRID, Role.SOLAR, Role.BATTERY):
+        return ()
+    return channel.role, channel.flow == Flow.FEEDS, channel.phase, channel.register, channel.supply
+
+
+def _looks_like_gas(part: Spooled, meter: Slot) -> bool:
+    """Whether readings often stand at zero where the meter's nearest ones never do."""
+    start, end = part.period
+    if _idle_share(part.trace(start, min(end, start + _SAMPLE_S))) <= _GAS_IDLE_SHARE:
+        return False
+    if meter.parts:
+        first = meter.parts[0].period[0]
+        return _idle_share(meter.parts[0].trace(first, first + _SAMPLE_S)) < _ELECTRIC_IDLE_SHARE
+    days_ms = store.affecting([meter.channel.pk], *store.ALL_TIME).values_list("first_ms", flat=True)
+    nearest = min((ms // 1000 for ms in days_ms), key=lambda second: abs(second - start), default=None)
+    return (
+        nearest is not None
+        and _idle_share(store.trace(meter.channel.pk, nearest - _SAMPLE_S // 4, nearest + _SAMPLE_S // 4))
+        < _ELECTRIC_IDLE_SHARE
+    )
+
+
+def _idle_share(trace: Trace) -> float:
+    """Of the known time, the share in which nothing was drawn."""
+    known_s = trace.lengths_s[trace.known].sum()
+    return float(trace.lengths_s[trace.values <= 0].sum() / known_s) if known_s else np.nan

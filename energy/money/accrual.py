@@ -13,8 +13,8 @@ from energy.history import days
 from energy.history.buckets import buckets
 from energy.history.days import QUARTER_S
 from energy.series.spans import Seconds, Spans
-from households.kinds import Kind
 from households.models import Appliance
+from households.roles import Role
 
 _CONDITIONS: dict[str, int] = {
     Alert.Kind.OVERLOAD: Flag.HIGH,
@@ -65,7 +65,7 @@ def _measured(appliance: Appliance, alerts: list[Alert]) -> Iterator[Accrual]:
         edges = np.concatenate(([alert.start_s], drawn.edges[first:after], [alert.end_s]))
         weights = Accrual(drawn.edges[first - 1 : after + 1], drawn.energy_wh[first - 1 : after]).between(edges)
         held, lengths_s, energy_wh = flags[first - 1 : after], np.diff(edges), alert.energy_wh or 0
-        if appliance.kind != Kind.MAINS:
+        if appliance.role == Role.APPLIANCE:
             if alert.duration_s < alert.end_s - alert.start_s:
                 weights *= held & _CONDITIONS.get(alert.kind, Flag.KNOWN) > 0
         elif alert.kind in _ABOVE_A_LEVEL:

@@ -8,10 +8,13 @@ from django.db.models import QuerySet
 from django.urls import path
 from rest_framework import generics, serializers
 
+from energy.money.currency import doubts
 from energy.money.forms import check_start
-from energy.money.models import MOST_RATES, Billing, Rate, Tariff
+from energy.money.market_api import MarketPrices
+from energy.money.models import MOST_RATES, Billing, Rate, Season, Tariff, Tier
+from energy.money.terms import FIELDS, PARTS, Terms
 from households.access import Level
-from households.refusal import Refusal
+from households.refusal import Question, Refusal
 from households.rest import HouseholdRoute
 
 
@@ -27,15 +30,37 @@ class BillingSerializer(serializers.ModelSerializer[Billing]):
 class RateSerializer(serializers.ModelSerializer[Rate]):
     class Meta:
         model = Rate
-        fields = ["days", "start", "end", "price_per_kwh"]
+        fields = FIELDS[Rate]
+
+
+class SeasonSerializer(serializers.ModelSerializer[Season]):
+    class Meta:
+        model = Season
+        fields = FIELDS[Season]
+
+
+class TierSerializer(serializers.ModelSerializer[Tier]):
+    class Meta:
+        model = Tier
+        fields = FIELDS[Tier]
 
 
 class TariffSerializer(serializers.ModelSerializer[Tariff]):
     rates = serializers.ListSerializer[Rate](child=RateSerializer(), required=False, max_length=MOST_RATES)
+    seasons = serializers.ListSerializer[Season](child=SeasonSerializer(), required=False, max_length=MOST_RATES)
+    tiers = serializers.ListSerializer[Tier](child=TierSerializer(), required=False, max_length=MOST_RATES)
+    confirm = serializers.BooleanField(write_only=True, required=False, help_text="An unusual price is meant.")
 
     class Meta:
         model = Tariff
-        fields = ["id", "starts_on", "price_per_kwh", "standing_per_day", "rates"]
+        fields = ["id", "starts_on", *FIELDS[Tariff], *PARTS, "confirm"]
+
+    def validate(self, given: dict[str, Any]) -> dict[str, Any]:
+        if given.get("vat_percent") and not given.get("follows_market"):
+            raise serializers.ValidationError(
+                {"vat_percent": "Include VAT in a price that does not follow the market."}
+            )
+        return given
 
     def validate_starts_on(self, starts_on: date) -> date:
         check_start(Tariff(household=self.context["view"].household), starts_on)
@@ -43,12 +68,12 @@ class TariffSerializer(serializers.ModelSerializer[Tariff]):
 
     @transaction.atomic
     def create(self, validated_data: dict[str, Any]) -> Tariff:
-        household, rates = self.context["view"].household, validated_data.pop("rates", [])
-        if not Billing.objects.filter(pk=household.pk).exists():
+        household, terms = self.context["view"].household, Terms.from_dict(validated_data)
+        if (billing := Billing.objects.filter(pk=household.pk).first()) is None:
             raise Refusal("Set the currency first, with PUT billing/.")
-        tariff = household.tariffs.create(**validated_data)
-        Rate.objects.bulk_create(Rate(tariff=tariff, **rate) for rate in rates)
-        return tariff
+        if not validated_data.get("confirm") and (questions := doubts(terms, billing.currency)):
+            raise Question(" ".join(questions), "confirm")
+        return terms.save(household, validated_data["starts_on"])
 
 
 class OneBilling(HouseholdRoute, generics.RetrieveUpdateAPIView[Billing]):
@@ -68,7 +93,7 @@ class _TariffRoute(HouseholdRoute):
     write_level = Level.ADMIN
 
     def get_queryset(self) -> QuerySet[Tariff]:
-        return self.household.tariffs.prefetch_related("rates")
+        return self.household.tariffs.prefetch_related(*PARTS)
 
 
 class Tariffs(_TariffRoute, generics.ListCreateAPIView[Tariff]):
@@ -83,4 +108,5 @@ urlpatterns = [
     path("billing/", OneBilling.as_view(), name="api-billing"),
     path("tariffs/", Tariffs.as_view(), name="api-tariffs"),
     path("tariffs/<int:pk>/", OneTariff.as_view(), name="api-tariff"),
+    path("prices/", MarketPrices.as_view(), name="api-prices"),
 ]

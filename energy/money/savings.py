@@ -42,28 +42,28 @@ def always_on(appliances: Sequence[Appliance], prices: Prices, end: int) -> dict
     if not floors:
         return None
     power_w = sum(floors)
-    return {"power_w": round(power_w, 1), **_yearly(power_w * YEAR_S / 3600, prices.week_at(end - 1).mean())}
+    return {"power_w": round(power_w, 1), **_yearly(power_w * YEAR_S / 3600, prices.outlook(end - 1).mean)}
 
 
 def savings(appliances: Sequence[Appliance], prices: Prices, end: int) -> list[dict[str, Any]]:
     """Best first. Each is scaled to a year from the time for which that appliance has readings."""
     start = end - LOOK_BACK_S
-    ids, week = [appliance.pk for appliance in appliances], prices.week_at(end - 1)
+    ids, year = [appliance.pk for appliance in appliances], prices.outlook(end - 1)
     totals, costs = buckets(ids, np.array([start, end])), prices.of_energy(ids, start, end)
     wasted = {kind: waste(prices, start, end, [kind]) for kind in _WASTE_ADVICE}
 
     def ideas(appliance: Appliance) -> Iterator[tuple[str, str, float, float]]:
         """What to do and why, with the energy that it concerns and the gain on each kWh."""
         used_wh, cost = totals[appliance.pk].energy_wh[0], costs[appliance.pk]
-        paid = 1000 * cost / used_wh if cost is not None and used_wh else week.mean()
+        paid = 1000 * cost / used_wh if cost is not None and used_wh else year.mean
         for kind, text in _WASTE_ADVICE.items():
             if (lost := wasted[kind].get(appliance.pk)) and (wh := lost.energy_wh):
-                price = week.mean() if lost.cost is None else 1000 * lost.cost / wh
+                price = year.mean if lost.cost is None else 1000 * lost.cost / wh
                 yield kind, text.format(appliance, wording.energy(wh)), wh, price
         if appliance.kind in _UNPLUGGABLE and (wh := _standby_wh(appliance, start, end)):
-            yield "standby", f"Switch {appliance} off at the wall: standby used {wording.energy(wh)}.", wh, week.mean()
-        if appliance.kind in _MOVABLE and cost is not None and paid > week.min() * 1.05:
-            yield "shift", f"Run {appliance} in your cheapest hours.", used_wh, paid - week.min()
+            yield "standby", f"Switch {appliance} off at the wall: standby used {wording.energy(wh)}.", wh, year.mean
+        if appliance.kind in _MOVABLE and cost is not None and paid > year.cheapest * 1.05:
+            yield "shift", f"Run {appliance} in your cheapest hours.", used_wh, paid - year.cheapest
 
     advice: list[dict[str, Any]] = []
     for appliance in appliances:

@@ -1,32 +1,43 @@
 """The whole household's use and cost: over a period, a bill, and a week against the one before."""
 
-from calendar import monthrange
 from collections.abc import Sequence
-from datetime import date, timedelta
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
 
 from energy.history.buckets import buckets
 from energy.history.whole import whole
+from energy.money.charges import figure
 from energy.money.prices import Prices
 from households.models import Appliance
-from households.times import instant, midnight, second_of
+from households.times import instant, second_of
 
 # If a meter's or a plug's coverage differs by more than this, the weeks would be compared on their gaps.
 _COVERAGE_SLACK = 0.05
 
 
 def total(appliances: Sequence[Appliance], prices: Prices, start: int, end: int) -> dict[str, Any]:
-    used = whole(appliances, np.array([start, end]))
+    charges = prices.charges(appliances, start, end)
+    used = whole(appliances, np.array([start, end])) if len(charges.edges) > 2 else charges.used
+    export_wh, solar_wh, used_wh = used.export_wh[0], used.solar_wh[0], used.used_wh[0]
     return {
         "from": instant(start, prices.zone).isoformat(),
         "to": instant(end, prices.zone).isoformat(),
         "basis": "mains" if used.metered else "appliances",
-        "energy_wh": round(float(used.energy_wh[0]), 3) if used.counted else None,
+        "energy_wh": figure(used.energy_wh[0], 3) if used.counted else None,
+        "export_wh": figure(export_wh, 3),
+        "solar_wh": figure(solar_wh, 3),
+        "used_wh": figure(used_wh, 3),
+        # Where use is unknown, generation and export were not read over the same time.
+        "self_used_wh": None if np.isnan(used_wh) else figure(np.maximum(solar_wh - export_wh, 0), 3),
         "coverage": round(float(used.known_s[0]) / (end - start), 4),
-        "cost": prices.of_whole(appliances, start, end),
-        "standing_charge": prices.standing(start, end),
+        "cost": charges.drawn.cost,
+        "priced_cost": charges.drawn.priced_cost,
+        "unpriced_wh": charges.drawn.unpriced_wh,
+        "earned": charges.earned,
+        "unpriced_export_wh": charges.exported.unpriced_wh,
+        "standing_charge": figure(charges.standing_by_day.sum()),
     }
 
 
@@ -48,13 +59,5 @@ def weeks(appliances: Sequence[Appliance], prices: Prices, end: int) -> dict[str
 
 def bill_period(prices: Prices, second: int) -> tuple[int, int]:
     """The bill that an instant falls in."""
-    today = instant(second, prices.zone).date()
-
-    def start(months_on: int) -> date:
-        year, month = divmod(today.year * 12 + today.month - 1 + months_on, 12)
-        return date(
-            year, month + 1, min(prices.billing.billing_day if prices.billing else 1, monthrange(year, month + 1)[1])
-        )
-
-    first = 0 if start(0) <= today else -1
-    return midnight(start(first), prices.zone), midnight(start(first + 1), prices.zone)
+    start, end = prices.bill_edges(second, second + 1).tolist()
+    return start, end

@@ -10,8 +10,8 @@ from energy.alerts.models import Alert
 from energy.money.accrual import Accrual, accruals
 from energy.money.prices import Prices
 from energy.series.spans import Seconds
-from households.kinds import Kind
 from households.models import Appliance
+from households.roles import Role
 
 # A rise in the always-on load is not among them, as that load is accounted for apart.
 WASTEFUL = (Alert.Kind.VACANCY, Alert.Kind.OVERRUN, Alert.Kind.OVERLOAD, "unusual")
@@ -30,22 +30,31 @@ class Waste:
 def waste(prices: Prices, start: int, end: int, kinds: Sequence[str] = WASTEFUL) -> dict[int, Waste]:
     """The part of a household's alerts that lies in a period, by channel, unless a resident has called them normal.
 
-    A meter's waste is its excess less what the appliances' own alerts explain, so the channels can be added.
+    A meter's or a circuit's waste leaves out what the alerts within it explain, so the channels can be added.
     """
-    meters = set(Appliance.objects.filter(household=prices.household_id, kind=Kind.MAINS).values_list("pk", flat=True))
+    appliances = Appliance.objects.filter(household=prices.household_id).in_bulk()
+    meters = {pk for pk, appliance in appliances.items() if appliance.role != Role.APPLIANCE}
     alerts = Alert.objects.filter(household=prices.household_id, kind__in=kinds, normal=False).during(start, end)
     by_channel = defaultdict(list)
     # Coming near the main fuse is a risk, and wastes nothing.
-    for alert in alerts.exclude(channel__in=meters, kind=Alert.Kind.OVERLOAD).order_by():
+    for alert in alerts.filter(channel__in=appliances).exclude(channel__in=meters, kind=Alert.Kind.OVERLOAD).order_by():
         by_channel[alert.channel_id].append(alert)
     if not by_channel:
         return {}
     cuts = prices.between(start, end)[0]
     found = {pk: _once(each, cuts).within(start, end) for pk, each in by_channel.items()}
-    explained = [accrual for pk, accrual in found.items() if pk not in meters]
-    for pk in meters & found.keys():
-        found[pk] = _less(found[pk], explained)
+    around = {pk: _around(pk, appliances, meters) for pk in found}
+    for pk in sorted(found, key=lambda pk: -len(around[pk])):
+        found[pk] = _less(found[pk], [found[inner] for inner in found if pk in around[inner]])
     return {pk: Waste(accrual, prices.of_accrual(accrual)) for pk, accrual in found.items()}
+
+
+def _around(pk: int, appliances: dict[int, Appliance], meters: set[int]) -> set[int]:
+    """The channels whose readings include this one's."""
+    if pk in meters:
+        return set()
+    outer = appliances[pk].part_of_id
+    return {outer} | _around(outer, appliances, meters) if outer in appliances else meters
 
 
 def _once(alerts: list[Alert], cuts: Seconds) -> Accrual:

@@ -37,7 +37,7 @@ def report(household: Household, period: tuple[int, int] | None) -> dict[str, An
     known = max(start, first), min(end, last)
     alerts = Alert.objects.filter(household=household).during(start, end).select_related("channel")
     ids, prices = [appliance.pk for appliance in appliances], Prices(household)
-    found, costs = buckets(ids, np.array(known)), prices.of_energy(ids, *known)
+    found, costs = buckets(ids, np.array(known)), prices.by_appliance(ids, *known)
     rows = []
     for appliance in appliances:
         total = found[appliance.pk]
@@ -50,7 +50,9 @@ def report(household: Household, period: tuple[int, int] | None) -> dict[str, An
                 "kind": appliance.kind,
                 "energy_wh": round(float(total.energy_wh[0]), 3) if known_s else None,
                 "export_wh": round(float(total.export_wh[0]), 3) if known_s else None,
-                "cost": costs[appliance.pk],
+                "cost": costs[appliance.pk].cost,
+                "priced_cost": costs[appliance.pk].priced_cost,
+                "unpriced_wh": costs[appliance.pk].unpriced_wh,
                 "peak_w": round(float(total.max_w[0]), 2) if known_s else None,
                 "coverage": round(float(known_s) / (end - start), 6) if known_s else 0.0,
                 "seconds": {label.key: seconds[label] for label in Label},
@@ -62,7 +64,9 @@ def report(household: Household, period: tuple[int, int] | None) -> dict[str, An
         "to": instant(end, household.zone).isoformat() if period else None,
         "currency": prices.currency,
         "appliances": rows,
-        "alerts": alert_entries(household, list(alerts.order_by("start_s", "channel__name", "kind"))),
+        "alerts": _alerts_within(
+            household, prices, list(alerts.order_by("start_s", "channel__name", "kind")), start, end
+        ),
         **_whole_household(appliances, prices, *known),
     }
 
@@ -78,6 +82,17 @@ def _whole_household(appliances: list[Appliance], prices: Prices, start: int, en
         "always_on": savings.always_on(appliances, prices, end),
         "savings": savings.savings(appliances, prices, end),
     }
+
+
+def _alerts_within(
+    household: Household, prices: Prices, alerts: list[Alert], start: int, end: int
+) -> list[dict[str, Any]]:
+    """Each alert whole, with the part of it that lies in the period."""
+    parts = prices.by_alert(alerts, start, end) if alerts else []
+    return [
+        entry | {"period_energy_wh": part.total_wh, "period_cost": part.cost}
+        for entry, part in zip(alert_entries(household, alerts), parts, strict=True)
+    ]
 
 
 def alert_entries(household: Household, alerts: Sequence[Alert]) -> list[dict[str, Any]]:

@@ -4,7 +4,7 @@ from django.core.management import ManagementUtility, get_commands
 
 _GROUPS = {
     "Run it": ("serve", "demo"),
-    "Readings": ("import", "appliance", "away", "report", "export", "train", "token"),
+    "Readings": ("import", "appliance", "away", "prices", "report", "export", "train", "token"),
     "Captures": ("identify", "teach", "library"),
     "Look after it": ("backup", "restore", "setup_link", "web", "worker", "scheduler", "mqtt"),
     "Check it": ("test", "evaluate"),

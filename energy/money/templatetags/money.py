@@ -2,12 +2,16 @@
 
 {% alert_cost alert %}                          one alert
 {{ cost|amount:currency }}                      a figure from `Prices` or the report
+{{ price|unit_price:currency }}                 the price of a kWh or a day
 """
+
+from decimal import Decimal
 
 from django import template
 from django.template import Context
 
 from energy.alerts.models import Alert
+from energy.money import currency as written
 from energy.money import prices
 
 register = template.Library()
@@ -23,6 +27,16 @@ def _prices(context: Context) -> prices.Prices:
 @register.filter
 def amount(cost: float | str | None, currency: str | None) -> str:
     return prices.amount(cost, currency) if currency and isinstance(cost, int | float) else ""
+
+
+@register.filter
+def difference(more: float, currency: str) -> str:
+    return f"{amount(abs(more), currency)} {'more' if more > 0 else 'less'}" if more else "The same"
+
+
+@register.filter
+def unit_price(price: Decimal | float, currency: str) -> str:
+    return written.unit_price(float(price), currency)
 
 
 @register.simple_tag(takes_context=True)

@@ -27,7 +27,7 @@ def read(file: BinaryIO, name: str, options: Options, account: Account) -> Itera
     """Bounded chunks of each channel. After a `Refusal`, nothing that came before it may be kept."""
     passed_over, found = [], False
     for entry in entries(file, name):
-        for label, opened in _tables(entry):
+        for label, opened in tables_in(entry):
             where = " ".join(filter(None, (entry.name if entry.name not in name else "", label)))
             try:
                 for table in side_by_side.parted(opened()):
@@ -47,7 +47,7 @@ def read(file: BinaryIO, name: str, options: Options, account: Account) -> Itera
         account.note(f"Passed over {reason}")
 
 
-def _tables(entry: Entry) -> Iterator[tuple[str, Callable[[], Table]]]:
+def tables_in(entry: Entry) -> Iterator[tuple[str, Callable[[], Table]]]:
     start = entry.start(512)
     if start.startswith(workbook.SIGNATURES):
         yield from ((f"sheet “{name}”", partial(table_of, sheet)) for name, sheet in workbook.sheets(entry))
@@ -71,7 +71,7 @@ def _of_table(table: Table, options: Options, account: Account) -> Iterator[Read
         account.note("Some letters in the header could not be read. Save the file as UTF-8 to keep them.")
     channels = Channels(layout, options, account)
     found = False
-    for readings in channels.readings(Rows(table, layout, options, account, channels).series()):
+    for readings in channels.readings(Rows(table, layout, options, account, channels.add).series()):
         found = found or not np.isnan(readings.values).all()
         if layout.unfinished:
             account.unfinished.note(readings)

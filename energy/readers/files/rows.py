@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from energy.readers.files import cells
 from energy.readers.files.account import Account
 from energy.readers.files.arrays import distinct
-from energy.readers.files.channels import Channels
 from energy.readers.files.conversion import ABSURD
 from energy.readers.files.layout import Column, Layout
 from energy.readers.files.row_times import RowTimes
@@ -38,9 +37,12 @@ _REMARK = re.compile(
 
 
 class Rows:
-    def __init__(self, table: Table, layout: Layout, options: Options, account: Account, channels: Channels) -> None:
+    def __init__(
+        self, table: Table, layout: Layout, options: Options, account: Account, take_up: Callable[[Column], Column]
+    ) -> None:
+        """`take_up` is shown each column when it is first met, and gives it back as it is to be read."""
         self._table, self._layout, self._options, self._account = table, layout, options, account
-        self._channels = channels
+        self._take_up = take_up
         self._mark = options.decimal
         self._times = RowTimes(table, layout, options)
         self._switches = Switches(table, layout)
@@ -75,7 +77,7 @@ class Rows:
         if key not in self._columns:
             layout = self._layout
             wanted = {place: each for place, each in layout.columns.items() if not (layout.keys and each.skipped)}
-            added = {place: self._channels.add(layout.keyed(column, key)) for place, column in wanted.items()}
+            added = {place: self._take_up(layout.keyed(column, key)) for place, column in wanted.items()}
             self._columns[key] = {place: column for place, column in added.items() if not column.skipped}
         return self._columns[key]
 

@@ -28,6 +28,7 @@ ACCEPTED = {
         "price_per_kwh": "0.3",
         "rates": [{"start": "01:00", "end": "02:00", "price_per_kwh": "0.1"}],
     },
+    "prices/": {"prices": [{"time": "2026-03-02T00:00:00Z", "price": 0.1}]},
     "billing/": {"currency": "EUR"},
     "appliances/{id}/": {"name": "tv"},
     "identification/captures/{id}/": {"label": "kettle"},

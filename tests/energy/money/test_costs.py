@@ -131,7 +131,7 @@ def test_an_admin_enters_a_tariff_and_the_pages_show_its_costs(household, admin)
     rates = {"TOTAL_FORMS": 1, "INITIAL_FORMS": 0, "0-days": "all", "0-start": "23:00", "0-end": "07:00"}
     fields |= {f"rates-{name}": value for name, value in (rates | {"0-price_per_kwh": "0.1"}).items()}
     assert admin.post("/h/home/tariffs/new/", fields).status_code == 302
-    assert admin.post("/h/home/tariffs/new/", fields).context["form"].errors.keys() == {"starts_on"}
+    assert admin.post("/h/home/tariffs/new/", fields).context["forms"].form.errors.keys() == {"starts_on"}
     assert all("€1.60" in admin.get(f"/h/home/{page}/").text for page in ("costs", "report"))
 
 

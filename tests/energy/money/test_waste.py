@@ -3,6 +3,7 @@ import pytest
 from energy.alerts.models import Alert
 from energy.money.prices import Prices
 from energy.money.waste import waste
+from energy.reports.report import report
 from energy.series.spans import DAY_S
 from households.models import Appliance
 from tests.energy.money.test_costs import HOUR, tariff
@@ -28,6 +29,8 @@ def test_an_alert_is_split_between_periods_by_when_its_energy_was_drawn(househol
     prices, alerts = Prices(household), list(household.alerts.all())
     periods = [(START - DAY_S, START), (START, START + DAY_S), (START + DAY_S, START + 2 * DAY_S)]
     assert [prices.of_alerts(alerts, period) for period in periods] == [[0.03], [0.06], [0]]
+    [entry] = report(household, periods[1])["alerts"]
+    assert [entry[key] for key in ("energy_wh", "cost", "period_energy_wh", "period_cost")] == [300, 0.09, 200, 0.06]
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,24 @@ def _lines(body: dict[str, Any]) -> list[str]:
         exported = f", exported {energy(appliance['export_wh'])}" if appliance["export_wh"] else ""
         cost = "" if appliance["cost"] is None else f"{amount(appliance['cost'], body['currency']):>12}"
         lines.append(f"{appliance['name']:<{width}}  {used:>11}{cost}  {appliance['coverage']:.1%} covered{exported}")
+    lines += _total_lines(body["total"] or {}, body["currency"])
     if body["savings"]:
         lines += ["", "What would save most:", *(saving["advice"] for saving in body["savings"])]
     lines += ["", f"Alerts: {len(body['alerts']):,}"]
     return lines + [f"{a['start']}  {a['appliance']}, {a['kind']}: {a['reason']}" for a in body["alerts"]]
+
+
+def _total_lines(total: dict[str, Any], currency: str) -> list[str]:
+    if total.get("energy_wh") is None:
+        return []
+    drawn = f"Drawn: {energy(total['energy_wh'])}"
+    if total["priced_cost"] is not None:
+        drawn += f", {amount(total['priced_cost'], currency)}"
+        drawn += f" without {energy(total['unpriced_wh'])} that has no price" if total["unpriced_wh"] else ""
+    lines = ["", drawn]
+    if total["solar_wh"] is not None:
+        lines.append(f"Generated: {energy(total['solar_wh'])}")
+    if total["export_wh"]:
+        earned = "" if total["earned"] is None else f", which earned {amount(total['earned'], currency)}"
+        lines.append(f"Exported: {energy(total['export_wh'])}{earned}")
+    return lines

@@ -55,6 +55,13 @@ def withdraw(alerts: Sequence[Alert], channel: Channel) -> None:
     Alert.objects.filter(pk__in=[alert.pk for alert in alerts]).delete()
 
 
+def hand_over(alert_ids: Sequence[int], channel: Channel) -> bool:
+    """Give another channel those of these alerts that are withdrawn, with their decisions. True if there were any."""
+    withdrawn = WithdrawnAlert.objects.filter(pk__in=alert_ids)
+    Decision.objects.filter(alert_id__in=withdrawn.values("pk")).update(channel_key=channel.key)
+    return bool(withdrawn.update(channel_key=channel.key, channel_name=channel.name))
+
+
 def _of(channel: Channel) -> Q:
     """Selects the records of a channel's episodes, and of the appliances that were merged into it."""
     merged = Channel.objects.filter(merged_into=channel.pk).values("key")

@@ -3,7 +3,7 @@
 from django.db import transaction
 from django.utils import timezone
 
-from energy.alerts.reconcile import withdraw
+from energy.alerts.reconcile import hand_over, withdraw
 from energy.history.models import SettingChange
 from energy.history.refresh import refresh
 from energy.history.staleness import mark_power
@@ -47,11 +47,18 @@ def merge(duplicate: Appliance, into: Appliance, *, by: str) -> None:
 
 def undo_merge(duplicate: Appliance, *, by: str) -> None:
     """The duplicate gets back all that came under its name, with its own settings, repairs and alerts."""
-    into = Appliance.objects.get(pk=duplicate.merged_into_id)
+    into = Appliance.objects.get(merged=duplicate.pk)
+    merged_at = Channel.objects.filter(pk=duplicate.pk).values("merged_at")
+    raised_since = list(into.alerts.filter(created_at__gte=merged_at).values_list("pk", flat=True))
     with transaction.atomic():
         Channel.objects.filter(pk=duplicate.pk).update(merged_into=None, merged_at=None)
         withdraw(list(into.alerts.filter(merged_key=duplicate.key)), into)
         SettingChange.objects.create(appliance=into, field="unmerged", before=into.name, after=duplicate.name, by=by)
         mark_power(into.pk)
         mark_power(duplicate.pk)
-    refresh([into.pk, duplicate.pk])
+    refresh([into.pk])
+    # Those that went with the duplicate's readings were its own.
+    with transaction.atomic():
+        if hand_over(raised_since, duplicate):
+            mark_power(duplicate.pk)
+    refresh([duplicate.pk])

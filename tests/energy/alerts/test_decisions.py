@@ -7,7 +7,7 @@ from energy.alerts.matching import matched_ids, overlaps
 from energy.alerts.models import Alert, Decision, WithdrawnAlert
 from energy.history.configure import save_appliance
 from energy.history.refresh import refresh
-from energy.history.repairing import add_repair, merge, undo_repair
+from energy.history.repairing import add_repair, merge, undo_merge, undo_repair
 from energy.imports.importing import undo
 from households.models import Appliance
 from tests.homes import START, import_text, plain_file, work
@@ -118,13 +118,15 @@ def test_the_latest_decision_holds_for_all_of_the_time_that_it_was_about(two_ale
     assert [(normal, bool(at)) for *_, normal, at in states()] == [(False, True), (False, True)]
 
 
-def test_a_merged_appliances_alerts_keep_their_ids_and_handling(household):
+def test_an_alert_raised_and_handled_during_a_merge_goes_back_with_its_readings(household):
+    import_text(household, plain_file(START + 9 * HOUR, 10, tv=[(HOUR, 1)], television=[(HOUR, 1)]))
+    duplicate, into = (Appliance.named(household, name) for name in ("tv", "television"))
+    merge(duplicate, into, by="test")
     import_text(household, LEFT_ON)
-    import_text(household, plain_file(START + 9 * HOUR, 10, television=[(HOUR, 1)]))
-    feedback.mark_normal(Alert.objects.all(), None)
-    before, into = states(), Appliance.named(household, "television")
-    merge(Appliance.named(household, "tv"), into, by="test")
-    assert (states(), Alert.objects.get().channel_id) == (before, into.pk)
+    feedback.mark_normal(into.alerts.all(), None)
+    before = states()
+    undo_merge(duplicate, by="test")
+    assert (states(), duplicate.alerts.get().normal) == (before, True)
 
 
 def test_a_deleted_household_leaves_no_record_of_its_alerts(household):

@@ -28,6 +28,7 @@ CARRIED = {
     "alerts.decision": Carried(numbers={"alert_id": "alerts.alert"}),
     "presence.away": Carried(("household_id", "start_s")),
     "presence.usualabsence": Carried(),
+    "presence.return": Carried(),
     "money.billing": Carried(("household_id",)),
     "money.tariff": Carried(("household_id", "starts_on")),
     "money.rate": Carried(with_parent=True),

@@ -9,7 +9,7 @@ from energy.readers.files.cells import is_value
 from energy.readers.files.header import TIME_TITLE
 from energy.readers.files.layout import Layout
 from energy.readers.files.stamps import BARE_CLOCK, CLOCK, UNTIL, has_time_of_day, is_stamp
-from energy.readers.files.table import Table
+from energy.readers.files.table import SAMPLE_ROWS, Table
 from households.refusal import Refusal
 from households.times import zone_named
 
@@ -21,8 +21,8 @@ _HOUR = re.compile(
 )
 _TIME_OF_DAY = re.compile(r"(start |end )?(time|hhmm|uhrzeit|zeit|tijd|heure|hora|ora)")
 _PERIOD = re.compile(r"(settlement |trading )?(period[eo]?|interval(lo)?|slot|quarter|kwartier)( (no|number|id))?")
-# By the greatest number that a day reaches, which is an hour's worth more or less when the clocks change.
-_PERIODS_S = {range(26): 3600, range(45, 51): 1800, range(91, 101): 900, range(275, 301): 300}
+# By the most different numbers in the sample: those of the longest day, and a few strays.
+_PERIODS_S = {30: 3600, 55: 1800, 105: 900, SAMPLE_ROWS * 2: 300}
 _REGIONS = {"CES?T": "Europe/Berlin", "E[SD]T": "America/New_York", "P[SD]T": "America/Los_Angeles"}
 _ZONE_TITLES = ("timezone", "time zone", "tz")
 
@@ -96,15 +96,14 @@ def _clocks(table: Table) -> list[int]:
 
 def _numbering(table: Table, place: int) -> tuple[int | None, bool]:
     """The length of the periods, if the column numbers those of each day, and whether it counts them from 1."""
-    if not table.mostly(place, re.compile(r"\d{1,3}|[012]\d:00").fullmatch):
+    if not table.mostly(place, re.compile(r"\d{1,3}([.,]0+)?|[012]\d:00").fullmatch):
         return None, False
     cells = table.cells(place)
-    numbers = {int(found[1]) for cell in cells if (found := re.fullmatch(r"(\d{1,3})(:00)?", cell))}
+    numbers = {int(found[1]) for cell in cells if (found := re.fullmatch(r"(\d{1,3})([:.,]0+)?", cell))}
     from_1 = 0 not in numbers and (24 in numbers or {1, 23} <= numbers)
     if ":" in cells[0]:
         return (3600, True) if from_1 else (None, False)
-    greatest = 288 if len(numbers) > 100 else max(numbers)  # the sample is shorter than a day of five minutes
-    return next((seconds for reach, seconds in _PERIODS_S.items() if greatest in reach), None), from_1
+    return next(seconds for most, seconds in _PERIODS_S.items() if len(numbers) <= most), from_1
 
 
 def _precision(table: Table, place: int) -> int:

@@ -1,6 +1,7 @@
 """Enedis, for France's Linky: two lines say what the table below holds, which is an index or a value for each step."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from energy.readers.files.cells import ENERGY_UNITS, SCALES
 from energy.readers.files.layout import Layout, meter
@@ -10,10 +11,8 @@ from energy.readers.options import Number
 
 
 def layout(table: Table) -> Layout | None:
-    above = [row for row in table.above if any(row)][-2:]
-    if len(above) < 2 or above[0][0].lower() != "identifiant prm":
-        return None
-    facts = {title.lower().replace("é", "e"): fact for title, fact in zip(*above, strict=False)}
+    pairs = (pair for pair in pairwise(filter(any, table.above)) if pair[0][0].lower() == "identifiant prm")
+    facts = {title.lower().replace("é", "e"): fact for pair in pairs for title, fact in zip(*pair, strict=False)}
     unit, export = facts.get("unite", ""), facts.get("grandeur metier", "").lower() == "production"
     if unit not in SCALES or "maximale" in facts.get("type de donnees", "").lower():
         return None

@@ -21,8 +21,8 @@ _QUARTER, _DAY = timedelta(minutes=15), timedelta(days=1)
 def dated(entry: Entry, head: str) -> Table | None:
     if not (found := _EXPORTED.search(head)):
         return None
-    rows = [[tidy(cell) for cell in row] for _, row in records_of(entry)[1] if len(row) > 2]
-    rows = [row for row in rows if row[0] and row[2] in ENERGY_UNITS]
+    rows = [[tidy(cell) for cell in row] for _, row in records_of(entry)[1] if len(row) > 2 and row[2]]
+    rows = [row for row in rows if re.search(r"\d|jetzt|^\w\w\.$", row[0], re.I)]
     try:
         day, month, year, hour, minute = map(int, found.groups())
         exported = datetime(year, month, day, hour, minute, tzinfo=UTC)  # a clock's time; its zone comes later
@@ -46,8 +46,10 @@ def layout(table: Table) -> Layout | None:
 
 
 def _energy_wh(cell: str, unit: str) -> float | str:
-    value = number_in(cell.replace(",", ".") if "." not in cell else cell)
-    return cell if value is None else round(value * ENERGY_UNITS[unit], 4)
+    """A cell that cannot be read stays as it is, to be named with its row."""
+    value = number_in(cell, "point" if "," not in cell and unit.lower() == "kwh" else "comma")
+    scale = {name.lower(): scale for name, scale in ENERGY_UNITS.items()}.get(unit.lower().rstrip("."))
+    return cell if value is None else f"{cell} in {unit}" if scale is None else round(value * scale, 4)
 
 
 def _periods(labels: list[str], exported: datetime) -> Iterator[tuple[datetime, datetime]]:

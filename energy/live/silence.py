@@ -42,6 +42,10 @@ def check() -> None:
             _update(pk, now_s)
 
 
+def is_silent(feed: feeds.FeedState, now_s: int) -> bool:
+    return feed.silent_s is not None and feed.silent_s <= now_s and not (feed.only_counts or _may_be_quiet(feed))
+
+
 def _going_on(now_s: int) -> AlertQuerySet:
     return Alert.objects.filter(
         kind=Alert.Kind.SILENT, cause__in=["silent", "stuck"], live_until_s__gt=now_s

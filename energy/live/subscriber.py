@@ -13,7 +13,7 @@ from energy.live.link import Link, Message
 from energy.live.models import BrokerState
 from energy.live.writing import write
 from energy.readers.live.batch import Batch
-from energy.readers.live.messages import read_message
+from energy.readers.live.messages import MessageReader
 from energy.series.outages import Transport
 from households.models import Household
 from households.refusal import Refusal
@@ -24,6 +24,7 @@ _EVERY_S = 0.5
 class Subscriber:
     def __init__(self, broker: Broker) -> None:
         self.broker, self.link = broker, Link(broker)
+        self._readers: dict[str | None, MessageReader] = defaultdict(MessageReader)
         self._renewed_s = 0.0
         self._shown: tuple[str, list[str]] | None = None
 
@@ -71,15 +72,18 @@ class Subscriber:
     def _store(self, messages: list[Message]) -> None:
         now_ms = int(time.time() * 1000)
         owners = self.broker.owners_now() if messages else {}
-        batches: dict[Household, Batch] = defaultdict(lambda: Batch(now_ms))
+        batches: dict[Household | None, Batch] = defaultdict(lambda: Batch(now_ms))
         for message in messages:
-            prefix = self.broker.prefix_of(message.topic)
+            if (prefix := self.broker.prefix_of(message.topic)) is None:
+                continue
+            # Retained messages come once, perhaps before there is a household, so the readers go by the address.
+            reader = self._readers[self.broker.owners.get(prefix)]
+            reader.read(batches[owners.get(prefix)], *message)
             if prefix not in owners:
                 self.link.warn(f"No household has the topics under {prefix or '#'}; a site admin chooses on Connect")
-            elif not message.retained:
-                read_message(batches[owners[prefix]], *message[:3])
         for household, batch in batches.items():
             try:
-                write(household, batch, Transport.MQTT)
+                if household:
+                    write(household, batch, Transport.MQTT)
             except Refusal as refusal:
                 self.link.warn(f"Readings for {household} were refused: {str(refusal).rstrip('.')}")

@@ -1,4 +1,5 @@
 import time
+from collections import defaultdict
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -10,6 +11,7 @@ from django.views.decorators.http import require_POST
 
 from energy.alerts import wording
 from energy.history.live import feeds
+from energy.live import silence, unused
 from energy.live.broker import Broker
 from energy.live.models import BrokerState
 from energy.series.models import Source
@@ -17,6 +19,7 @@ from energy.series.spans import DAY_S
 from households.access import Level, household_page
 from households.models import Household, Membership, Token
 from households.refusal import Refusal
+from households.roles import Role
 
 
 @household_page()
@@ -29,7 +32,7 @@ def connect(request: HttpRequest, household: Household) -> HttpResponse:
             household, Token.Scope.INGEST, "Live readings", Membership.of_issuer(request.user, household)
         )
     address = urlsplit(request.build_absolute_uri("/"))
-    trouble = Source.objects.filter(household=household, live=True).values_list("summary", flat=True).first() or {}
+    trouble = Source.objects.filter(household=household, digest="live").values_list("summary", flat=True).first() or {}
     senders = sorted(feeds.of_household(household.pk), key=lambda feed: (not feed.is_power, feed.name.lower()))
     context = {
         "secret": secret,
@@ -38,6 +41,7 @@ def connect(request: HttpRequest, household: Household) -> HttpResponse:
         "site": address.geturl().rstrip("/"),
         "local": address.hostname in ("127.0.0.1", "localhost", "::1"),
         "senders": [_row(feed, now_s) for feed in senders],
+        "unused": _unused(household, senders, now_s),
         "complaint": trouble["complaint"] if trouble.get("at_s", 0) > now_s - DAY_S else "",
         "complaint_age": wording.duration(now_s - trouble.get("at_s", now_s)),
         **_mqtt(household, request.user),
@@ -46,18 +50,32 @@ def connect(request: HttpRequest, household: Household) -> HttpResponse:
 
 
 def _row(feed: feeds.FeedState, now_s: int) -> dict[str, Any]:
-    if feed.last_value is None:
+    if feed.only_counts:
+        reading = "Energy counter"
+    elif feed.last_value is None:
         reading = "Unknown"
     else:
         reading = wording.power(feed.last_value) if feed.is_power else "Someone there" if feed.last_value else "Nobody"
     return {
-        "pk": feed.pk,
+        "pk": feed.appliance_id,
         "name": feed.name,
         "is_power": feed.is_power,
         "reading": reading,
-        "age": wording.duration(max(now_s - feed.last_ms // 1000, 0)),
-        "silent": feed.silent_s is not None and feed.silent_s <= now_s,
+        "age": wording.duration(max(now_s - (feed.last_ms // 1000 or feed.heard_s), 0)),
+        "silent": silence.is_silent(feed, now_s),
+        "waits": feed.is_power and feed.role is None,
+        "role": Role(feed.role).label if feed.role not in (None, Role.APPLIANCE) else "",
     }
+
+
+def _unused(household: Household, senders: list[feeds.FeedState], now_s: int) -> list[tuple[str, list[str]]]:
+    """The names for each reason, the rarest reason first."""
+    used = {name for feed in senders for name in (feed.name, feed.counter if feed.only_counts else "")}
+    names = defaultdict(list)
+    for name, why in unused.recent(household, now_s).order_by("name").values_list("name", "why"):
+        if name not in used:
+            names[why].append(name)
+    return sorted(names.items(), key=lambda reason: len(reason[1]))
 
 
 @household_page(Level.ADMIN)

@@ -12,21 +12,21 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from energy.detection import presence
-from energy.history.live import feeds
+from energy.history.live import counters, feeds
 from energy.history.live.compaction import MARGIN_S, packed_by
 from energy.history.live.feeds import FRESH_S, FeedState
-from energy.live import uptime, watch
-from energy.readers.live.batch import Arrival, Batch, Sender
-from energy.readers.live.cadence import cadence_of
+from energy.history.models import CounterBlock
+from energy.live import unused, uptime, watch
+from energy.live.routing import Router
+from energy.readers.live.batch import Arrival, Batch, Totals
+from energy.readers.live.senders import Sender
 from energy.series import rows
-from energy.series.channels import channel_for
 from energy.series.codec import Packed
 from energy.series.models import Segment, Source, Stale
 from energy.series.outages import BRIEF_S, Transport
 from energy.series.spans import DAY_S
 from energy.series.tracing import in_order
-from households.models import Appliance, Channel, Household, Sensor
-from households.names import key_of
+from households.models import Appliance, Household
 from households.refusal import Refusal
 
 log = logging.getLogger(__name__)
@@ -35,6 +35,8 @@ MOST_SENDERS = 250
 MOST_SEGMENTS = 20_000
 _IMMINENT_S = 10
 _SIGN_OF_LIFE_EVERY_MS = 30_000
+_COUNTER_GONE_S = 30 * DAY_S
+_POWER_IS_USED = "the same device sends its power, which is used"
 _SEGMENT = ("channel_id", "source_id", "from_s", "until_s", *Packed._fields)
 _STALE = ("appliance_id", "start_s", "end_s", "cause", "created_at")
 
@@ -45,9 +47,15 @@ def write(household: Household, batch: Batch, transport: Transport = Transport.H
         summary = {"complaint": batch.complaint, "at_s": batch.now_ms // 1000}
         with transaction.atomic():
             Source.objects.filter(pk=feeds.locked_source(household.pk)).update(summary=summary)
-    if not (batch.arrivals or batch.alive):
-        return 0
-    if len({arrival.sender for arrival in batch.arrivals if arrival.introduces}) > MOST_SENDERS:
+    stored = _store(household, batch, transport) if batch.arrivals or batch.counters or batch.alive else 0
+    if batch.unused:
+        unused.note(household, batch.unused, batch.now_ms // 1000)
+    return stored
+
+
+def _store(household: Household, batch: Batch, transport: Transport) -> int:
+    names = {arrival.sender.origin.name for arrival in batch.arrivals if arrival.introduces}
+    if len(names | {totals.sender.origin.name for totals in batch.counters}) > MOST_SENDERS:
         raise Refusal(f"Send the readings of at most {MOST_SENDERS} appliances and sensors at once.")
     with transaction.atomic():
         writing = _Write(household, batch, transport)
@@ -66,10 +74,8 @@ class _Write:
         self.transport = transport.value
         self.household, self.batch, self.now_s = household, batch, batch.now_ms // 1000
         self.source_id = feeds.locked_source(household.pk)
-        self.feeds = {feed.pk: feed for feed in feeds.of_household(household.pk)}
-        self.by_key = {feed.key: feed for feed in self.feeds.values()}
-        renamed = (f for f in self.feeds.values() if f.is_power and not f.key.endswith(f":{f.name}"))
-        self.by_key |= {Appliance.key_for(f.name): f for f in renamed}
+        self.router = Router(household, self.now_s)
+        self.feeds = self.router.feeds
         self.changed: dict[int, FeedState] = {}
         self.stale: dict[tuple[int, str], tuple[int, int]] = {}
         self.due: list[int] = []
@@ -77,24 +83,63 @@ class _Write:
     def store(self) -> int:
         arrivals: dict[int, list[Arrival]] = defaultdict(list)
         for arrival in self.batch.arrivals:
-            try:
-                if feed := self._known(arrival.sender) or (self._introduce(arrival) if arrival.introduces else None):
-                    arrivals[feed.pk].append(arrival)
-            except Refusal:
-                self.batch.set_aside["for more appliances and sensors than a household can have"] += len(arrival.values)
+            if feed := self._feed_for(arrival):
+                arrivals[feed.pk].append(arrival)
         stored = sum(len(arrival.values) for alike in arrivals.values() for arrival in alike)
         for sender, at_ms in self.batch.alive.items():
-            feed = self._known(sender)
+            feed = self.router.known(sender)
             if feed and feed.pk not in arrivals and (value := self._still_drawn(feed, at_ms)) is not None:
                 arrivals[feed.pk].append(Arrival(sender, np.array([at_ms]), np.array([value], np.float32)))
         every = (row for pk, alike in arrivals.items() for row in self._segments(self.feeds[pk], alike))
-        if len(segments := list(islice(every, MOST_SEGMENTS + 1))) > MOST_SEGMENTS:
+        segments = list(islice(every, MOST_SEGMENTS + 1))
+        # Of a device's counters, the one with the shortest name is the total, and not the day's or the month's.
+        offered = sorted(self.batch.counters, key=lambda totals: len(totals.sender.label))
+        taken = [(feed.pk, totals) for totals in offered if (feed := self._take_totals(totals))]
+        every = (row for pk, totals in taken for row in counters.blocks(pk, totals.at_ms, totals.total_wh))
+        if len(segments) + len(blocks := list(islice(every, MOST_SEGMENTS + 1))) > MOST_SEGMENTS:
             raise Refusal(f"Send at most {MOST_SEGMENTS:,} days at once, counting each appliance's days apart.")
+        rows.insert(CounterBlock, counters.BLOCK, blocks)
         created_at = connection.ops.adapt_datetimefield_value(timezone.now())
         rows.insert(Segment, _SEGMENT, segments)
         rows.insert(Stale, _STALE, [(pk, *period, cause, created_at) for (pk, cause), period in self.stale.items()])
         feeds.save(list(self.changed.values()))
-        return stored
+        return stored + sum(len(totals.at_ms) for _, totals in taken)
+
+    def _feed_for(self, arrival: Arrival) -> FeedState | None:
+        sender = arrival.sender
+        feed = self.router.known(sender)
+        if arrival.introduces:
+            return feed or self._introduce(sender, *_ordered([arrival]))
+        if sender.unused and not feed:
+            self.batch.unused[sender.label] = sender.unused
+        return feed if feed and not feed.only_counts else None
+
+    def _introduce(self, sender: Sender, at_ms: np.ndarray, values: np.ndarray) -> FeedState | None:
+        try:
+            return self.router.introduce(sender, at_ms, values)
+        except Refusal:
+            self.batch.set_aside["for more appliances and sensors than a household can have"] += len(values)
+            return None
+
+    def _take_totals(self, totals: Totals) -> FeedState | None:
+        """A channel uses one energy counter, and only until it has had a reading of power."""
+        sender, first_ms, last_ms = totals.sender, int(totals.at_ms.min()), int(totals.at_ms.max())
+        feed = self.router.known(sender) or self._introduce(sender, totals.at_ms[:1], np.zeros(1, np.float32))
+        if feed is None:
+            return None
+        if feed.count:
+            self.batch.unused[sender.label if sender.known_as else f"{sender.label} energy"] = _POWER_IS_USED
+            return None
+        if feed.counter not in ("", sender.label):
+            if self.now_s - feed.heard_s < _COUNTER_GONE_S:
+                self.batch.unused[sender.label] = "the same device's other energy counter is used"
+                return None
+            CounterBlock.objects.filter(channel_id=feed.pk).delete()
+        first_s = first_ms // 1000
+        self._mark(feed.appliance_id, first_s, last_ms // 1000 + 1, backlog=feed.is_backlog(first_s, self.now_s))
+        feed.take_totals(sender.label, first_ms, last_ms, self.now_s)
+        self.changed[feed.pk] = feed
+        return feed
 
     def _still_drawn(self, feed: FeedState, at_ms: int) -> float | None:
         """The reading that a sign of life stands for, if any: a plug that reported no change draws what it last did."""
@@ -111,31 +156,6 @@ class _Write:
     @cached_property
     def _latest_outage(self) -> tuple[int, int]:
         return uptime.latest_outage(self.transport)
-
-    def _known(self, sender: Sender) -> FeedState | None:
-        origin = sender.origin
-        if origin.sense:
-            return self.by_key.get(Sensor.key_for(origin.name, origin.room))
-        by_id = self.by_key.get(Appliance.key_for(sender.known_as)) if sender.known_as else None
-        return by_id or self.by_key.get(Appliance.key_for(origin.name))
-
-    def _introduce(self, arrival: Arrival) -> FeedState:
-        sender = arrival.sender
-        pk = (self._namesake(sender) or channel_for(self.household, sender.origin)[0]).pk
-        if pk not in self.feeds:
-            channel = Channel.objects.select_related("appliance").get(pk=pk)
-            at_ms, values = _ordered([arrival])
-            cadence = cadence_of(at_ms, values, on_change=sender.on_change, rest_w=feeds.rest_w(channel))
-            self.feeds[pk] = feeds.begin(channel, cadence, self.now_s)
-        return self.feeds[pk]
-
-    def _namesake(self, sender: Sender) -> Channel | None:
-        """What an admin, or an import of the same hub's history, has already made for this entity."""
-        if not sender.known_as:
-            return None
-        if sender.origin.sense:
-            return Sensor.objects.filter(household=self.household, key__endswith=f":{key_of(sender.known_as)}").first()
-        return Appliance.receiving(self.household, sender.known_as)
 
     def _segments(self, feed: FeedState, arrivals: list[Arrival]) -> Iterator[tuple[object, ...]]:
         at_ms, values = _ordered(arrivals)

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from numpy.typing import NDArray
 
 from energy.detection import presence
-from energy.history.live import feeds
+from energy.history.live import counters, feeds
 from energy.history.models import Feed
 from energy.readers.live.cadence import Cadence, cadence_of
 from energy.series.codec import Packed, pack, unpack
@@ -57,6 +57,8 @@ def _compact_next_day(channel: Channel) -> bool:
     if feed is None or feed.uncompacted_from_ms is None or feed.uncompacted_until_ms is None:
         return False
     days = _Days(channel, source_id, feed)
+    if feed.counter and (changed := counters.convert(channel)):
+        days.mark(*changed)
     before_ms, after_ms = days.rewrite(feed.uncompacted_from_ms // DAY_MS, uncompacted=True)
     for stamp_ms in (before_ms, after_ms):
         if stamp_ms is not None and days.count(stamp_ms // DAY_MS) < _ENOUGH_TO_TIME:
@@ -105,7 +107,7 @@ class _Days:
             return before_ms, after_ms
         if retimed or self.feed.needs_retiming:
             old_until_s = max(self.on(day).values_list("until_s", flat=True))
-            self._mark(from_s, max(until_s, min(old_until_s, (after_ms or 2**62) // 1000 + MARGIN_S)))
+            self.mark(from_s, max(until_s, min(old_until_s, (after_ms or 2**62) // 1000 + MARGIN_S)))
         self.on(day).delete()
         bounds = {"channel_id": self.channel.pk, "source_id": self.source_id, "from_s": from_s, "until_s": until_s}
         Segment.objects.bulk_create(Segment(**bounds, **packed._asdict()) for packed in new)
@@ -127,7 +129,7 @@ class _Days:
             at_ms, values = around[0][near], around[1][near]
         return cadence_of(at_ms, values, on_change=self.feed.on_change, rest_w=feeds.rest_w(self.channel))
 
-    def _mark(self, start_s: int, end_s: int) -> None:
+    def mark(self, start_s: int, end_s: int) -> None:
         now_s, appliances = int(time.time()), [self.feed.appliance_id]
         if not self.feed.is_power:
             appliances = list(

@@ -37,7 +37,8 @@ def locked_source(household_id: int) -> int:
 
 
 def _lock(household_id: int) -> QuerySet[Any, Any]:
-    return Source.objects.select_for_update(no_key=True).filter(household=household_id, live=True).values_list("pk")
+    live = Source.objects.select_for_update(no_key=True).filter(household=household_id, live=True)
+    return live.order_by("pk").values_list("pk")[:1]  # that of the energy counters is made later
 
 
 def rest_w(channel: Channel) -> float:
@@ -56,6 +57,7 @@ class FeedState:
     """A `Feed` row with what a write needs of its channel."""
 
     transport: int
+    counter: str
     on_change: bool
     count: int
     heard_s: int
@@ -70,6 +72,7 @@ class FeedState:
     # The write leaves the rest as they are.
     pk: int
     began_s: int
+    measures: str
     fluctuates: bool
     due_s: int | None
     stored_cadence: str = field(metadata={"from": "cadence"})
@@ -89,6 +92,10 @@ class FeedState:
     def is_power(self) -> bool:
         return self.key.startswith("power:")
 
+    @property
+    def only_counts(self) -> bool:
+        return bool(self.counter) and not self.count
+
     def is_backlog(self, first_s: int, now_s: int) -> bool:
         """Whether readings from then on may change what is learned. A sender that is always a little late does not."""
         return first_s < now_s - (FRESH_S if now_s - self.began_s < YOUNG_S else DAY_S)
@@ -98,9 +105,8 @@ class FeedState:
         first_ms, last_ms = int(at_ms[0]), int(at_ms[-1])
         late = first_ms // 1000 < now_s - FRESH_S
         self.needs_retiming |= late or self._breaks_cadence(at_ms)
-        self.uncompacted_from_ms = min(first_ms, self.uncompacted_from_ms or first_ms)
-        self.uncompacted_until_ms = max(last_ms, self.uncompacted_until_ms or last_ms)
-        self.count, self.heard_s = self.count + len(at_ms), now_s
+        self._heard(first_ms, last_ms, now_s)
+        self.count += len(at_ms)
         if last_ms >= self.last_ms:
             value = None if math.isnan(values[-1]) else float(values[-1])
             others = np.flatnonzero(values != values[-1])
@@ -112,6 +118,18 @@ class FeedState:
             self.check_s = 0
         elif late:
             self.check_now(now_s)
+
+    def take_totals(self, counter: str, first_ms: int, last_ms: int, now_s: int) -> None:
+        """Note an energy counter's readings, which compaction turns into power."""
+        self.counter, self.needs_retiming = counter, True
+        self._heard(first_ms, last_ms, now_s)
+        if first_ms // 1000 < now_s - FRESH_S:
+            self.check_now(now_s)
+
+    def _heard(self, first_ms: int, last_ms: int, now_s: int) -> None:
+        self.uncompacted_from_ms = min(first_ms, self.uncompacted_from_ms or first_ms)
+        self.uncompacted_until_ms = max(last_ms, self.uncompacted_until_ms or last_ms)
+        self.heard_s = now_s
 
     def check_now(self, now_s: int) -> None:
         """When many are due at once, an overload comes first, and then whatever is working."""
@@ -134,7 +152,7 @@ class FeedState:
 
     def _breaks_cadence(self, at_ms: NDArray[np.int64]) -> bool:
         if not self.count:
-            return False
+            return bool(self.counter)  # then its cadence was not found from these readings
         gaps_ms, timing = at_ms - np.concatenate(([self.last_ms], at_ms[:-1])), self.cadence.working.timing
         if timing.form is Form.SAMPLES and self.count > 1 and (gaps_ms == timing.step_s * 1000).all():
             return self.count < SURE_AFTER and self.cadence.working.silence_s is None
@@ -175,13 +193,14 @@ def save(states: list[FeedState]) -> None:
     rows.update(Feed, _WRITTEN, [[getattr(state, name) for name in (*_WRITTEN, "pk")] for state in states])
 
 
-def begin(channel: Channel, cadence: Cadence, now_s: int) -> FeedState:
+def begin(channel: Channel, cadence: Cadence, now_s: int, measures: str) -> FeedState:
     # Only an admin's short limit on a run can fall due within minutes of the first reading, unless it is high.
     has_run_limit = getattr(getattr(channel, "appliance", None), "max_run_minutes", None) is not None
     check_s = 0 if has_run_limit else now_s + random.randint(30, 480)
     Feed.objects.create(
         channel_id=channel.pk,
         cadence=cadence.as_dict(),
+        measures=measures,
         began_s=now_s,
         heard_s=now_s,
         last_ms=0,

@@ -1,13 +1,21 @@
 """A JSON batch: a list of single readings, or of stretches at a regular step."""
 
 from collections import defaultdict
+from dataclasses import replace
 from datetime import datetime, tzinfo
+from functools import lru_cache
 from typing import Any
 
-from energy.readers.live.batch import MOST_READINGS, Batch, Sender
+from energy.readers.live.batch import MOST_READINGS, Batch
+from energy.readers.live.senders import Sender, named_sender, with_stated_role
+from energy.readers.options import ROLES
 from energy.readers.readings import Origin
 from households.kinds import Sense
 from households.refusal import Refusal
+
+_QUANTITIES = ("power_w", "counter_wh", "occupied")
+_LONGEST_TEXT = 2000
+_TEXTS = ("appliance", "sensor", "room", "sense", "role", "part_of")
 
 
 def read_json(data: Any, zone: tzinfo | None, now_ms: int) -> Batch:
@@ -36,23 +44,45 @@ def read_json(data: Any, zone: tzinfo | None, now_ms: int) -> Batch:
 
 
 def _sender_and_values(entry: Any) -> tuple[Sender, list[float | None]]:
-    if not isinstance(entry, dict) or ("power_w" in entry) == ("occupied" in entry):
-        raise Refusal("give an object with either power_w or occupied.")
-    if not all(isinstance(entry.get(key), str | None) for key in ("appliance", "sensor", "room", "sense")):
-        raise Refusal("appliance, sensor, room and sense must be text.")
-    if "power_w" in entry:
-        if not entry.get("appliance"):
-            raise Refusal("power_w needs the name of its appliance.")
-        sender = Sender(Origin(entry["appliance"], room=entry.get("room")), on_change=entry.get("on_change") is True)
+    quantities = [key for key in _QUANTITIES if key in entry] if isinstance(entry, dict) else []
+    if len(quantities) != 1:
+        raise Refusal("give an object with one of power_w, counter_wh and occupied.")
+    if not all(isinstance(entry[key], str | None) for key in _TEXTS if key in entry):
+        raise Refusal(f"{', '.join(_TEXTS)} must be text.")
+    if quantities != ["occupied"]:
+        if (phase := entry.get("phase")) not in (None, 1, 2, 3):
+            raise Refusal("phase must be 1, 2 or 3.")
+        # A name past the limit is set aside all the same, and the cache must not keep megabytes of it.
+        texts = [(text := entry.get(key)) and text[:_LONGEST_TEXT] for key in ("appliance", "room", "role", "part_of")]
+        sender = _meter(quantities[0], *texts, phase and int(phase), entry.get("on_change") is True)
     else:
         if (sense := entry.get("sense") or Sense.OCCUPIED) not in list(Sense):
             raise Refusal(f"sense must be one of {', '.join(Sense)}.")
         sender = Sender(Origin(entry.get("sensor") or str(sense), Sense(sense), room=entry.get("room")), on_change=True)
-    given = entry.get("power_w", entry.get("occupied"))
+    given = entry[quantities[0]]
     values = given if isinstance(given, list) else [given]
     if not set(map(type, values)) <= {int, float, type(None), bool if sender.origin.sense else int}:
-        raise Refusal("power_w must be a number, and occupied true or false; null is unknown.")
+        raise Refusal("power_w and counter_wh must be numbers, and occupied true or false; null is unknown.")
     return sender, values
+
+
+@lru_cache(maxsize=8192)
+def _meter(
+    quantity: str,
+    name: str | None,
+    room: str | None,
+    role: str | None,
+    part_of: str | None,
+    phase: int | None,
+    on_change: bool,
+) -> Sender:
+    if not name:
+        raise Refusal(f"{quantity} needs the name of its appliance.")
+    if role is not None and role not in ROLES:
+        raise Refusal(f"role must be one of {', '.join(ROLES)}.")
+    sender = named_sender(name, "W" if quantity == "power_w" else "Wh")
+    sender = sender.with_origin(room=room, part_of=part_of, phase=phase or sender.origin.phase)
+    return replace(with_stated_role(sender, role) if role else sender, on_change=on_change)
 
 
 def _stamp_ms(time: Any, zone: tzinfo | None, now_ms: int) -> float:

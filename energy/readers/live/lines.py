@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pyarrow import csv
 
 from energy.readers.live.batch import MOST_READINGS, UNREADABLE, Batch
-from energy.readers.live.entities import Meaning, meaning_of
+from energy.readers.live.entities import Series, series_of
 from households.refusal import Refusal
 
 # Milliseconds in each unit of time, under the names of both versions of the protocol.
@@ -35,8 +35,8 @@ _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 
 @dataclass(frozen=True, eq=False)
 class _Lines:
-    meanings: list[Meaning | None]
-    series: NDArray[np.int32]  # for each line, its place in `meanings`
+    series: list[Series]
+    places: NDArray[np.int32]  # of each line's series
     values: NDArray[np.float64]  # NaN where a line has no number
     stamps: NDArray[np.int64]
     unreadable: int = 0
@@ -56,17 +56,17 @@ def read_lines(body: bytes, precision: str, now_ms: int) -> Batch:
     at_ms[lines.stamps == _UNSTAMPED] = now_ms
     batch.set_aside[UNREADABLE] = lines.unreadable
 
-    order = np.argsort(lines.series.astype(np.min_scalar_type(len(lines.meanings))), kind="stable")
-    ends = np.cumsum(np.bincount(lines.series, minlength=len(lines.meanings)))
-    for meaning, rows in zip(lines.meanings, np.split(order, ends)[:-1], strict=True):
-        if meaning is None:
-            continue
-        if meaning.sign_of_life:
-            batch.add_sign_of_life(meaning.sender, int(at_ms[rows].max()))
-            continue
-        numbered = rows[~np.isnan(lines.values[rows])]
-        batch.set_aside[UNREADABLE] += len(rows) - len(numbered)
-        batch.add(meaning.sender, at_ms[numbered], lines.values[numbered] * meaning.scale)
+    order = np.argsort(lines.places.astype(np.min_scalar_type(len(lines.series))), kind="stable")
+    ends = np.cumsum(np.bincount(lines.places, minlength=len(lines.series)))
+    for series, rows in zip(lines.series, np.split(order, ends)[:-1], strict=True):
+        if series.sender:
+            numbered = rows[~np.isnan(lines.values[rows])]
+            batch.set_aside[UNREADABLE] += 0 if series.sender.unused else len(rows) - len(numbered)
+            batch.add(series.sender, at_ms[numbered], lines.values[numbered])
+        elif series.sign_of:
+            batch.add_sign_of_life(series.sign_of, int(at_ms[rows].max()))
+        else:
+            batch.unused[series.label] = series.why_unused
     return batch
 
 
@@ -80,8 +80,8 @@ def _bare_lines(body: bytes) -> _Lines | None:
         values = pc.binary_slice(fields, len("value="), 2**30).cast(pa.float64())
     except pa.ArrowInvalid:
         return None
-    meanings = _meanings([key.decode(errors="replace") for key in keys.dictionary.to_pylist()])
-    return _Lines(meanings, keys.indices.to_numpy(), values.to_numpy(), stamps.to_numpy())
+    series = _series([key.decode(errors="replace") for key in keys.dictionary.to_pylist()])
+    return _Lines(series, keys.indices.to_numpy(), values.to_numpy(), stamps.to_numpy())
 
 
 def _any_lines(body: bytes) -> _Lines:
@@ -103,20 +103,20 @@ def _any_lines(body: bytes) -> _Lines:
         cases = [~np.isnan(values), np.asarray(present), np.asarray(absent)]
         values = np.select(cases, [values, 1, 0], np.nan)
 
-    told = (_field(fields, name) for name in ("device_class_str", "unit_of_measurement_str"))
+    told = (_field(fields, name) for name in ("device_class_str", "unit_of_measurement_str", "state_class_str"))
     keys = pc.binary_join_element_wise(parts.field("key"), *(pc.utf8_trim(text, '"') for text in told), "\n")
     keys = keys.dictionary_encode()
-    meanings = _meanings(keys.dictionary.to_pylist())
+    series = _series(keys.dictionary.to_pylist())
     # Nineteen digits can overflow, and such a time is absurd anyway.
     stamps = pc.replace_substring_regex(stamps, r"^(-\d+|9\d{18})$", "0")
     stamps = pc.if_else(pc.equal(stamps, ""), str(_UNSTAMPED), stamps).cast(pa.int64())
-    return _Lines(meanings, keys.indices.to_numpy(), values, stamps.to_numpy(), len(lines) - len(parts))
+    return _Lines(series, keys.indices.to_numpy(), values, stamps.to_numpy(), len(lines) - len(parts))
 
 
-def _meanings(keys: list[str]) -> list[Meaning | None]:
+def _series(keys: list[str]) -> list[Series]:
     if len(keys) > MOST_SERIES:
         raise Refusal(f"Send at most {MOST_SERIES:,} different series a request.")
-    return [meaning_of(*key.split("\n")) if len(key) <= _LONGEST_KEY else None for key in keys]
+    return [series_of(*key.split("\n")) if len(key) <= _LONGEST_KEY else Series(key) for key in keys]
 
 
 def _field(fields: pa.Array, name: str) -> pa.Array:

@@ -55,7 +55,7 @@ def test_each_shape_is_read_alone_and_among_others(line, reading):
 @pytest.mark.parametrize(
     "line",
     [
-        "kWh,domain=sensor,entity_id=tv_energy value=3",
+        "%,domain=sensor,entity_id=phone_battery_level value=3",
         "W,domain=number,entity_id=tv_power_limit value=3000",
         'binary_sensor.d,domain=binary_sensor,entity_id=motion_battery device_class_str="battery",value=1',
         'sun.sun,domain=sun,entity_id=sun state="above_horizon"',

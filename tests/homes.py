@@ -6,8 +6,9 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from energy.history.refresh import refresh
+from energy.history.refresh import catch_up, refresh
 from energy.history.staleness import mark_power
+from energy.history.whole import whole
 from energy.imports import importing
 from energy.readers.files.reading import Options
 from energy.readers.readings import Form, Origin, Timing
@@ -56,3 +57,11 @@ def store_power(household, name, watts, start=START, step_s=60, **described):
     mark_power(channel.pk)
     refresh([channel.pk])
     return Appliance.objects.get(pk=channel.pk)
+
+
+def totals(household, start=START, days=40):
+    """Watt-hours drawn, exported, generated and used. None is unknown."""
+    catch_up(household)
+    found = whole(list(Appliance.objects.filter(household=household)), np.array([start, start + days * 86_400]))
+    each = (found.energy_wh[0], found.export_wh[0], found.solar_wh[0], found.used_wh[0])
+    return [None if np.isnan(wh) else round(float(wh), 1) for wh in each]

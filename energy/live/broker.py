@@ -44,7 +44,7 @@ class Broker:
 
     @property
     def filters(self) -> list[str]:
-        """None overlaps another, as a broker may then deliver a message twice."""
+        """What to subscribe to. No filter overlaps another, as a broker may then deliver a message twice."""
         prefixes = list(self.owners) or [""]
         outermost = (p for p in prefixes if not any(other != p and _under(p, other) for other in prefixes))
         return [f"{prefix}/#" if prefix else "#" for prefix in outermost]
@@ -64,7 +64,7 @@ class Broker:
         return {"": owner} if owner else {}
 
     def prefix_of(self, topic: str) -> str | None:
-        """The longest that fits."""
+        """The longest of the owners' prefixes that the topic starts with."""
         return max((prefix for prefix in self.owners or [""] if _under(topic, prefix)), key=len, default=None)
 
 

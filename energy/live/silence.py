@@ -17,22 +17,23 @@ from households.roles import Role
 
 _STARTED_S = int(time.time())
 _QUIET_S = 20  # a sender that is still delivering a backlog has not stopped
-_OPEN_S = 366 * DAY_S  # these alerts end when their sender returns, and not by the clock
+_UNTIL_RETURN_S = 366 * DAY_S  # these alerts end when their sender returns, and not by the clock
 _EXTEND_EVERY_S = 60
-_AT_ONCE = 100
+_FEEDS_A_RUN = 100
 _DUSK_W = 100  # many inverters switch off with the sun
 
 
 def check() -> None:
+    """Raise, extend and end these alerts."""
     now_s = int(time.time())
     quiet = Feed.objects.filter(
         needs_retiming=True, heard_s__lte=now_s - _QUIET_S, uncompacted_from_ms__gt=1000 * (now_s - DAY_S)
     )
-    for pk in quiet.values_list("pk", flat=True)[:_AT_ONCE]:
+    for pk in quiet.values_list("pk", flat=True)[:_FEEDS_A_RUN]:
         compact(pk)  # which finds the habit that its silence is judged by
-    going_on = {alert.channel_id: alert for alert in _going_on(now_s)}
-    for pk in {*going_on, *Feed.objects.filter(fault_s__lte=now_s).values_list("pk", flat=True)}:
-        alert, feed = going_on.get(pk), feeds.of_channel(pk)
+    ongoing = {alert.channel_id: alert for alert in _ongoing(now_s)}
+    for pk in {*ongoing, *Feed.objects.filter(fault_s__lte=now_s).values_list("pk", flat=True)}:
+        alert, feed = ongoing.get(pk), feeds.of_channel(pk)
         if feed is None:
             continue
         fault = _fault(feed, now_s)
@@ -46,20 +47,20 @@ def is_silent(feed: feeds.FeedState, now_s: int) -> bool:
     return feed.silent_s is not None and feed.silent_s <= now_s and not (feed.only_counts or _may_be_quiet(feed))
 
 
-def _going_on(now_s: int) -> AlertQuerySet:
+def _ongoing(now_s: int) -> AlertQuerySet:
     return Alert.objects.filter(
         kind=Alert.Kind.SILENT, cause__in=["silent", "stuck"], live_until_s__gt=now_s
     ).order_by()
 
 
 def _fault(feed: feeds.FeedState, now_s: int) -> tuple[str, int, int] | None:
-    """Its cause, its start and when it fell due."""
+    """The cause of a feed's present fault, its start and when it fell due."""
     if feed.fault_s is None or _may_be_quiet(feed):
         return None
     if feed.silent_s is not None and feed.silent_s <= now_s:
         return "silent", feed.last_ms // 1000, feed.silent_s
-    if feed.frozen_s is not None:
-        return "stuck", feed.changed_ms // 1000, feed.changed_ms // 1000 + feeds.FROZEN_S
+    if feed.stuck_s is not None:
+        return "stuck", feed.changed_ms // 1000, feed.changed_ms // 1000 + feeds.STUCK_AFTER_S
     return None
 
 
@@ -83,9 +84,9 @@ def _update(channel_id: int, now_s: int) -> None:
         if (feed := feeds.of_channel(channel_id)) is None:
             return
         fault = _fault(feed, now_s)
-        alert = _going_on(now_s).filter(channel_id=channel_id).first()
+        alert = _ongoing(now_s).filter(channel_id=channel_id).first()
         if alert and _continues(alert, fault):
-            _extend(alert, now_s, now_s + _OPEN_S)
+            _extend(alert, now_s, now_s + _UNTIL_RETURN_S)
         elif alert:
             _end(alert, feed, now_s)
         elif fault and _grace_is_over(feed, fault[0], now_s):
@@ -99,13 +100,13 @@ def _update(channel_id: int, now_s: int) -> None:
                 end_s=now_s,
                 due_s=due_s,
                 duration_s=now_s - start_s,
-                live_until_s=now_s + _OPEN_S,
+                live_until_s=now_s + _UNTIL_RETURN_S,
                 peak_w=feed.last_value if cause == "stuck" else None,
             )
 
 
 def _grace_is_over(feed: feeds.FeedState, cause: str, now_s: int) -> bool:
-    """While the site was down, nothing could be heard."""
+    """Whether the sender has had time to be heard, since this process started and since its last delivery."""
     if cause == "stuck":
         return True
     if feed.heard_s < _STARTED_S and feed.silent_s is not None:

@@ -20,6 +20,7 @@ from households.access import Level, household_page
 from households.models import Household, Membership, Token
 from households.refusal import Refusal
 from households.roles import Role
+from households.site_address import chosen_url
 
 
 @household_page()
@@ -31,7 +32,7 @@ def connect(request: HttpRequest, household: Household) -> HttpResponse:
         _, secret = Token.issue(
             household, Token.Scope.INGEST, "Live readings", Membership.of_issuer(request.user, household)
         )
-    address = urlsplit(request.build_absolute_uri("/"))
+    address = urlsplit(chosen_url() or request.build_absolute_uri("/"))
     trouble = Source.objects.filter(household=household, digest="live").values_list("summary", flat=True).first() or {}
     senders = sorted(feeds.of_household(household.pk), key=lambda feed: (not feed.is_power, feed.name.lower()))
     context = {

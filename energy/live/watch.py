@@ -25,18 +25,18 @@ from households.models import Household, Job
 
 log = logging.getLogger(__name__)
 
-_TURN_S = 1
+_TIME_LIMIT_S = 1
 _QUIET_S = 3  # a backlog is taken in once its sender pauses
 _LONGEST_WAIT_S = 120  # or has kept on for this long
-_AT_ONCE = 200
-_FEW_DAYS = 2
+_FEEDS_A_RUN = 200
+_MOST_INLINE_DAYS = 2  # work on more history is left to a job
 
 
 def watch() -> None:
-    """Safe to run twice at once: a feed is claimed by moving its next check."""
-    now_s, stop_at = int(time.time()), time.monotonic() + _TURN_S
+    """Check the feeds that are due. It can run twice at once, as a feed is claimed by moving its next check."""
+    now_s, stop_at = int(time.time()), time.monotonic() + _TIME_LIMIT_S
     waiting = Feed.objects.filter(check_s__lte=now_s).order_by("check_s")
-    for pk, household_id in waiting.values_list("pk", "channel__household_id")[:_AT_ONCE]:
+    for pk, household_id in waiting.values_list("pk", "channel__household_id")[:_FEEDS_A_RUN]:
         if waiting.filter(pk=pk).update(check_s=now_s + IDLE_CHECK_S):
             try:
                 _check(pk, household_id, now_s)
@@ -58,19 +58,19 @@ def judge_latest(household_id: int, appliance_ids: Sequence[int]) -> None:
     for pk in busy:
         check_by(pk, now_s + 2)
     if free := [pk for pk in appliance_ids if pk not in busy]:
-        retime(household_id, free, since_s=now_s - _FEW_DAYS * DAY_S)
+        retime(household_id, free, since_s=now_s - _MOST_INLINE_DAYS * DAY_S)
         refresh_latest(free)
 
 
 def take_in_backlog(job: Job, progress: jobs.Progress) -> None:
-    """Old readings that were sent as live ones, and learning from a long history."""
+    """The job that labels old readings which were sent as live ones, and learns from a long history."""
     now_s, own = int(time.time()), Feed.objects.filter(channel__household=job.household)
     for pk in own.exclude(uncompacted_from_ms=None).values_list("pk", flat=True):
         compact(pk)
     behind = Stale.objects.filter(appliance__household=job.household, cause=Stale.Cause.BACKLOG)
     refresh(list(set(behind.values_list("appliance_id", flat=True))), progress)
     for pk in {feed.appliance_id for feed in feeds.of_household(job.household_id)}:
-        if _outgrown_days(pk, now_s):
+        if _days_to_relearn(pk, now_s):
             _relearn(pk, now_s)
 
 
@@ -79,40 +79,40 @@ def _check(pk: int, household_id: int, now_s: int) -> None:
     if feed is None:
         return
     uncompacted_s = now_s - feed.uncompacted_from_ms // 1000 if feed.uncompacted_from_ms else 0
-    if IDLE_CHECK_S // 3 < uncompacted_s < _FEW_DAYS * DAY_S:
+    if IDLE_CHECK_S // 3 < uncompacted_s < _MOST_INLINE_DAYS * DAY_S:
         compact(pk)
     pk = feed.appliance_id
     marks = Stale.objects.filter(**{"appliance_id": pk} if feed.is_power else {"appliance__household": household_id})
     backlog = marks.filter(cause=Stale.Cause.BACKLOG).aggregate(since=Min("created_at"), start_s=Min("start_s"))
-    since, outgrown_days = backlog["since"], 0
+    since, relearn_days = backlog["since"], 0
     if feed.is_power:
-        if since and _is_brief(pk, backlog["start_s"], now_s):
+        if since and _is_short_backlog(pk, backlog["start_s"], now_s):
             refresh([pk])
             since = None
         elif marks.exclude(cause__in=Stale.LEARNING).exists():
             judge_latest(household_id, [pk])
         else:
-            going_on = Alert.objects.filter(channel_id=pk, live_until_s__gt=now_s).exclude(kind=Alert.Kind.SILENT)
-            check_by(pk, next_check(feed.due_s, going_on.aggregate(first=Min("live_until_s"))["first"], now_s))
-        if 0 < (outgrown_days := _outgrown_days(pk, now_s)) <= _FEW_DAYS:
+            ongoing = Alert.objects.filter(channel_id=pk, live_until_s__gt=now_s).exclude(kind=Alert.Kind.SILENT)
+            check_by(pk, next_check(feed.due_s, ongoing.aggregate(first=Min("live_until_s"))["first"], now_s))
+        if 0 < (relearn_days := _days_to_relearn(pk, now_s)) <= _MOST_INLINE_DAYS:
             _relearn(pk, now_s)
 
     if since and now_s - feed.heard_s < _QUIET_S and now_s - since.timestamp() < _LONGEST_WAIT_S:
         check_by(pk, now_s + _QUIET_S)
-    elif since or outgrown_days > _FEW_DAYS or uncompacted_s >= _FEW_DAYS * DAY_S:
+    elif since or relearn_days > _MOST_INLINE_DAYS or uncompacted_s >= _MOST_INLINE_DAYS * DAY_S:
         job = jobs.submit_once(Household.objects.get(pk=household_id), "backlog")
         if job.state == Job.State.RUNNING:
             check_by(pk, now_s + 3 * _QUIET_S)  # it may have begun before these readings came
 
 
-def _is_brief(pk: int, start_s: int, now_s: int) -> bool:
+def _is_short_backlog(pk: int, start_s: int, now_s: int) -> bool:
     """Whether a backlog, and all the history that learning would read with it, is recent."""
-    since_s = now_s - _FEW_DAYS * DAY_S
+    since_s = now_s - _MOST_INLINE_DAYS * DAY_S
     return start_s > since_s and not store.affecting([pk], store.ALL_TIME[0], since_s).exists()
 
 
-def _outgrown_days(pk: int, now_s: int) -> int:
-    """Its days of history, counted up to five, if that has grown by a quarter or a day since learning. Else 0."""
+def _days_to_relearn(pk: int, now_s: int) -> int:
+    """How many days learning would read, up to five; or 0 until history has grown by a quarter or by a day."""
     learned_at = Profile.objects.filter(pk=pk).values_list("learned_at", flat=True).first()
     if learned_at is None or now_s - learned_at.timestamp() < IDLE_CHECK_S:
         return 0

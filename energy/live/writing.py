@@ -14,7 +14,7 @@ from django.utils import timezone
 from energy.detection import presence
 from energy.history.live import counters, feeds
 from energy.history.live.compaction import MARGIN_S, packed_by
-from energy.history.live.feeds import FRESH_S, FeedState
+from energy.history.live.feeds import LATE_AFTER_S, FeedState
 from energy.history.models import CounterBlock
 from energy.live import unused, uptime, watch
 from energy.live.routing import Router
@@ -42,7 +42,7 @@ _STALE = ("appliance_id", "start_s", "end_s", "cause", "created_at")
 
 
 def write(household: Household, batch: Batch, transport: Transport = Transport.HTTP) -> int:
-    """Gives the number of readings stored. Those that could not be are counted in the batch."""
+    """Store a batch, and give the number of readings stored. The others are noted in the batch."""
     if batch.complaint:
         summary = {"complaint": batch.complaint, "at_s": batch.now_ms // 1000}
         with transaction.atomic():
@@ -122,7 +122,7 @@ class _Write:
             return None
 
     def _take_totals(self, totals: Totals) -> FeedState | None:
-        """A channel uses one energy counter, and only until it has had a reading of power."""
+        """The feed that accepts these totals, if any. It uses one counter, and only until it gets readings of power."""
         sender, first_ms, last_ms = totals.sender, int(totals.at_ms.min()), int(totals.at_ms.max())
         feed = self.router.known(sender) or self._introduce(sender, totals.at_ms[:1], np.zeros(1, np.float32))
         if feed is None:
@@ -173,21 +173,21 @@ class _Write:
         feed.take(at_ms, values, self.now_s)
         self.changed[feed.pk] = feed
         if feed.due_s is not None and feed.due_s <= last_s + 1:
-            self._check_soon(feed, first_s)
+            self._schedule_check(feed, first_s)
         for packed in packed_by(cadence, at_ms, values):
             own_start_s = start_s if packed.first_ms // 1000 // DAY_S == first_s // DAY_S else packed.influence[0]
             yield feed.pk, self.source_id, own_start_s, packed.last_ms // 1000 + end_s - last_s, *packed
 
-    def _check_soon(self, feed: FeedState, first_s: int) -> None:
+    def _schedule_check(self, feed: FeedState, first_s: int) -> None:
         self.changed[feed.pk] = feed
-        if first_s < self.now_s - FRESH_S:
+        if first_s < self.now_s - LATE_AFTER_S:
             feed.check_now(self.now_s)
         elif feed.appliance_id not in self.due:
             feed.check_s = min(feed.check_s, self.now_s + 3)  # in case this process dies before it has judged them
             self.due.append(feed.appliance_id)
 
     def _mark(self, appliance_id: int, start_s: int, end_s: int, *, backlog: bool) -> None:
-        """A backlog may change what is learned, which takes long. Its last day is also judged at once."""
+        """Mark a period stale. A backlog waits for a job, as it may change what is learned, but not its last day."""
         starts = {Stale.Cause.LIVE.value: start_s}
         if backlog:
             starts = {Stale.Cause.BACKLOG.value: start_s, Stale.Cause.LIVE.value: max(start_s, self.now_s - DAY_S)}
@@ -198,7 +198,7 @@ class _Write:
 
     def _mark_presence(self, feed: FeedState, at_ms: np.ndarray, values: np.ndarray, start_s: int, end_s: int) -> None:
         first_s = int(at_ms[0]) // 1000
-        late = first_s < self.now_s - FRESH_S
+        late = first_s < self.now_s - LATE_AFTER_S
         if late or at_ms[0] <= feed.last_ms:
             start_s, end_s = start_s - presence.CONTEXT_S, end_s + presence.CONTEXT_S
         elif (values != feed.last_value).any():
@@ -209,12 +209,12 @@ class _Write:
             self._mark(appliance_id, start_s, end_s, backlog=first_s < self.now_s - DAY_S)
         for other in (feed for feed in self.feeds.values() if feed.is_power):
             if late or (other.due_s is not None and other.due_s <= self.now_s + _IMMINENT_S):
-                self._check_soon(other, first_s)
+                self._schedule_check(other, first_s)
 
     def _appliances_since(self, start_s: int) -> set[int]:
-        """Presence changes nothing for an appliance with no readings at the time."""
+        """The appliances that may have readings from then on, which are those that presence can affect."""
         found = {feed.appliance_id for feed in self.feeds.values() if feed.is_power}
-        if start_s < self.now_s - 2 * FRESH_S - MARGIN_S:
+        if start_s < self.now_s - 2 * LATE_AFTER_S - MARGIN_S:
             imported = Appliance.objects.filter(household=self.household, feed=None, days__end_s__gt=start_s)
             found |= set(imported.values_list("pk", flat=True))
         return found

@@ -1,4 +1,7 @@
-"""A feed's small segments become one or two a day, timed from that day's readings and not from how they arrived."""
+"""Merging the small segments of live writes into one or two a day.
+
+Each day's cadence is inferred again from all its readings, so the result does not depend on how they arrived.
+"""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -21,7 +24,7 @@ from households.models import Appliance, Channel
 
 MARGIN_S = LONGEST_FILL_S + 1
 DAY_MS = DAY_S * 1000
-_ENOUGH_TO_TIME = 500  # readings; a day with fewer is timed together with its neighbours
+_READINGS_FOR_CADENCE = 500  # readings; a day with fewer is timed together with its neighbours
 _NEIGHBOURS = 14  # segments on each side
 
 Stamps = NDArray[np.int64]
@@ -34,14 +37,14 @@ def packed_by(cadence: Cadence, at_ms: Stamps, values: Values) -> Iterator[Packe
 
 
 def compact(channel_id: int) -> None:
-    """A transaction a day, so that writes get their turn and a crash loses no work."""
+    """Compact a feed, with a transaction for each day so that writes are not held up and a crash loses no work."""
     channel = Channel.objects.select_related("appliance").filter(pk=channel_id).first()
     while channel and _compact_next_day(channel):
         pass
 
 
 def retime(household_id: int, appliance_ids: Sequence[int] | None = None, since_s: int = 0) -> None:
-    """Before a refresh: retime the feeds that may need it, among these appliances and the presence sensors."""
+    """Compact the feeds whose latest readings do not fit their cadence, of these appliances and all sensors."""
     waiting = Feed.objects.filter(
         channel__household_id=household_id, needs_retiming=True, uncompacted_from_ms__gte=since_s * 1000
     )
@@ -56,12 +59,12 @@ def _compact_next_day(channel: Channel) -> bool:
     feed = feeds.of_channel(channel.pk)
     if feed is None or feed.uncompacted_from_ms is None or feed.uncompacted_until_ms is None:
         return False
-    days = _Days(channel, source_id, feed)
+    days = _FeedDays(channel, source_id, feed)
     if feed.counter and (changed := counters.convert(channel)):
         days.mark(*changed)
     before_ms, after_ms = days.rewrite(feed.uncompacted_from_ms // DAY_MS, uncompacted=True)
     for stamp_ms in (before_ms, after_ms):
-        if stamp_ms is not None and days.count(stamp_ms // DAY_MS) < _ENOUGH_TO_TIME:
+        if stamp_ms is not None and days.count(stamp_ms // DAY_MS) < _READINGS_FOR_CADENCE:
             days.rewrite(stamp_ms // DAY_MS, uncompacted=False)
     if after_ms is not None and after_ms <= feed.uncompacted_until_ms:
         feed.uncompacted_from_ms = after_ms
@@ -72,7 +75,7 @@ def _compact_next_day(channel: Channel) -> bool:
     return feed.uncompacted_from_ms is not None
 
 
-class _Days:
+class _FeedDays:
     def __init__(self, channel: Channel, source_id: int, feed: feeds.FeedState) -> None:
         self.channel, self.source_id, self.feed = channel, source_id, feed
         self.segments = Segment.objects.filter(channel_id=channel.pk, source_id=source_id)
@@ -85,7 +88,7 @@ class _Days:
         return sum(self.on(day).values_list("count", flat=True))
 
     def rewrite(self, day: int, *, uncompacted: bool) -> tuple[int | None, int | None]:
-        """Gives the stamps of the nearest readings before and after the day."""
+        """Replace a day's segments. Gives the stamps of the nearest readings before and after it."""
         earlier = self.segments.filter(first_ms__lt=day * DAY_MS).order_by("-last_ms")
         later = self.segments.filter(until_s__gt=(day + 1) * DAY_S, first_ms__gte=(day + 1) * DAY_MS)
         before = list(earlier.values_list("pk", "count", "last_ms")[:_NEIGHBOURS])
@@ -95,7 +98,7 @@ class _Days:
         if not old:
             return before_ms, after_ms
         at_ms, values = _joined(old)
-        cadence = self._cadence(old, at_ms, values, [*_enough(before), *_enough(after)])
+        cadence = self._cadence(old, at_ms, values, [*_nearest_ids(before), *_nearest_ids(after)])
 
         # Each day's segments reach to its neighbours' readings, so any period finds the reading before it.
         first_s, last_s = int(at_ms[0]) // 1000, int(at_ms[-1]) // 1000
@@ -122,14 +125,15 @@ class _Days:
         return before_ms, after_ms
 
     def _cadence(self, own: list[Packed], at_ms: Stamps, values: Values, neighbours: list[int]) -> Cadence:
-        if len(at_ms) < _ENOUGH_TO_TIME and neighbours:
+        if len(at_ms) < _READINGS_FOR_CADENCE and neighbours:
             around = _joined(_read(self.segments.filter(pk__in=neighbours)) + own)
             first = int(np.searchsorted(around[0], at_ms[0]))
-            near = slice(max(first - _ENOUGH_TO_TIME, 0), first + len(at_ms) + _ENOUGH_TO_TIME)
+            near = slice(max(first - _READINGS_FOR_CADENCE, 0), first + len(at_ms) + _READINGS_FOR_CADENCE)
             at_ms, values = around[0][near], around[1][near]
         return cadence_of(at_ms, values, on_change=self.feed.on_change, rest_w=feeds.rest_w(self.channel))
 
     def mark(self, start_s: int, end_s: int) -> None:
+        """Mark a period stale: its last days for a quick refresh, and older ones for a job."""
         now_s, appliances = int(time.time()), [self.feed.appliance_id]
         if not self.feed.is_power:
             appliances = list(
@@ -146,16 +150,16 @@ class _Days:
         )
 
 
-def _enough(side: list[tuple[Any, ...]]) -> Iterator[int]:
+def _nearest_ids(side: list[tuple[Any, ...]]) -> Iterator[int]:
     total = 0
     for pk, count, _ in side:
-        if total < _ENOUGH_TO_TIME:
+        if total < _READINGS_FOR_CADENCE:
             yield pk
         total += count
 
 
 def _read(segments: QuerySet[Segment]) -> list[Packed]:
-    """In order of arrival, so that the later of two readings with one stamp wins."""
+    """Load them in order of arrival, so that the later of two readings with one stamp wins."""
     return [Packed(*row) for row in segments.order_by("pk").values_list(*Packed._fields)]
 
 

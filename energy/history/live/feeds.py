@@ -1,4 +1,4 @@
-"""A household's feeds as a write sees them, and what a new reading changes in one."""
+"""Feeds: the state kept for each channel that gets live readings, loaded as plain rows for speed."""
 
 import math
 import random
@@ -23,14 +23,14 @@ from energy.series.models import Source
 from energy.series.spans import DAY_S
 from households.models import Channel
 
-FRESH_S = 60  # readings older than this on arrival are late
-YOUNG_S = 3600
-FROZEN_S = 6 * 3600
-SURE_AFTER = 200  # readings
+LATE_AFTER_S = 60  # readings older than this on arrival are late
+NEW_FEED_S = 3600
+STUCK_AFTER_S = 6 * 3600
+READINGS_TO_LEARN_CADENCE = 200  # readings
 
 
 def locked_source(household_id: int) -> int:
-    """The id of the household's live source. Writes and compaction queue up here until their transaction ends."""
+    """Lock the household's live source until the transaction ends, so that writes take turns. Gives its id."""
     while not (found := rows.select(_lock, household_id)):
         Source.objects.get_or_create(household_id=household_id, digest="live", live=True, name="Live readings")
     return int(found[0][0])
@@ -42,6 +42,7 @@ def _lock(household_id: int) -> QuerySet[Any, Any]:
 
 
 def rest_w(channel: Channel) -> float:
+    """The most power at which a channel counts as resting."""
     appliance = getattr(channel, "appliance", None)
     if appliance is None:
         return math.inf
@@ -98,12 +99,12 @@ class FeedState:
 
     def is_backlog(self, first_s: int, now_s: int) -> bool:
         """Whether readings from then on may change what is learned. A sender that is always a little late does not."""
-        return first_s < now_s - (FRESH_S if now_s - self.began_s < YOUNG_S else DAY_S)
+        return first_s < now_s - (LATE_AFTER_S if now_s - self.began_s < NEW_FEED_S else DAY_S)
 
     def take(self, at_ms: NDArray[np.int64], values: NDArray[np.float32], now_s: int) -> None:
         """Note readings with rising stamps."""
         first_ms, last_ms = int(at_ms[0]), int(at_ms[-1])
-        late = first_ms // 1000 < now_s - FRESH_S
+        late = first_ms // 1000 < now_s - LATE_AFTER_S
         self.needs_retiming |= late or self._breaks_cadence(at_ms)
         self._heard(first_ms, last_ms, now_s)
         self.count += len(at_ms)
@@ -114,7 +115,7 @@ class FeedState:
                 self.changed_ms = int(at_ms[min(others[-1] + 1, len(at_ms) - 1)]) if len(others) else first_ms
             self.last_ms, self.last_value = last_ms, value
         self.plan_fault()
-        if self._newly_high(values, now_s):
+        if self._starts_overload(values, now_s):
             self.check_s = 0
         elif late:
             self.check_now(now_s)
@@ -123,7 +124,7 @@ class FeedState:
         """Note an energy counter's readings, which compaction turns into power."""
         self.counter, self.needs_retiming = counter, True
         self._heard(first_ms, last_ms, now_s)
-        if first_ms // 1000 < now_s - FRESH_S:
+        if first_ms // 1000 < now_s - LATE_AFTER_S:
             self.check_now(now_s)
 
     def _heard(self, first_ms: int, last_ms: int, now_s: int) -> None:
@@ -132,12 +133,12 @@ class FeedState:
         self.heard_s = now_s
 
     def check_now(self, now_s: int) -> None:
-        """When many are due at once, an overload comes first, and then whatever is working."""
+        """Make its check due. They run by `check_s`: 0 for an overload, 1 for a working plug, then the rest."""
         self.check_s = min(self.check_s, 1 if abs(self.last_value or 0) > self.cadence.rest_w else now_s)
 
     def plan_fault(self) -> None:
-        """Old history that was sent as live readings is not a sender that has stopped."""
-        instants = [at_s for at_s in (self.silent_s, self.frozen_s) if at_s is not None]
+        """Set when it becomes silent or stuck. That is never, if it has only sent old history."""
+        instants = [at_s for at_s in (self.silent_s, self.stuck_s) if at_s is not None]
         self.fault_s = min(instants) if instants and self.last_ms // 1000 > self.heard_s - DAY_S else None
 
     @property
@@ -146,19 +147,21 @@ class FeedState:
         return None if limit_s is None else self.last_ms // 1000 + limit_s
 
     @property
-    def frozen_s(self) -> int | None:
+    def stuck_s(self) -> int | None:
         stuck = self.fluctuates and abs(self.last_value or 0) > self.cadence.rest_w
-        return self.last_ms // 1000 if stuck and self.last_ms - self.changed_ms >= FROZEN_S * 1000 else None
+        return self.last_ms // 1000 if stuck and self.last_ms - self.changed_ms >= STUCK_AFTER_S * 1000 else None
 
     def _breaks_cadence(self, at_ms: NDArray[np.int64]) -> bool:
         if not self.count:
             return bool(self.counter)  # then its cadence was not found from these readings
         gaps_ms, timing = at_ms - np.concatenate(([self.last_ms], at_ms[:-1])), self.cadence.working.timing
         if timing.form is Form.SAMPLES and self.count > 1 and (gaps_ms == timing.step_s * 1000).all():
-            return self.count < SURE_AFTER and self.cadence.working.silence_s is None
-        return bool(self.count < SURE_AFTER or gaps_ms[0] <= 0 or gaps_ms.max() >= 1000 * (timing.tail_s + 1))
+            return self.count < READINGS_TO_LEARN_CADENCE and self.cadence.working.silence_s is None
+        return bool(
+            self.count < READINGS_TO_LEARN_CADENCE or gaps_ms[0] <= 0 or gaps_ms.max() >= 1000 * (timing.tail_s + 1)
+        )
 
-    def _newly_high(self, values: NDArray[np.float32], now_s: int) -> bool:
+    def _starts_overload(self, values: NDArray[np.float32], now_s: int) -> bool:
         most_w = self.chosen_max_w or orjson.loads(self.learned or "{}").get("active_max_w")
         watched = self.check_s <= now_s + OVERLOAD_S and self.due_s is not None and self.due_s <= now_s + OVERLOAD_S
         return bool(most_w and not watched and (values >= np.float32(OVERLOAD_SHARE * most_w)).any())

@@ -20,7 +20,7 @@ _ON = Flag.KNOWN | Flag.ON
 
 @dataclass(frozen=True)
 class Forecast:
-    """How things stand at a live appliance's latest reading."""
+    """A live appliance's episodes up to its latest reading, and when they could next change."""
 
     episodes: list[Episode]
     due_s: int | None
@@ -31,7 +31,7 @@ class Forecast:
 def forecast_of(
     appliance: Appliance, learned: Learned, outline: Outline, found: list[Episode], live: list[Any], now_s: int
 ) -> Forecast:
-    """`learned` includes the admin's values, and `live` has the `store.REACH` of its live segments."""
+    """Forecast its alerts. `learned` includes the admin's values; `live` has its live segments' `store.REACH`."""
     _, last_ms, _, _, step_s, hold_s, tail_s = max(live, key=lambda reach: reach[1])
     held = tail_s > 1 and last_ms // 1000 + tail_s > now_s + 1
     known = np.flatnonzero(outline.has(Flag.KNOWN))
@@ -49,17 +49,19 @@ def forecast_of(
 
 
 def next_due(past: Outline, kind: Kind, limits: Thresholds, habits: Habits, *, attended: bool) -> int | None:
-    """None if nothing can within `HORIZON_S` of the end of `past`. An overload that has not begun is not foreseen."""
+    """The earliest that an alert could fall due within `HORIZON_S`, leaving aside an overload that has not begun."""
     end = past.end
     dues = [end + VACANCY_S] if attended else []
-    for future in _futures(past, limits, habits, attended):
+    for future in _worst_continuations(past, limits, habits, attended):
         added = np.array([(length_s, flags, 0, 0, 0) for length_s, flags in future if length_s], STRETCH)
         outline = Outline(past.start, np.frombuffer(past.stretches.tobytes() + added.tobytes(), STRETCH))
         dues += [episode.due for episode in find_episodes(outline, kind, limits, habits) if episode.due > end]
     return min(dues, default=None)
 
 
-def _futures(past: Outline, limits: Thresholds, habits: Habits, attended: bool) -> Iterator[list[tuple[int, int]]]:
+def _worst_continuations(
+    past: Outline, limits: Thresholds, habits: Habits, attended: bool
+) -> Iterator[list[tuple[int, int]]]:
     end = past.end
 
     def lately(flag: int, within_s: int) -> bool:

@@ -16,11 +16,11 @@ from energy.readers.timing import CHANGE_ONLY, MISSED_REPORTS, SHORTEST_LIMIT_S,
 HOUR_S = 3600
 FOREVER_S = CHANGE_ONLY.hold_s
 LONGEST_STEADY_S = 12 * HOUR_S  # a working plug that is quiet for longer, and then returns, was away
-UNPROVEN_S = HOUR_S  # how long a working plug with no known habit is believed after its last word
+DEFAULT_HOLD_S = HOUR_S  # how long a working plug's last reading counts for while its habit is unknown
 SHORTEST_SILENCE_S = 300
 ENOUGH_GAPS = 10
 # Limits are rounded up to these, so that a few more readings seldom change them.
-_LADDER_S = (1, 2, 5, 10, 15, 30, 60, 120, 180, 300, 600, 900, 1800, *(HOUR_S * h for h in (1, 2, 3, 6, 12)))
+_ROUND_LIMITS_S = (1, 2, 5, 10, 15, 30, 60, 120, 180, 300, 600, 900, 1800, *(HOUR_S * h for h in (1, 2, 3, 6, 12)))
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Cadence:
 
 
 def cadence_of(at_ms: NDArray[np.int64], values: NDArray[np.float32], *, on_change: bool, rest_w: float) -> Cadence:
-    """For stamps in rising order. A presence sensor is always at rest, so give it an infinite `rest_w`."""
+    """Infer how a sender reports, from rising stamps. For a presence sensor, `rest_w` is infinite."""
     gaps_ms, repeats = np.diff(at_ms), values[1:] == values[:-1]
     works = np.abs(values[:-1]) > rest_w
     rest_w = min(rest_w, 1e9)  # JSON has no infinity
@@ -87,38 +87,38 @@ def _on_a_clock(timing: Timing, gaps_ms: NDArray[np.int64], repeats: NDArray[np.
         return bool(repeats.mean() > 0.05 or (not (gaps_ms % 1000).any() and (repeats.any() or unbroken)))
     if (gaps_ms % gaps_ms.min()).any() or len(gaps_ms) < 2:
         return False
-    brisk = timing.step_s <= SHORTEST_LIMIT_S
+    frequent = timing.step_s <= SHORTEST_LIMIT_S
     if repeats.mean() > 0.05:
         return len(gaps_ms) >= ENOUGH_GAPS
-    return bool(brisk and len(gaps_ms) >= ENOUGH_GAPS and (gaps_ms == gaps_ms[0]).all())
+    return bool(frequent and len(gaps_ms) >= ENOUGH_GAPS and (gaps_ms == gaps_ms[0]).all())
 
 
 def _heartbeat(repeat_gaps_s: NDArray[np.float64]) -> Habit | None:
-    """A sender that repeats an unchanged value at a steady pace is gone when it stops."""
+    """The habit of a sender that repeats an unchanged value at a steady pace, and so is gone when it stops."""
     if len(repeat_gaps_s) < ENOUGH_GAPS:
         return None
     usual_s, slow_s = np.quantile(repeat_gaps_s, [0.5, 0.95], method="lower")
     if slow_s > 1.5 * usual_s:
         return None
     limit_s = max(SHORTEST_LIMIT_S, _rounded_up(0.9 * MISSED_REPORTS * usual_s))
-    hold_s = max(limit_s, min(_rounded_up(0.9 * MISSED_REPORTS * _longest_habitual(repeat_gaps_s)), UNPROVEN_S))
+    hold_s = max(limit_s, min(_rounded_up(0.9 * MISSED_REPORTS * _longest_habitual(repeat_gaps_s)), DEFAULT_HOLD_S))
     return Habit(Timing(Form.CHANGES, 1, hold_s, limit_s), max(SHORTEST_SILENCE_S, hold_s))
 
 
 def _while_working(gaps_s: NDArray[np.float64]) -> Habit:
     steady_s = gaps_s[gaps_s <= LONGEST_STEADY_S]
     if len(steady_s) < 2 * ENOUGH_GAPS:
-        tail_s = _rounded_up(max(UNPROVEN_S, 1.5 * steady_s.max(initial=0)))
+        tail_s = _rounded_up(max(DEFAULT_HOLD_S, 1.5 * steady_s.max(initial=0)))
         return Habit(Timing(Form.CHANGES, 1, LONGEST_STEADY_S, min(tail_s, LONGEST_STEADY_S)), None)
     tail_s = min(_rounded_up(max(SHORTEST_SILENCE_S, MISSED_REPORTS * _longest_habitual(steady_s))), LONGEST_STEADY_S)
-    hold_s = min(max(UNPROVEN_S, MISSED_REPORTS * tail_s), LONGEST_STEADY_S)
+    hold_s = min(max(DEFAULT_HOLD_S, MISSED_REPORTS * tail_s), LONGEST_STEADY_S)
     return Habit(Timing(Form.CHANGES, 1, hold_s, tail_s), hold_s)
 
 
 def _longest_habitual(gaps_s: NDArray[np.float64]) -> float:
-    """The two longest pauses may have been outages. A third makes a habit."""
+    """The third longest pause, as the two longest may have been outages."""
     return float(np.partition(gaps_s, -3)[-3])
 
 
 def _rounded_up(seconds: float) -> int:
-    return next((rung for rung in _LADDER_S if rung >= seconds), int(seconds))
+    return next((limit for limit in _ROUND_LIMITS_S if limit >= seconds), int(seconds))

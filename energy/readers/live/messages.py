@@ -12,6 +12,7 @@ from energy.readers.live.devices import esphome, shelly, tasmota, zigbee
 from energy.readers.live.devices.device import Device, Memory, availability, is_offline
 
 LARGEST_MESSAGE_BYTES = 65_536
+_LONGEST_TOPIC = 400
 _MOST_REMEMBERED = 20_000  # of each sort, so that a broker's traffic cannot use up the memory
 
 Read = Callable[[Device, Any, str], None]
@@ -27,6 +28,8 @@ class MessageReader:
 
     def read(self, batch: Batch, topic: str, payload: bytes, at_ms: int, retained: bool = False) -> None:
         """Add what the message says to the batch. A retained one can be any age, so it only tells what devices are."""
+        if len(topic) > _LONGEST_TOPIC:
+            return
         try:
             body = orjson.loads(payload)
         except orjson.JSONDecodeError:

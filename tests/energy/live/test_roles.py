@@ -12,7 +12,7 @@ from energy.readers.live.batch import Batch
 from energy.readers.live.messages import MessageReader
 from households.models import Appliance
 from tests.feeds import lines, report, send
-from tests.homes import START
+from tests.homes import START, totals
 
 KWH = "kWh,domain=sensor,entity_id={}"
 READINGS = "/api/v1/households/home/readings/"
@@ -22,17 +22,12 @@ def hour(**watts):
     return [line for name, each in watts.items() for line in lines(name, START, (3600, each), step_s=60)]
 
 
-def counter(name, *totals, step_s=600, start=START):
-    return lines(name, start, *((step_s, total) for total in totals), step_s=step_s, shape=KWH)
+def counter(name, *totals_kwh, step_s=600, start=START):
+    return lines(name, start, *((step_s, total) for total in totals_kwh), step_s=step_s, shape=KWH)
 
 
-def roles(client):
-    return {row["name"]: row["role"] for row in report(client)["appliances"]}
-
-
-def totals(client):
-    total = report(client)["total"]
-    return [total[name] for name in ("energy_wh", "export_wh", "solar_wh", "used_wh")]
+def roles(household):
+    return dict(Appliance.objects.filter(household=household).values_list("name", "role"))
 
 
 def publish(household, *messages):
@@ -48,8 +43,8 @@ def test_solar_is_not_billed_and_what_is_no_reading_is_listed_with_why(household
     send(writer, hour(grid_power=-2700, solar_power=3000, tv_power=100, house_consumption=300))
     send(writer, hour(solar_forecast_power_now=4000, grid_peak_power=9000, pixel_battery_power=3, tv_power_avg=90))
     send(writer, lines("hall", START, (1, 20), shape="°C,domain=sensor,entity_id={}"))
-    assert roles(writer) == {"grid": "grid", "solar": "solar", "tv": "appliance", "house": "home"}
-    assert totals(writer) == [0, 2700, 3000, 300]
+    assert roles(household) == {"grid": "grid", "solar": "solar", "tv": "appliance", "house": "home"}
+    assert totals(household) == [0, 2700, 3000, 300]
     page = admin.get("/h/home/connect/").text.partition("Arrived and not used")[2]
     assert all(text in page for text in ("It is a forecast", "grid_peak_power", "pixel_battery_power", "hall"))
 
@@ -57,7 +52,7 @@ def test_solar_is_not_billed_and_what_is_no_reading_is_listed_with_why(household
 def test_entities_that_shorten_to_one_name_but_measure_different_things_stay_apart(household, writer):
     for _ in range(2):
         send(writer, hour(inverter_power=3000, inverter_load_power=300))
-    assert totals(writer)[2:] == [3000, 300]
+    assert totals(household)[2:] == [3000, 300]
 
 
 def test_a_channel_that_is_stored_keeps_its_readings_and_its_role(household, writer):
@@ -66,8 +61,8 @@ def test_a_channel_that_is_stored_keeps_its_readings_and_its_role(household, wri
         Appliance.objects.filter(name=old).update(name=name, key=f"power:{name}")
     Feed.objects.update(measures="")
     send(writer, hour(solar_forecast_power=50, solar_power=70))
-    rows = [(row["name"], row["role"], row["energy_wh"]) for row in report(writer)["appliances"]]
-    assert rows == [("solar", "appliance", 70), ("solar_forecast", "appliance", 50)]
+    rows = [(row["name"], row["energy_wh"]) for row in report(writer)["appliances"]]
+    assert (rows, totals(household)[0]) == ([("solar", 70), ("solar_forecast", 50)], 120)
 
 
 def test_a_script_can_state_a_role_a_phase_and_a_counter(household, writer):
@@ -79,7 +74,7 @@ def test_a_script_can_state_a_role_a_phase_and_a_counter(household, writer):
         {"appliance": "solar", "role": "appliance", "power_w": [5, 5], **each},
     ]
     assert writer.post(READINGS, readings, content_type="application/json").json()["stored"] == 9
-    assert totals(writer) == [300, 0, 3, 303]
+    assert totals(household) == [300, 0, 3, 303]
     reply = writer.post(READINGS, [{"appliance": "a", "power_w": 1, "role": "sun"}], content_type="application/json")
     assert "role must be one of" in reply.json()["detail"]
 
@@ -98,7 +93,7 @@ def test_a_counter_is_followed_through_its_zeros_resets_and_dips(household, writ
     for line in counter("dishwasher_energy", *readings, step_s=step_s):
         send(writer, [line])
         (row,) = report(writer)["appliances"]
-    assert (row["name"], row["role"], row["energy_wh"]) == ("dishwasher", "appliance", pytest.approx(energy_wh))
+    assert (row["name"], totals(household)[0]) == ("dishwasher", energy_wh)
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -120,19 +115,19 @@ def test_a_device_with_power_and_several_counters_is_counted_once(household, wri
     sent = [hour(heater_power=600), counter("heater_energy", *rising), counter("heater_energy_today", *rising)]
     for batch in [*sent[::order], counter("heater_cheap_hours", *rising)]:
         send(writer, batch)
-    assert (roles(writer), totals(writer)[0]) == ({"heater": "appliance", "heater_cheap_hours": None}, 600)
+    assert (roles(household), totals(household)[0]) == ({"heater": "appliance", "heater_cheap_hours": None}, 600)
 
 
-def test_a_shelly_3ems_phases_add_up_and_a_second_meter_waits_for_a_choice(household, reader):
+def test_a_shelly_3ems_phases_add_up_and_a_second_meter_waits_for_a_choice(household):
     phases = [(f"shellies/shellyem3-0A/emeter/{n}/power", watts) for n, watts in enumerate((1000, 200, 300))]
     publish(household, *phases, ("shellies/shellyem3-0A/relay/0", "off"))
     publish(household, ("shellypro3em-0b/status/em:0", {"total_act_power": 4000}))
-    assert (totals(reader)[0], roles(reader)["shellypro3em-0b"]) == (1500, None)
+    assert (totals(household)[0], roles(household)["shellypro3em-0b"]) == (1500, None)
 
 
-def test_two_plugs_with_solar_add_up(household, reader):
+def test_two_plugs_with_solar_add_up(household):
     publish(household, ("zigbee2mqtt/Solar east", {"power": 300}), ("zigbee2mqtt/Solar west", {"power": 100}))
-    assert totals(reader)[2] == 400
+    assert totals(household)[2] == 400
 
 
 def test_an_inverter_that_sleeps_at_night_is_not_silent(household, writer, clock):

@@ -1,7 +1,6 @@
 """ESPHome's messages: a topic for each sensor, with a bare value whose unit only a discovery message tells."""
 
 import math
-import re
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,6 +8,8 @@ from energy.readers.live.devices.device import Device
 from energy.readers.live.entities import sense_of
 from energy.readers.live.senders import sender_of
 from energy.readers.meaning.words import less_quantity
+
+_LONGEST_TEXT = 400
 
 
 @dataclass(frozen=True)
@@ -22,12 +23,12 @@ def described(body: Any) -> tuple[str, Description] | None:
     """The state topic that a discovery message is about, and what it says of it. Its keys may be abbreviated."""
 
     def text(*keys: str) -> str:
-        return next((body[key] for key in keys if isinstance(body.get(key), str)), "")
+        return next((body[key][:_LONGEST_TEXT] for key in keys if isinstance(body.get(key), str)), "")
 
     if not (isinstance(body, dict) and (topic := text("state_topic", "stat_t"))):
         return None
     classes = text("device_class", "dev_cla"), text("state_class", "stat_cla")
-    return topic.replace("~", text("~")), Description(text("unit_of_measurement", "unit_of_meas"), *classes)
+    return topic.replace("~", text("~"), 1), Description(text("unit_of_measurement", "unit_of_meas"), *classes)
 
 
 def sensor(device: Device, body: Any, part: str, description: Description) -> None:
@@ -46,5 +47,5 @@ def binary_sensor(device: Device, body: Any, part: str, description: Description
 
 def _title(node: str, sensor_id: str) -> str:
     """As Home Assistant names the entity: the sensor's id after the node's, unless it has that already."""
-    node, sensor_id = (re.sub("-", "_", each) for each in (node, sensor_id))
+    node, sensor_id = node.replace("-", "_"), sensor_id.replace("-", "_")
     return sensor_id if sensor_id.startswith(node) else f"{node}_{sensor_id}"

@@ -2,6 +2,8 @@ import json
 import math
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from energy.readers.live.batch import Batch
 from energy.readers.live.messages import MessageReader
@@ -166,3 +168,21 @@ def test_a_devices_own_time_is_used_only_if_it_is_sure(seen, age_ms):
 def test_a_partial_message_is_a_sign_of_life():
     batch = read("tv/events/rpc", event(**{"switch:0": {"aenergy": {}}}))
     assert [(sender.origin.name, NOW_MS - at_ms) for sender, at_ms in batch.alive.items()] == [("tv", 1500)]
+
+
+KEYS = "power total_power power_a power_phase_b energy produced_energy state energy_flow last_seen ENERGY Power Total"
+KEYS += " POWER1 params method ts switch:0 em:0 apower output aenergy total stat_t unit_of_meas ~ presence linkquality"
+VALUES = st.recursive(
+    st.sampled_from([None, True, -1, 0, 5, 1e300, 10**30, "", "OFF", "NotifyStatus", "producing", "x/sensor/y/state"]),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS.split()), inner, max_size=6),
+)
+TOPICS = "zigbee2mqtt/x z/x z/bridge/state tele/x/SENSOR tele/x/STATE stat/x/POWER1 x/events/rpc x/status/em:0 x/status"
+TOPICS += " shellies/x/relay/0 shellies/x/emeter/0/total x/sensor/y/state x/binary_sensor/motion/state h/x/config /"
+
+
+@given(VALUES)
+def test_any_message_gives_only_plausible_readings(body):
+    earlier = [(topic, body) for topic in TOPICS.split()]
+    assert all(
+        not abs(value) > 1e5 for topic in TOPICS.split()[:3] for value in watts(read(topic, body, *earlier)).values()
+    )

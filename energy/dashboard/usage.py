@@ -54,7 +54,9 @@ class Usage:
     used_wh: float | None
     unexplained_wh: float | None  # negative where the appliances also ran on the home's own generation
     currency: str | None
-    cost: float | None  # of the total, without the standing charge
+    cost: float | None  # of the part of the total that has a price, without the standing charge
+    unpriced_wh: float
+    earned: float | None
     wasted_cost: float | None
     unit: str
     bars: list[Bar]
@@ -108,6 +110,7 @@ def usage(household: Household, start: int, end: int) -> Usage:
         _meter(Role.BATTERY, shares, charged_wh, discharged_wh),
         _meter(Role.HOME, shares, used_wh, None),
     ]
+    charges = prices.charges(appliances, start, end) if prices.currency else None
     partial = total.known_s < 0.9 * np.diff(edges)
     return Usage(
         appliances=circuits,
@@ -119,7 +122,9 @@ def usage(household: Household, start: int, end: int) -> Usage:
         used_wh=used_wh,
         unexplained_wh=total.unexplained_wh,
         currency=prices.currency,
-        cost=prices.of_whole(appliances, start, end),
+        cost=charges and charges.drawn.priced_cost,
+        unpriced_wh=charges.drawn.unpriced_wh if charges else 0,
+        earned=charges and charges.earned,
         wasted_cost=_total([each.cost for each in wasted.values()]),
         unit=unit,
         bars=[

@@ -7,8 +7,9 @@ from energy.alerts.models import Alert
 from energy.dashboard.calendar import divided
 from energy.dashboard.usage import usage
 from energy.money.models import Billing
+from households.roles import Flow, Role
 from households.times import parse_second
-from tests.homes import START, import_text, plain_file
+from tests.homes import START, import_text, plain_file, store_power
 
 DAY = 86_400
 
@@ -86,3 +87,27 @@ def test_the_day_that_the_clocks_change_is_one_bar():
     zone = ZoneInfo("Europe/Berlin")
     unit, edges = divided(parse_second("2026-03-28", zone), parse_second("2026-03-31", zone), zone)
     assert (unit, (np.diff(edges) / 3600).tolist()) == ("day", [24, 23, 24])
+
+
+def test_a_day_without_a_price_leaves_the_cost_of_the_rest(resident, household):
+    import_text(household, plain_file(step_s=3600, mains=[(2 * DAY, 1000)]))
+    Billing.objects.create(household=household, currency="EUR")
+    household.tariffs.create(starts_on="2026-03-03", price_per_kwh=0.5)
+    page = resident.get("/h/home/").text
+    assert "€12.00" in page
+    assert "24.0 kWh has no price" in page
+
+
+def test_the_overview_opens_on_what_was_uploaded_and_its_month_is_a_calendar_month(resident, household):
+    import_text(household, plain_file(START - 40 * DAY, 3600, mains=[(45 * DAY, 1000)]))
+    assert resident.get("/h/home/").context["usage"].total_wh == 45 * 24_000
+    march = resident.get("/h/home/?period=month")
+    assert march.context["usage"].total_wh == 6 * 24_000
+    assert "?first=2026-02-01&amp;last=2026-02-28" in march.text
+
+
+def test_a_meter_and_its_export_are_one_row(household):
+    store_power(household, "in", [500, 0], step_s=3600, role=Role.GRID, flow=Flow.DRAWS)
+    store_power(household, "out", [0, 200], step_s=3600, role=Role.GRID, flow=Flow.FEEDS)
+    (meter,) = usage(household, START, START + 7200).meters
+    assert (meter.channel.name, meter.energy_wh, meter.export_wh) == ("in", 500, 200)

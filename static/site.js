@@ -18,6 +18,7 @@ for (const element of document.querySelectorAll("[data-job]")) {
   poll(0.6, async () => {
     const job = await getJson(element.dataset.job);
     if (job.state === "done" || job.state === "failed") {
+      history.replaceState(null, "", location.href); // Else a page that answered a form would send it again.
       location.reload();
       await new Promise(() => {}); // Polling again would restart a slow reload.
     }

@@ -1,9 +1,11 @@
+from typing import Any
+
 from django.db import migrations
 
 SAME = ("household", "user", "medium", "urgent_only", "all_clear", "weekly", "quiet_from", "quiet_until")
 
 
-def end_what_removed_members_left(apps, schema_editor):
+def end_what_removed_members_left(apps: Any, schema_editor: Any) -> None:
     """0.1.0 kept no list of them, so they are known by their subscriptions and their jobs."""
     subscriptions = apps.get_model("notifications", "Subscription").objects
     jobs, memberships, invitations, former = (
@@ -20,7 +22,7 @@ def end_what_removed_members_left(apps, schema_editor):
         invitations.filter(household=household, email__iexact=email).exclude(email="").delete()
 
 
-def drop_repeated_subscriptions(apps, schema_editor):
+def drop_repeated_subscriptions(apps: Any, schema_editor: Any) -> None:
     """Each webhook has a secret of its own, and its receiver may know either, so those stay."""
     subscriptions, seen = apps.get_model("notifications", "Subscription").objects, set()
     for pk, *same in subscriptions.exclude(medium="webhook").order_by("pk").values_list("pk", "address", *SAME):

@@ -1,9 +1,11 @@
+from typing import Any
+
 from django.db import migrations, models
 
 OPEN_END = 2**40
 
 
-def name_causes(apps, schema_editor):
+def name_causes(apps: Any, schema_editor: Any) -> None:
     marks = apps.get_model("series", "Stale").objects
     marks.filter(live=False, relearn=True).update(cause="relearn")
     marks.filter(live=True, relearn=False).update(cause="live")

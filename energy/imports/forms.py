@@ -71,9 +71,14 @@ class FileForm(forms.Form):
             for name, field in _column_fields().items():
                 field.widget.attrs["aria-label"] = f"{field.label} of {column['column']}"
                 self.fields[f"{number}-{name}"], self.initial[f"{number}-{name}"] = field, shown.get(name)
+            if column["sense"]:
+                role: Any = self.fields[f"{number}-role"]
+                role.choices = [("", "Presence"), *_ROLES]
         self._asked = self._answering(preview.get("question") or {})
         if self._asked and isinstance(asked := self.fields[self._asked], forms.ChoiceField):
-            asked.choices = [("", "Choose…"), *asked.widget.choices[1:]]
+            # The answers that the question offers come first.
+            choices = sorted(asked.widget.choices[1:], key=lambda each: each[0] not in preview["question"]["choices"])
+            asked.choices = [("", "Choose…"), *choices]
             self.initial[self._asked] = None
 
     @property

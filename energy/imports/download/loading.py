@@ -111,12 +111,12 @@ def keep_download(household: Household, download: Download) -> list[tuple[Source
     known = {
         each.pk: each for rows in (Appliance.with_merged, Sensor.objects) for each in rows.filter(household=household)
     }
+    created = {pk for table, pk in copy.added if table is Channel}
     kept, own = [], [source.digest.hexdigest() for source in download.sources.values()]
     for index, (former_id, readings) in enumerate(download.sources.items()):
         source, new = Source.objects.get(pk=copy.id_of(Source, former_id)), copy.is_new(Source, former_id)
-        parts = [
-            (known[copy.id_of(Channel, pk)], copy.is_new(Channel, pk), part) for pk, part in readings.parts.items()
-        ]
+        parts = [(known[copy.id_of(Channel, pk)], pk in created, part) for pk, part in readings.parts.items()]
+        created -= readings.parts.keys()
         if not new and is_superseded(source, parts, own[index:]):
             source, new = storing.renewed(source), True
         if new:
@@ -132,6 +132,10 @@ def _match_by_name(household: Household, download: Download, copy: Copy) -> None
     """Rooms and appliances go by their names in any spelling, and an appliance by its former names too."""
     for row in download.tables["households.room"]:
         copy.match(Room, row["id"], Room.named(household, row["name"]).pk)
+    for live in household.price_sources.filter(name=""):  # a household has one source of live prices
+        for row in download.tables["money.pricesource"]:
+            if not row.get("name"):
+                copy.match(type(live), row["id"], live.pk)
     appliances = {row["channel_ptr_id"] for row in download.tables["households.appliance"]}
     for row in download.tables["households.channel"]:
         by_key = household.channels.filter(key=row.get("key")).exists()

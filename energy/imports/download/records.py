@@ -21,7 +21,7 @@ HOUSEHOLD = "households.household"
 
 def rows_of(archive: Archive, label: str) -> list[Row]:
     """A table's rows with checked values. A column that the download lacks is left to its default."""
-    table, rows = apps.get_model(label), []
+    table, carried, rows = apps.get_model(label), CARRIED.get(label, Carried()), []
     for given in archive.records(label):
         row = {}
         for field in table._meta.local_concrete_fields:
@@ -32,7 +32,9 @@ def rows_of(archive: Archive, label: str) -> list[Row]:
                     row[field.attname] = _checked(field, given.get(field.attname))
             except (ValidationError, TypeError, ValueError, OverflowError) as error:
                 raise changed(records_name(label), f"see its {field.name}") from error
-        rows.append(row | (CARRIED[label].reset if label in CARRIED else {}))
+        if not carried.sound(row):
+            raise changed(records_name(label))
+        rows.append(row | carried.reset)
     return rows
 
 
@@ -92,17 +94,20 @@ class Copy:
             values |= {name: self.id_of(apps.get_model(of), row.get(name)) or 0 for name, of in carried.numbers.items()}
             if any(values[link.attname] is None for link in parents):
                 continue
+            known_as = repr([values.get(name) for name in identity])
             if carried.with_parent and not self.is_new(parents[0].related_model, row[parents[0].attname]):
                 if parents[0].primary_key and table._base_manager.filter(pk=values[key]).exists():
                     self.match(table, row[key], values[key])
-            elif (pk := present.get(repr([values.get(name) for name in identity]))) is not None:
-                self.match(table, row[key], pk)
+            elif known_as in present:
+                self.match(table, row[key], present[known_as])
             elif row[key] not in self._ids[table]:
                 values.pop("id", None)
                 # As a fixture is loaded: its times are kept, and no signal marks anything stale.
                 (record := table(**values)).save_base(raw=True, force_insert=True)
                 self.match(table, row[key], record.pk)
                 self.added.add((table, row[key]))
+                if carried.identity:  # 0.1.0 could hold a schedule's row twice
+                    present[known_as] = record.pk
 
     def _present(self, table: Table, parent: Any, identity: tuple[str, ...]) -> dict[str, Any]:
         rows = table._base_manager.filter(**{f"{parent.attname}__in": self._ids[parent.related_model].values()})

@@ -1,5 +1,6 @@
 """Which tables of a download are imported again. A test holds every table of a household to one of the two lists."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,6 +13,13 @@ class Carried:
     with_parent: bool = False  # it is part of its parent row, and is never added to one that was there
     reset: dict[str, Any] = field(default_factory=dict)  # columns that do not take the download's value
     numbers: dict[str, str] = field(default_factory=dict)  # plain columns that hold a table's id; 0 if its row is gone
+    sound: Callable[[dict[str, Any]], bool] = lambda row: True  # checks what its fields cannot, as inside JSON
+
+
+def _has_a_days_prices(row: dict[str, Any]) -> bool:
+    prices = row.get("prices")
+    numbers = isinstance(prices, list) and all(price is None or isinstance(price, int | float) for price in prices)
+    return numbers and len(row["prices"]) in (24, 48, 96)
 
 
 # A table stands below those that it needs.
@@ -27,11 +35,17 @@ CARRIED = {
     "alerts.alert": Carried(("channel_id", "kind", "start_s"), reset={"live_until_s": None}),
     "alerts.decision": Carried(numbers={"alert_id": "alerts.alert"}),
     "presence.away": Carried(("household_id", "start_s")),
-    "presence.usualabsence": Carried(),
+    "presence.usualabsence": Carried(("household_id", "weekday", "start", "end")),
     "presence.return": Carried(),
     "money.billing": Carried(("household_id",)),
     "money.tariff": Carried(("household_id", "starts_on")),
     "money.rate": Carried(with_parent=True),
+    "money.season": Carried(with_parent=True),
+    "money.tier": Carried(with_parent=True),
+    "money.candidate": Carried(("household_id", "name")),
+    "money.pricesource": Carried(("household_id", "name", "created_at")),
+    "money.priceday": Carried(("source_id", "day"), sound=_has_a_days_prices),
+    "money.pricesensor": Carried(("household_id", "entity")),
     "cnn.version": Carried(with_parent=True),
 }
 

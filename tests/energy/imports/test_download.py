@@ -27,7 +27,7 @@ HOUR, DAY = 3600, 86_400
 
 
 @pytest.fixture
-def lived_in(household, admin, writer):
+def lived_in(household, admin, writer, tmp_path):
     """A household with a little of everything that a report or an alert depends on."""
     household.timezone = "Europe/Berlin"
     household.save()
@@ -40,6 +40,9 @@ def lived_in(household, admin, writer):
     rows = "".join(f"{entity},{state},{instant(START + at).isoformat()}\n" for entity, state, at in changes)
     import_text(household, f"entity_id,state,last_changed\n{rows}")
     import_text(household, plain_file(step_s=1800, **{"mains (kWh)": [(DAY, 0.4), (2 * DAY, 0.5)]}))
+    for day in (0, 2):
+        counted = [(HOUR, 500 + 3 * day + hour / 10) for hour in range(12)]
+        import_text(household, plain_file(START + day * DAY, HOUR, **{"boiler (kWh)": counted}), counter=True)
     import_text(household, plain_file(START + DAY, 60, lamp=[(HOUR, 0), (8 * HOUR, 60), (HOUR, 0), (DAY, 55)]))
     import_text(household, plain_file(START + DAY, 60, lamp=[(2 * HOUR, 45)], **{"old lamp": [(2 * HOUR, 5)]}))
     live = [{"appliance": "fan", "time": START + 10 * n + n % 7 / 10, "power_w": -40 - n % 3} for n in range(300)]
@@ -54,6 +57,9 @@ def lived_in(household, admin, writer):
     Billing.objects.create(household=household, currency="EUR", billing_day=3)
     tariff = household.tariffs.create(starts_on="2026-01-01", price_per_kwh="0.3", standing_per_day="0.5")
     tariff.rates.create(start="00:00", end="06:00", price_per_kwh="0.1")
+    tariff.tiers.create(above_kwh=10, price_per_kwh="0.35")
+    (tmp_path / "prices.csv").write_text(plain_file(START + 2 * DAY, HOUR, price=[(9 * HOUR, 0.11), (DAY, -0.02)]))
+    call_command("prices", tmp_path / "prices.csv", "--markup", "0.02", "--vat", "19", household="Home")
     Appliance.objects.get(pk=fan.pk).save()
     household.save()
     refresh_household(household)
@@ -137,7 +143,7 @@ def test_a_household_that_has_begun_anew_keeps_its_own_settings_and_gains_the_pa
     new.tariffs.create(starts_on="2026-01-01", price_per_kwh="0.4")
     import_bytes(downloaded(lived_in), tmp_path)
     assert energies(new)["desk"] == pytest.approx(energies(lived_in)["Desk"] + 70)
-    assert (Household.named("Copy").timezone, new.tariffs.get().rates.count()) == ("UTC", 0)
+    assert (Household.named("Copy").timezone, new.tariffs.first().rates.count()) == ("UTC", 0)
 
 
 def test_a_held_live_value_ends_where_the_download_was_made(household, writer, tmp_path):

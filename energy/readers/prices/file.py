@@ -11,6 +11,7 @@ from energy.readers.files.cells import number_in
 from energy.readers.files.intervals import lengths_s
 from energy.readers.files.layout import Column
 from energy.readers.files.reading import tables_in
+from energy.readers.files.row_times import settled
 from energy.readers.files.rows import Rows
 from energy.readers.files.table import Table, entry_of, rows_of
 from energy.readers.files.timing import time_places, timed
@@ -27,6 +28,7 @@ _NOT_A_PRICE = re.compile(r"\b(k?wh?|watts?|power|energy|mains|consumption|usage
 _UNIT_TITLES = ("currency", "unit", "unit of measurement")
 _MONEY = r"[€£$¥¢₹]|[^\W\d]{1,5}"
 _WITH_MONEY = re.compile(rf"(-?) ?({_MONEY})? ?(-?[\d.,]+) ?((?:{_MONEY})(?: ?/ ?[kmKM][wW]h)?)?")
+_PERIOD = re.compile(r"^(.*?:\d\d)(?: \((\w+)\))? - .*")  # the zone is named where the clocks change
 _NOT_EXPECTED = "n/e"  # ENTSO-E's word for a price that it will never have
 # Austria and Germany also have an earlier, smaller auction, which no household's tariff follows.
 _SECOND_AUCTION = re.compile(r"(sequence )+2", re.I)
@@ -59,6 +61,8 @@ def _of_table(table: Table, options: Options, account: Account, title: str) -> P
     layout = replace(
         layout, columns={place: Column(table.header[place] or "the price")}, day_order="dmy" if entsoe else None
     )
+    # A market's day may well run from 01:00 to 00:00, so only a title can say that a time marks an end.
+    layout = settled(table, layout, replace(options, stamp=layout.stamp))
     parts = []
     for block in Rows(table, layout, options, account, lambda column: column).series():
         parts += [series for _, series in block]
@@ -116,16 +120,18 @@ def _split(cell: str) -> tuple[str, str] | None:
 
 
 def _bare(table: Table, place: int) -> Table:
-    """The table with plain numbers for prices, and one auction."""
+    """The table with plain numbers for prices, and ENTSO-E's with one auction and only the start of each period."""
     dressed = any((_split(cell) or ("", ""))[1] for cell in table.cells(place))
     if not (dressed or table.names[0].startswith("mtu")):
         return table
 
-    def bare(cell: str) -> str:
+    def bare(at: int, cell: str) -> str:
+        if at != place:
+            return _PERIOD.sub(r"\1 \2", cell).strip()
         return "" if cell == _NOT_EXPECTED else (_split(cell) or (cell, ""))[0]
 
     rows = (
-        [bare(cell) if at == place else cell for at, cell in enumerate(row)]
+        [bare(at, cell) for at, cell in enumerate(row)]
         for row in rows_of(table)
         if not any(map(_SECOND_AUCTION.fullmatch, row))
     )

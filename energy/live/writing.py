@@ -123,7 +123,7 @@ class _Write:
 
     def _take_totals(self, totals: Totals) -> FeedState | None:
         """The feed that accepts these totals, if any. It uses one counter, and only until it gets readings of power."""
-        sender, first_ms, last_ms = totals.sender, int(totals.at_ms.min()), int(totals.at_ms.max())
+        sender = totals.sender
         feed = self.router.known(sender) or self._introduce(sender, totals.at_ms[:1], np.zeros(1, np.float32))
         if feed is None:
             return None
@@ -135,6 +135,7 @@ class _Write:
                 self.batch.unused[sender.label] = "the same device's other energy counter is used"
                 return None
             CounterBlock.objects.filter(channel_id=feed.pk).delete()
+        first_ms, last_ms = int(totals.at_ms.min()), int(totals.at_ms.max())
         first_s = first_ms // 1000
         self._mark(feed.appliance_id, first_s, last_ms // 1000 + 1, backlog=feed.is_backlog(first_s, self.now_s))
         feed.take_totals(sender.label, first_ms, last_ms, self.now_s)

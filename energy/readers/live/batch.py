@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -53,29 +54,30 @@ class Batch:
         """Take the readings that can be true, and count the rest. `numbers` are in the sender's own unit."""
         at_ms, values, origin = np.asarray(stamps_ms), np.asarray(numbers, np.float64), sender.origin
         introduces = introduces and not sender.unused
-        if not all(map(_usable, (origin.name, origin.room or "home", origin.part_of or "none", *sender.known_as))):
+        if not sender.is_well_named:
             self.set_aside[BAD_NAME] += len(values) * introduces
             return
+        if sender.counts and np.count_nonzero(unknown := np.isnan(values)):
+            at_ms, values = at_ms[~unknown], values[~unknown]
         if origin.sense:
             values = np.where(values >= 0, values > 0, np.nan)
         elif sender.scale != 1:
             values = values * sender.scale
         timely, absurd = self._timely(at_ms), np.abs(values) > (_LARGEST_TOTAL_WH if sender.counts else MOST_POWER_W)
-        if not timely.all() or absurd.any():
+        if np.count_nonzero(timely) < len(timely) or np.count_nonzero(absurd):
             if not sender.unused:
                 self.set_aside += Counter({BAD_TIME: int((~timely).sum()), BAD_POWER: int((timely & absurd).sum())})
             at_ms, values = at_ms[timely & ~absurd], values[timely & ~absurd]
         at_ms = at_ms.astype(np.int64, copy=False)
         if sender.unused and (sender.counts or not len(values)):
             self.unused[sender.label] = sender.unused
-        elif sender.counts:
-            known = ~np.isnan(values)
-            self.counters += [Totals(sender, at_ms[known], values[known])] * bool(known.any())
+        elif sender.counts and len(values):
+            self.counters.append(Totals(sender, at_ms, values))
         elif len(values):
             self.arrivals.append(Arrival(sender, at_ms, values.astype(np.float32), introduces))
 
     def add_sign_of_life(self, sender: Sender, at_ms: int) -> None:
-        if all(map(_usable, (sender.origin.name, *sender.known_as))) and self._timely(np.asarray(at_ms)):
+        if sender.is_well_named and self._timely(at_ms):
             self.alive[sender] = max(at_ms, self.alive.get(sender, at_ms))
 
     @property
@@ -83,9 +85,5 @@ class Batch:
         counts = ", ".join(f"{count:,} {cause}" for cause, count in self.set_aside.items() if count)
         return counts and f"Readings set aside: {counts}."
 
-    def _timely(self, at_ms: NDArray[np.number]) -> NDArray[np.bool_]:
+    def _timely(self, at_ms: Any) -> Any:
         return (at_ms >= EARLIEST_MS) & (at_ms <= self.now_ms + FURTHEST_AHEAD_MS)
-
-
-def _usable(name: str) -> bool:
-    return name.isprintable() and 0 < len(name.strip()) <= LONGEST_NAME

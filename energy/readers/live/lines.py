@@ -1,6 +1,7 @@
 """InfluxDB line protocol. Lines are split in bulk, and each distinct series is interpreted once."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -30,6 +31,7 @@ _TEXT = r'"(?:[^"\\]|\\.)*"'
 _FIELD = rf'(?:[^ ,="\\]|\\.)+=(?:{_TEXT}|[^ ,"]+)'
 _LINE = rf"^\s*(?P<key>(?:[^ \\]|\\.)+) +(?P<fields>{_FIELD}(?:,{_FIELD})*)(?: +(?P<stamp>-?\d{{1,19}}))?\s*$"
 _VALUE_FIELDS = "value|power|power_w|watts|occupied"
+_STATE_CLASSES = pa.scalar("measurement"), pa.scalar("")
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 
 
@@ -58,7 +60,8 @@ def read_lines(body: bytes, precision: str, now_ms: int) -> Batch:
 
     order = np.argsort(lines.places.astype(np.min_scalar_type(len(lines.series))), kind="stable")
     ends = np.cumsum(np.bincount(lines.places, minlength=len(lines.series)))
-    for series, rows in zip(lines.series, np.split(order, ends)[:-1], strict=True):
+    for series, (first, end) in zip(lines.series, pairwise([0, *ends.tolist()]), strict=True):
+        rows = order[first:end]
         if series.sender:
             numbered = rows[~np.isnan(lines.values[rows])]
             batch.set_aside[UNREADABLE] += 0 if series.sender.unused else len(rows) - len(numbered)
@@ -103,8 +106,10 @@ def _any_lines(body: bytes) -> _Lines:
         cases = [~np.isnan(values), np.asarray(present), np.asarray(absent)]
         values = np.select(cases, [values, 1, 0], np.nan)
 
-    told = (_field(fields, name) for name in ("device_class_str", "unit_of_measurement_str", "state_class_str"))
-    keys = pc.binary_join_element_wise(parts.field("key"), *(pc.utf8_trim(text, '"') for text in told), "\n")
+    told = [pc.utf8_trim(_field(fields, name), '"') for name in ("device_class_str", "unit_of_measurement_str")]
+    # Only this state class matters, and a plain search costs far less than finding the field.
+    told.append(pc.if_else(pc.match_substring(fields, 'state_class_str="measurement"'), *_STATE_CLASSES))
+    keys = pc.binary_join_element_wise(parts.field("key"), *told, "\n")
     keys = keys.dictionary_encode()
     series = _series(keys.dictionary.to_pylist())
     # Nineteen digits can overflow, and such a time is absurd anyway.

@@ -1,7 +1,7 @@
 """Who sends a series of live readings, and what the one decision on roles and units makes of its name."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from energy.readers.meaning.evidence import NOT_ELECTRICITY, Evidence
 from energy.readers.meaning.units import ENERGY_UNITS, SCALES
 from energy.readers.options import ROLES, Number
 from energy.readers.readings import Origin
+from households.names import LONGEST_NAME
 from households.roles import Flow, Role
 
 
@@ -23,13 +24,19 @@ class Sender:
     counts: bool = False  # its values are a running total of energy
     scale: float = 1.0  # to watts or watt-hours
     unused: str = ""  # why it gets no channel. One that it already has goes on storing its readings
-    assumed_meter: str = ""  # the device, where only its make suggests that it measures the grid
+    assumed_meter: str = ""  # a three-phase meter's name, where it is taken to measure the grid
 
     @property
     def label(self) -> str:
         return self.known_as[0] if self.known_as else self.origin.name
 
-    @property
+    @cached_property
+    def is_well_named(self) -> bool:
+        origin = self.origin
+        names = (origin.name, *filter(None, (origin.room, origin.part_of)), *self.known_as)
+        return all(name.isprintable() and 0 < len(name.strip()) <= LONGEST_NAME for name in names)
+
+    @cached_property
     def measures(self) -> str:
         """Senders that differ in this must not share a channel, however alike their names."""
         origin = self.origin

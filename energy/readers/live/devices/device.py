@@ -110,15 +110,14 @@ def _channel(device: str, index: int, wiring: Wiring, unit: str) -> Sender:
     if sender.unused:
         # A device's name is its owner's choice, and its message has said that this is power.
         sender = replace(sender, unused="").with_origin(role=Role.APPLIANCE)
-    role, words = sender.origin.role, words_in(device)
-    if role is Role.APPLIANCE and (wiring is Wiring.OUTLET or names_appliance(words)):
+    role = sender.origin.role
+    if role is Role.APPLIANCE and (wiring is Wiring.OUTLET or names_appliance(words_in(device))):
         return sender
     if wiring in (Wiring.PHASE, Wiring.PHASES):
         sender = sender.with_origin(phase=index + 1 if wiring is Wiring.PHASE else None)
-        if role in (Role.APPLIANCE, Role.GRID, None) and not words.has("grid"):
-            return replace(sender, assumed_meter=device).with_origin(role=Role.GRID)
-        # What is wired to a three-phase meter named after the house is the house's connection.
-        return sender.with_origin(role=Role.GRID) if role is Role.HOME else sender
+        if role in (Role.SOLAR, Role.BATTERY):
+            return sender
+        return replace(sender, assumed_meter=device).with_origin(role=Role.GRID)
     if role is Role.APPLIANCE:
         return sender.with_origin(role=None)
     if role is Role.SOLAR and wiring is Wiring.OUTLET:

@@ -35,6 +35,7 @@ class Number(StrEnum):
     PRESENCE = "presence"
 
 
+_TYPES: dict[str, type] = {"counter": bool, "skip": bool, "columns": Mapping, "kinds": Mapping, "roles": Mapping}
 _CHOICES: dict[str, Iterable[str]] = {
     "unit": UNITS,
     "role": ROLES,
@@ -71,6 +72,7 @@ class Options:
     stamp: str | None = None  # which end of its interval a row's time marks
     columns: Mapping[str, Correction] = field(default_factory=dict)  # by the column's name in the file
     kinds: Mapping[str, str] = field(default_factory=dict)  # of the household's appliances, by name
+    roles: Mapping[str, str] = field(default_factory=dict)  # likewise, each one of ROLES
 
     @classmethod
     def from_dict(cls, given: Mapping[str, Any]) -> "Options":
@@ -82,6 +84,11 @@ class Options:
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
+
+
+def role_word(role: Role, flow: Flow) -> str:
+    """The one of `ROLES` that says the most."""
+    return next((word for word, meant in ROLES.items() if meant == (role, flow)), role.value)
 
 
 def column_correction(text: str) -> tuple[str, dict[str, Any]]:
@@ -101,7 +108,7 @@ def _settings(record: type, given: object) -> dict[str, Any]:
         value = given.get(name) or given.get(name.replace("_", "-"))
         if not value:
             continue
-        if not isinstance(value, {"counter": bool, "skip": bool, "columns": Mapping, "kinds": Mapping}.get(name, str)):
+        if not isinstance(value, _TYPES.get(name, str)):
             raise Refusal(f"{value!r} cannot be the value of {name}.")
         if name in _CHOICES and isinstance(value, str):
             choices = {choice.lower(): str(choice) for choice in _CHOICES[name]}

@@ -12,15 +12,12 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from energy.readers.files.arrays import as_numpy, distinct
+from energy.readers.meaning.units import POWER_UNITS, SCALES
 from households.kinds import Sense
 from households.refusal import Question
 
 Values = NDArray[np.floating[Any]]
 
-# In watts or watt-hours.
-POWER_UNITS = {"W": 1.0, "kW": 1000.0, "mW": 0.001}
-ENERGY_UNITS = {"Wh": 1.0, "kWh": 1000.0, "MWh": 1e6, "Wmin": 1 / 60}
-SCALES = POWER_UNITS | ENERGY_UNITS
 WITH_DECIMAL_COMMAS = (";", "\t")  # the separators
 
 _MISSING = re.compile(

@@ -1,4 +1,4 @@
-"""Which columns become which appliance, so that each watt is counted once."""
+"""Takes a table's columns to the decision on what they are, and turns those that count into channels."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -8,18 +8,20 @@ from typing import Any
 import numpy as np
 
 from energy.readers.files.account import Account
-from energy.readers.files.cells import SCALES
 from energy.readers.files.conversion import Conversion, summed
-from energy.readers.files.corrections import OF_ENERGY, by_options, corrected, renamed
-from energy.readers.files.judging import check_repeats, check_watts, energy_unit, judged
-from energy.readers.files.layout import ADDED_UP, Column, Layout
+from energy.readers.files.evidences import Evidences
+from energy.readers.files.layout import Column, Layout
 from energy.readers.files.series import Series
-from energy.readers.options import UNITS, Number, Options
+from energy.readers.files.table import Table
+from energy.readers.meaning.case import SAME_AS_ANOTHER
+from energy.readers.meaning.claims import Claim, claimed
+from energy.readers.meaning.decision import propose
+from energy.readers.meaning.evidence import Evidence, Meaning
+from energy.readers.meaning.units import SCALES
+from energy.readers.options import Number, Options, role_word
 from energy.readers.readings import Origin, Readings
-from energy.readers.timing import CHANGE_ONLY
-from energy.readers.titles import says_export
-from households.kinds import Kind
-from households.refusal import Question, Refusal
+from households.refusal import Refusal
+from households.roles import Flow, Role
 
 MOST_COLUMNS = 500
 LONGEST_NAME = 100
@@ -33,39 +35,58 @@ OVERLAP_ROWS = 200
 class _Lane:
     """A column, its rows that await conversion, and its line in the account."""
 
-    column: Column
-    entry: dict[str, Any]
+    evidence: Evidence
+    meaning: Meaning
+    entry: dict[str, Any] = field(default_factory=dict)
     waiting: list[Series] = field(default_factory=list)
-    judged: bool = False
+    decided: bool = False
     used: bool = False
-    extremes: tuple[float, float] = (np.inf, 0.0)
+
+    @property
+    def channel(self) -> tuple[object, ...]:
+        return self.meaning.role, self.meaning.device, self.meaning.flow is Flow.FEEDS
+
+    def mean(self, meaning: Meaning) -> None:
+        self.meaning = meaning
+        unit = meaning.unit or ("W" if meaning.number in (Number.POWER, Number.MEAN) else None)
+        role = Role.IGNORED if meaning.skipped else None if meaning.sense else meaning.role
+        self.entry.update(column=meaning.title, appliance=meaning.name, role=role and role_word(role, meaning.flow))
+        self.entry.update(unit=unit, number=meaning.number and str(meaning.number), room=meaning.room)
+        self.entry.update(sense=meaning.sense and str(meaning.sense), skipped=meaning.skipped)
+
+    def pass_over(self, reason: str) -> None:
+        self.entry.update(skipped=reason, role=Role.IGNORED.value)
 
 
 class Channels:
-    def __init__(self, layout: Layout, options: Options, account: Account) -> None:
+    def __init__(self, table: Table, layout: Layout, options: Options, account: Account) -> None:
         self._layout, self._options, self._account = layout, options, account
+        self._evidences = Evidences(table, layout, options)
         self._lanes: dict[str, _Lane] = {}
-        self._origins: dict[tuple[str, bool], Origin] = {}
+        self._origins: dict[tuple[object, ...], Origin] = {}
         self._last_ms = 0
 
     def add(self, column: Column) -> Column:
-        """The column as it is to be read."""
+        """Gives the column as its cells are to be read, which its title alone must tell."""
         if len(self._lanes) >= MOST_COLUMNS:
             raise Refusal(f"The file has more than {MOST_COLUMNS} columns or devices. Export fewer at a time.")
-        column = replace(column, device=column.device or column.name.casefold())
         taken = {title.casefold() for title in self._lanes}
         if column.title.casefold() in taken:
-            twin = next(f" {n}" for n in count(2) if f"{column.title} {n}".casefold() not in taken)
-            column = replace(column, title=column.title + twin, name=column.name + twin, device=column.device + twin)
-        column = corrected(column, self._options, whole_house=self._layout.whole_house)
-        if any(device == column.device for device, _ in self._origins) and not column.skipped:
-            # Its device has been passed on already, in an earlier window.
-            apart = replace(column, device=column.title)
-            column = apart if column.part else replace(column, skipped="another column measures the same")
-        self._lanes[column.title] = lane = _Lane(column, {})
+            column = _twin(column, next(f" {n}" for n in count(2) if f"{column.title} {n}".casefold() not in taken))
+        evidence = self._evidences.of(column)
+        said, _ = claimed(evidence)
+        self._lanes[column.title] = lane = _Lane(evidence, said)
         self._account.columns.append(lane.entry)
-        _enter(lane, column)
-        return column
+        lane.mean(said)
+        return replace(
+            column,
+            unit=said.unit,
+            number=said.number or column.number,
+            sense=said.sense,
+            absence=said.absence,
+            skipped=said.skipped,
+            doubtful=said.doubtful or column.aside,
+        )
 
     def readings(self, blocks: Iterable[list[tuple[Column, Series]]]) -> Iterator[Readings]:
         waiting = 0
@@ -79,158 +100,147 @@ class Channels:
                     waiting += len(series)
                     self._last_ms = max(self._last_ms, int(series.at_ms.max()))
         yield from self._window(last=True)
-        lanes = self._lanes.values()
-        for lane in lanes:
+        for lane in self._lanes.values():
             if not lane.used and not lane.entry["skipped"]:
-                lane.entry["skipped"] = "it holds no readings"
-        unitless = {lane.column: lane.extremes for lane in lanes if lane.used and lane.extremes[1]}
-        check_watts(unitless, self._options, one_unit=self._layout.timing is not CHANGE_ONLY)
+                lane.pass_over("it holds no readings")
 
     def _window(self, *, last: bool) -> Iterator[Readings]:
-        taken = {lane: self._take(lane) for lane in self._lanes.values() if lane.waiting}
-        live = {lane: series for lane, series in taken.items() if not np.isnan(series.values).all()}
-        live = {lane: live[lane] for lane in self._settled(live)}
+        as_read = {lane: _take(lane) for lane in self._lanes.values() if lane.waiting}
+        live = {lane: series.ordered() for lane, series in as_read.items() if not np.isnan(series.values).all()}
+        if not all(lane.decided for lane in live):
+            self._decide(live)
+        channels: dict[tuple[object, ...], dict[_Lane, Series]] = {}
         for lane, series in live.items():
-            if (
-                not last
-                and lane.column.number in (Number.POWER, Number.PRESENCE)
-                and series.end_ms is None
-                and not lane.column.part
-            ):
+            meaning = lane.meaning
+            if meaning.skipped:
+                continue
+            if len(series) < len(as_read[lane]):
+                _check_repeats(as_read[lane], series)
+                self._account.note("Some rows repeat a time. The last of each was kept.")
+            samples = meaning.number in (Number.POWER, Number.PRESENCE) and series.end_ms is None
+            if not last and samples and not meaning.part:
                 # Samples need no overlap, only enough rows left for the last window to judge their step by.
                 cut = len(series) - OVERLAP_ROWS if len(series) > 2 * OVERLAP_ROWS else 0
-                live[lane], lane.waiting = series[:cut], [series[np.arange(cut, len(series))]]
-        devices: dict[str, list[_Lane]] = {}
-        for lane in live:
-            devices.setdefault(lane.column.device, []).append(lane)
-        for lanes in devices.values():
-            for export in (False, True):
-                if chosen := [lane for lane in _chosen(lanes) if lane.column.export == export]:
-                    yield from self._converted({lane: live[lane] for lane in chosen}, self._last_ms * last)
+                series, lane.waiting = series[:cut], [series[np.arange(cut, len(series))]]
+            channels.setdefault(lane.channel, {})[lane] = series
+        self._ask(live)
+        for parts in channels.values():
+            yield from self._converted(parts, self._last_ms * last)
 
-    def _take(self, lane: _Lane) -> Series:
-        series = Series.joined(lane.waiting)
-        lane.waiting = [series[np.arange(max(len(series) - OVERLAP_ROWS, 0), len(series))]]
-        ordered = series.ordered()
-        if len(ordered) < len(series):
-            check_repeats(series, ordered)
-            self._account.note("Some rows repeat a time. The last of each was kept.")
-        return ordered
+    def _decide(self, live: dict[_Lane, Series]) -> None:
+        """Each column is decided when its first values come, among all the others."""
+        lanes = list(self._lanes.values())
+        meanings = propose([self._evidences.with_values(lane.evidence, live.get(lane)) for lane in lanes])
+        for lane, meaning in zip(lanes, meanings, strict=True):
+            if lane.decided:
+                continue
+            lane.decided = lane in live
+            lane.mean(meaning)
+            if lane.decided and lane.channel in self._origins and not meaning.skipped:
+                # Its channel has been passed on already, in an earlier window.
+                if not meaning.part:
+                    lane.mean(replace(meaning, skipped=SAME_AS_ANOTHER))
+                elif self._layout.keys:
+                    lane.mean(replace(meaning, device=meaning.title, name=meaning.title, register=meaning.title))
+            if (unit := self._options.unit) and meaning.unit and meaning.unit != unit and not meaning.skipped:
+                self._account.note(f"Columns that state a unit were read in it, not in {unit}.")
+        read = [meaning for meaning in meanings if not (meaning.skipped or meaning.sense)]
+        if (name := self._options.appliance) and read and not any(meaning.chosen for meaning in read):
+            self._account.note(f"The file holds several appliances, so the name “{name}” was not used.")
 
-    def _settled(self, live: dict[_Lane, Series]) -> list[_Lane]:
-        """The lanes worth converting, each judged when its first values come."""
-        options = self._options
-        electric = [lane for lane in live if not lane.column.sense]
-        sure = [lane for lane in self._lanes.values() if not (lane.column.doubtful or lane.column.skipped)]
-        if any(not lane.column.sense for lane in sure):
-            for lane in (lane for lane in electric if lane.column.doubtful):
-                lane.entry["skipped"] = "its name does not say that it is power or energy"
-            electric = [lane for lane in electric if not lane.column.doubtful]
-        mixed = len({lane.column.number in OF_ENERGY for lane in electric if lane.column.number}) > 1
-        for lane in (lane for lane in electric if not lane.judged):
-            column = by_options(lane.column, options, mixed=mixed)
-            if options.unit and column.unit and column.unit != options.unit:
-                self._account.note(f"Columns that state a unit were read in it, not in {options.unit}.")
-            lane.column, lane.judged = judged(column, live[lane], changes_only=self._layout.timing is CHANGE_ONLY), True
-            _enter(lane, lane.column)
-        return electric + [lane for lane in live if lane.column.sense]
+    def _ask(self, live: dict[_Lane, Series]) -> None:
+        """A role comes first, since it may settle a unit."""
+        questions = [lane.meaning.question for lane in live if lane.meaning.question and not lane.meaning.skipped]
+        if questions:
+            raise min(questions, key=lambda question: question.option != "column")
 
     def _converted(self, parts: dict[_Lane, Series], last_ms: int) -> Iterator[Readings]:
         first = next(iter(parts))
+        meaning = first.meaning
         if not len(parts[first]):
             return
-        if first.column.export and not first.used and not any(_moves(*part) for part in parts.items()):
+        if _gives(meaning) and not first.used and not any(_moves(*part) for part in parts.items()):
             for lane in parts:
-                lane.entry["skipped"] = "nothing was exported"
+                lane.pass_over("nothing was exported" if meaning.role is Role.GRID else "it never gave any power")
             return
-        origin = self._origin(first.column)
-        number = first.column.number or Number.POWER
-        scaled = [self._scaled(lane, series, origin) for lane, series in parts.items()]
-        series = summed(scaled, number, self._layout, first.column.part)
-        flip = first.column.export and (number is Number.COUNTER or np.nansum(series.values) > 0)
+        origin = self._origin(first)
+        for lane in parts:
+            lane.used = True
+            lane.mean(replace(lane.meaning, name=origin.name))
+        number = meaning.number or Number.POWER
+        series = summed(
+            [_scaled(lane.meaning, each) for lane, each in parts.items()], number, self._layout, meaning.part
+        )
+        flip = _has_the_wrong_sign(meaning, series)
         for readings in Conversion(origin, number, self._layout, self._account).readings(series, last_ms):
             yield replace(readings, values=0 - readings.values) if flip else readings
 
-    def _scaled(self, lane: _Lane, series: Series, origin: Origin) -> Series:
-        """In watts or watt-hours."""
-        column = lane.column = replace(lane.column, name=origin.name, kind=origin.kind)
-        if not column.unit and column.number in OF_ENERGY:
-            column = lane.column = replace(column, unit=energy_unit(column, series, self._options))
-            self._account.note(f"{column.title} states no unit. Only {column.unit} gives a likely power.")
-        elif not column.unit and not column.sense:
-            if column.doubtful:
-                raise Question(f"Nothing says what {column.title} measures. Which unit is it in?", "unit", UNITS)
-            least, peak = float(np.fmin.reduce(series.values)), float(np.fmax.reduce(series.values))
-            lane.extremes = min(lane.extremes[0], least), max(lane.extremes[1], peak, -least)
-        lane.used = True
-        _enter(lane, column)
-        scale = SCALES[column.unit or "W"]
-        return series if scale == 1 else replace(series, values=series.values * np.float64(scale))
-
-    def _origin(self, column: Column) -> Origin:
-        key = column.device, column.export
-        if key not in self._origins:
-            origin = self._named(column)
+    def _origin(self, lane: _Lane) -> Origin:
+        if lane.channel not in self._origins:
+            meaning = lane.meaning
+            if meaning.unnamed:
+                self._account.note(f"The file does not say whose readings these are, so they go by “{meaning.name}”.")
             # Two devices under one name would overwrite each other.
-            taken = {each.name.casefold() for each in self._origins.values() if each.sense == origin.sense}
-            names = (f"{origin.name[: LONGEST_NAME - 4]} {n}" if n > 1 else origin.name for n in count(1))
-            self._origins[key] = replace(origin, name=next(name for name in names if name.casefold() not in taken))
-        return self._origins[key]
-
-    def _named(self, column: Column) -> Origin:
-        if column.sense:
-            return Origin(column.name[:LONGEST_NAME], column.sense, room=column.room)
-        read = [lane.column for lane in self._lanes.values() if not (lane.entry["skipped"] or lane.column.sense)]
-        siblings = [each for each in read if each.device == column.device]
-        added_up = column.part in ADDED_UP and sum(each.export == column.export for each in siblings) > 1
-        if added_up and not column.chosen:
-            column = replace(column, name=column.device)
-        if (name := self._options.appliance) and not column.chosen:
-            if len(siblings) == len(read) or column.unnamed:
-                column = renamed(column, name, whole_house=self._layout.whole_house)
-            elif not any(each.unnamed for each in read):
-                self._account.note(f"The file holds several appliances, so the name “{name}” was not used.")
-        if column.unnamed:
-            self._account.note(f"The file does not say whose readings these are, so they go by “{column.name}”.")
-        name = column.name[:LONGEST_NAME].strip()
-        beside_import = column.kind is Kind.MAINS or not all(each.export for each in siblings)
-        if column.export and beside_import and not says_export(name):
-            name += " export"
-        assumed = column.unnamed or (column.kind is Kind.MAINS and not (column.chosen or self._options.appliance))
-        return Origin(name, None, column.kind, column.room, assumed)
+            taken = {each.name.casefold() for each in self._origins.values() if each.sense == meaning.sense}
+            own = meaning.name[:LONGEST_NAME].strip()
+            names = (f"{own[: LONGEST_NAME - 4]} {n}" if n > 1 else own for n in count(1))
+            origin = meaning.origin(next(name for name in names if name.casefold() not in taken))
+            assumed = meaning.unnamed or (meaning.role is Role.GRID and not meaning.chosen)
+            self._origins[lane.channel] = replace(origin, assumed=assumed, inverted=False)
+        return self._origins[lane.channel]
 
 
-def _chosen(lanes: list[_Lane]) -> list[_Lane]:
-    """Of one device's columns: power before energy, import and export before their net, a total before its parts."""
+def _twin(column: Column, number: str) -> Column:
+    """A second column of one title is a second appliance, but a meter's is judged as the first is."""
+    label = column.label or column.title
+    said, claim = claimed(Evidence(label, stated=column))
+    twin = replace(column, title=column.title + number, label=label)
+    apart = column.name or said.sense or said.role is Role.APPLIANCE or claim in (Claim.UNKNOWN, Claim.UNNAMED)
+    if column.meter_id or not apart:
+        return twin
+    name, device = (column.name and column.name + number), (column.device and column.device + number)
+    return replace(twin, name=name, device=device, label=label + number, shown=said.name + number)
 
-    def rank(column: Column) -> tuple[bool, bool]:
-        return column.number in OF_ENERGY, column.net
 
-    chosen: list[_Lane] = []
-    best = min(
-        rank(lane.column) for lane in lanes if not lane.column.export or all(each.column.export for each in lanes)
-    )
-    for export in (False, True):
-        alike = [lane for lane in lanes if lane.column.export == export and (export or rank(lane.column) == best)]
-        if export and any(lane.column.net for lane in chosen):
-            alike = []
-        alike.sort(key=lambda lane: (rank(lane.column), lane.column.part is not None, len(lane.column.title)))
-        sort = [(lane.column.part, lane.column.number) for lane in alike]
-        chosen += [lane for lane, each in zip(alike, sort, strict=True) if each == sort[0] and each[0]] or alike[:1]
-    for lane in lanes:
-        if lane not in chosen:
-            lane.entry["skipped"] = "another column measures the same"
-    return chosen
+def _take(lane: _Lane) -> Series:
+    series = Series.joined(lane.waiting)
+    lane.waiting = [series[np.arange(max(len(series) - OVERLAP_ROWS, 0), len(series))]]
+    return series
+
+
+def _check_repeats(series: Series, ordered: Series) -> None:
+    """Refuses a table whose rows mostly contradict each other, since keeping the last of each would lose the rest."""
+    if len(ordered) > 1 and np.median(np.diff(ordered.at_ms)) < 10_000:
+        return  # read more often than its stamps can show
+    kept = ordered.values[np.searchsorted(ordered.at_ms, series.at_ms)]
+    lost = (series.values < kept) | (series.values > kept)
+    # A load that is mostly off agrees with itself in most rows, however many of them have run together.
+    run_together = np.count_nonzero(np.diff(series.at_ms) == 0) > 0.6 * len(series)
+    if np.count_nonzero(lost) > max(3, 0 if run_together else len(series) / 4):
+        raise Refusal(
+            f"Row {series.rows[lost][0]} and many others share their time with rows that have other values. "
+            "Part of the time is missing, as when a spreadsheet saves it without its seconds, "
+            "or a column named appliance that tells them apart."
+        )
+
+
+def _gives(meaning: Meaning) -> bool:
+    return meaning.flow is Flow.FEEDS or meaning.role is Role.SOLAR
 
 
 def _moves(lane: _Lane, series: Series) -> bool:
     values = series.known().values
-    return bool((values != (values[0] if lane.column.number is Number.COUNTER else 0)).any())
+    return bool((values != (values[0] if lane.meaning.number is Number.COUNTER else 0)).any())
 
 
-def _enter(lane: _Lane, column: Column) -> None:
-    unit = column.unit or ("W" if column.number in (Number.POWER, Number.MEAN) else None)
-    lane.entry.update(column=column.title, appliance=column.name, unit=unit, room=column.room, skipped=column.skipped)
-    role = "ignored" if column.skipped else "grid" if column.kind is Kind.MAINS else "appliance"
-    lane.entry.update(role=None if column.sense else role)
-    lane.entry.update(number=column.number and str(column.number), sense=column.sense and str(column.sense))
+def _scaled(meaning: Meaning, series: Series) -> Series:
+    """In watts or watt-hours."""
+    scale = SCALES[meaning.unit or "W"]
+    return series if scale == 1 else replace(series, values=series.values * np.float64(scale))
+
+
+def _has_the_wrong_sign(meaning: Meaning, series: Series) -> bool:
+    """What flows one way may be written with either sign. Drawing is to be positive."""
+    if not (_gives(meaning) or meaning.flow is Flow.DRAWS or meaning.role is Role.HOME):
+        return meaning.inverted
+    return _gives(meaning) == (meaning.number is Number.COUNTER or bool(np.nansum(series.values) >= 0))

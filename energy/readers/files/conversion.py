@@ -11,7 +11,7 @@ from energy.readers.files.account import Account
 from energy.readers.files.cells import Values
 from energy.readers.files.counters import counted, rises_and_falls
 from energy.readers.files.intervals import Seconds, closed, hourly_means, lengths_s, local_steps, means
-from energy.readers.files.layout import ADDED_UP, Layout
+from energy.readers.files.layout import Layout
 from energy.readers.files.series import Series
 from energy.readers.options import UNITS, Number
 from energy.readers.readings import MOST_POWER_W, Form, Origin, Readings, Timing
@@ -131,7 +131,7 @@ def summed(parts: Sequence[Series], number: Number, layout: Layout, sort: str | 
     whole = Series.joined(parts).ordered()
     tariffs = sort == "tariff"
     take_turns = tariffs and number is Number.ENERGY and len(whole) == sum(map(len, parts))
-    if sort not in ADDED_UP or take_turns:
+    if not sort or take_turns:
         return whole
     aligned = []
     for part in parts:

@@ -75,6 +75,11 @@ def titles_of(rows: list[list[str]], header_at: int, data_at: int) -> list[str]:
     titles = [re.sub(r"\b(k) (?=w)", r"\1", title.strip('"'), flags=re.I) for title in rows[header_at]]
     named = [title for title in titles if title]
     above = rows[header_at - 1] if header_at else []
+    if named[1:] and all(re.fullmatch(r"\[.*\]", title) for title in named[1:]):
+        # SMA's logs have a row of names, a row of types and then a row of units.
+        names = max(rows[max(header_at - 2, 0) : header_at], key=lambda row: len(set(row)), default=[])
+        if len(names) == len(titles):
+            return [f"{name} {title}".strip() for name, title in zip(names, titles, strict=True)]
     if len(set(named)) < len(named) and any(above[1:]) and (not above[0] or any(above[2:])):
         titles = _grouped(above, titles)
     if data_at > header_at + 1 and not _is_units(rows[header_at + 1]):

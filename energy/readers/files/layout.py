@@ -3,33 +3,22 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from energy.readers.meaning.evidence import Meaning
 from energy.readers.options import Number
 from energy.readers.readings import Timing
-from households.kinds import Kind, Sense
-
-ADDED_UP = ("phase", "tariff")
+from households.kinds import Kind
+from households.roles import Flow, Role
 
 
 @dataclass(frozen=True)
-class Column:
-    title: str  # as the file has it
-    name: str = ""  # of the appliance or sensor
-    unit: str | None = None
-    number: Number | None = None  # ENERGY and None are still judged by the values, unless `certain`
-    certain: bool = False
-    kind: Kind | None = None
-    sense: Sense | None = None
-    room: str | None = None
-    device: str = ""  # columns that measure the same thing share it; by default the name
-    # A device's columns with the same part are added up if it is in ADDED_UP, and else are stretches of one series.
-    part: str | None = None
-    export: bool = False
-    net: bool = False  # import less export
-    absence: bool = False  # 1 means that nobody is there
-    unnamed: bool = False  # the title says what is measured, but not of what
-    doubtful: bool = False  # nothing says that it is electricity at all
-    chosen: bool = False  # a person gave it its name
-    skipped: str | None = None  # why it is not read
+class Column(Meaning):
+    """What a format knows of a column. With no role, the decision is left to the evidence."""
+
+    role: Role | None = Role.APPLIANCE
+    label: str = ""  # the words to judge it by, where they are not its title
+    shown: str = ""  # what to call it, unless its role gives it a name
+    meter_id: str = ""
+    aside: bool = False  # it may well be no reading, so text in it is no fault
 
 
 @dataclass(frozen=True)
@@ -49,8 +38,10 @@ class Layout:
     timing: Timing | None = None  # of power and presence, where the format fixes it
     unfinished: bool = False  # the last interval was still under way
     whole_house: bool = False  # under any name
+    by_date: bool = False  # the rows have no times of day, so bare numbers are not watts
 
 
 def meter(title: str, unit: str, number: Number, *, export: bool = False, part: str | None = None) -> Column:
     """A column of a whole-house meter."""
-    return Column(title, "mains", unit, number, certain=True, kind=Kind.MAINS, export=export, part=part)
+    flow = Flow.FEEDS if export else Flow.DRAWS
+    return Column(title, "mains", unit, number, certain=True, role=Role.GRID, flow=flow, kind=Kind.MAINS, part=part)

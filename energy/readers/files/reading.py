@@ -69,7 +69,7 @@ def _of_table(table: Table, options: Options, account: Account) -> Iterator[Read
         account.fingerprint = hashlib.sha256(repr((layout.format, table.names)).encode()).hexdigest()[:16]
     if "\ufffd" in "".join(table.header):
         account.note("Some letters in the header could not be read. Save the file as UTF-8 to keep them.")
-    channels = Channels(layout, options, account)
+    channels = Channels(table, layout, options, account)
     found = False
     for readings in channels.readings(Rows(table, layout, options, account, channels.add).series()):
         found = found or not np.isnan(readings.values).all()

@@ -19,6 +19,7 @@ from energy.readers.files.series import Series
 from energy.readers.files.stamps import DAY_MS, UNREADABLE, Instants
 from energy.readers.files.switches import Switches
 from energy.readers.files.table import Block, Table
+from energy.readers.meaning.units import ENERGY_UNITS
 from energy.readers.options import Number, Options
 from energy.readers.readings import EARLIEST_MS
 from energy.readers.timing import CHANGE_ONLY
@@ -66,7 +67,7 @@ class Rows:
         if self._mark is None and self._table.separator in cells.WITH_DECIMAL_COMMAS:
             return {}  # the cells have to be seen as text to settle the mark
         # A counter needs every digit. Power does not, and its shorter type is read faster.
-        energy = self._options.counter or self._options.unit in cells.ENERGY_UNITS
+        energy = self._options.counter or self._options.unit in ENERGY_UNITS
         return {
             place: pa.float32() if column.number is Number.POWER and not energy else pa.float64()
             for place, column in columns.items()

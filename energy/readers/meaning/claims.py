@@ -42,20 +42,24 @@ _PLACES = {"grid": "grid", "solar": "solar", "battery": "battery", "house": "hom
 
 def claimed(evidence: Evidence) -> tuple[Meaning, Claim]:
     stated = evidence.stated or Meaning(evidence.title)
-    if stated.skipped or stated.sense or (stated.role and stated.certain and stated.name and not evidence.by_person):
+    if stated.skipped or stated.sense or (stated.role and stated.name):
         return replace(stated, device=stated.device or stated.name.casefold()), Claim.ROLE
     name, unit = less_unit(evidence.title)
     unit = stated.unit or unit_named(evidence.unit) or unit
     words = words_in(name)
-    if not (stated.role or stated.certain):
+    if not (stated.role or evidence.wanted):
         if not unit and (sensor := _sensor(stated, words)):
             return sensor, Claim.ROLE
         if reason := _why_no_reading(evidence, words, unit):
             return replace(stated, name=stated.name or name, skipped=reason), Claim.ROLE
     number = _number(evidence, stated, words, unit)
-    shown = less_quantity(name) if evidence.live or evidence.of_a_hub else name or evidence.title
+    shown = evidence.shown or (less_quantity(name) if evidence.live or evidence.of_a_hub else name or evidence.title)
     meaning, claim = _of_words(replace(stated, name=shown, unit=unit, number=number), words, evidence)
-    meaning = replace(meaning, name=stated.name or meaning.name, device=stated.device or meaning.device)
+    meaning = replace(meaning, name=stated.name or meaning.name, unnamed=stated.unnamed or meaning.unnamed)
+    if evidence.of_a_hub and not (number or stated.role):
+        # A hub's entity may be anything, unless it is named as an appliance or a meter and nothing more.
+        last = Words(words.terms[-1:])
+        meaning = replace(meaning, doubtful=not (names_appliance(last) or last.has(*_SUPPLY, "use", "house")))
     if stated.role:
         flow = meaning.flow if stated.flow is Flow.BOTH else stated.flow
         return replace(meaning, role=stated.role, flow=flow, skipped=None), Claim.ROLE

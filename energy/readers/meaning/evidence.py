@@ -1,11 +1,12 @@
 """What is known of a series of numbers, and what it is then taken to mean."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from energy.readers.meaning.units import ENERGY_UNITS
 from energy.readers.options import Number
 from energy.readers.readings import Origin
 from households.kinds import Kind, Sense
@@ -14,8 +15,6 @@ from households.roles import Flow, Role
 
 NOT_ELECTRICITY = "not power, energy or presence"
 OF_ENERGY = (Number.ENERGY, Number.COUNTER)
-# The series of a device that have one of these as their `part` are added up. With any other they take turns.
-ADDED_UP = ("phase", "tariff")
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ class Meaning:
     sense: Sense | None = None
     room: str | None = None
     device: str = ""  # series that measure the same thing share it
-    part: str | None = None
+    part: str | None = None  # "phase" or "tariff": the series of a device that share it are added up
     net: bool = False  # import less export
     absence: bool = False  # 1 means that nobody is there
     unnamed: bool = False  # the title says what is measured, but not of what
@@ -44,6 +43,15 @@ class Meaning:
     chosen: bool = False  # a person gave it its name
     skipped: str | None = None  # why it is ignored
     question: Question | None = field(default=None, compare=False)  # what a person must say before a file is read
+
+    def with_unit(self, unit: str) -> Self:
+        fitting = OF_ENERGY if unit in ENERGY_UNITS else (Number.POWER, Number.MEAN)
+        return replace(self, unit=unit, number=self.number if self.number in fitting else fitting[0], doubtful=False)
+
+    def with_number(self, number: Number) -> Self:
+        """A unit that does not fit is dropped."""
+        fits = (self.unit in ENERGY_UNITS) == (number in OF_ENERGY)
+        return replace(self, number=number, certain=True, unit=self.unit if fits else None, doubtful=False)
 
     def origin(self, name: str = "") -> Origin:
         if self.sense:
@@ -72,14 +80,26 @@ class Evidence:
     at_ms: NDArray[np.int64] | None = None  # in rising order
     live: bool = False  # more is to come, and nobody can be asked
     stated: Meaning | None = None  # what the format or a person has settled
-    by_person: bool = False  # a person gave the role
-    known_kind: Kind | None = None  # of the household's appliance of this name
-    default_unit: str | None = None  # a person's, for what states none
-    of_a_hub: bool = False  # one of a hub's entities, which reports changes and may measure anything
-    of_a_utility: bool = False  # the format is that of a utility's download
-    has_ends: bool = False  # each value comes with the end of its interval
-    utc_offset_s: int | None = None  # of the household's clocks
+    # The rest is known only of a file's columns.
+    shown: str = ""  # what to call it, where that is not its title
+    meter_id: str = ""
     file_name: str = ""
     preamble: tuple[str, ...] = ()  # cells that speak of the whole table
     beside: tuple[str, ...] = ()  # the table's titles
-    meter_id: str = ""
+    of_a_hub: bool = False  # one of a hub's entities, which reports changes and may measure anything
+    of_a_utility: bool = False  # the format is that of a utility's download
+    has_ends: bool = False  # each value comes with the end of its interval
+    by_date: bool = False  # the rows have dates and no times of day
+    utc_offset_s: int | None = None  # of the household's clocks
+    known_kind: Kind | None = None  # of the household's channel of this name
+    known_role: str | None = None  # likewise; one of `ROLES`
+    by_person: bool = False  # a person gave the stated role
+    wanted: bool = False  # a person said that it is a reading
+    given_name: str | None = None  # a person's, for this series
+    default_name: str | None = None  # a person's, for a file of one device
+    default_unit: str | None = None  # a person's, for what states none
+    default_counter: bool = False
+
+    @property
+    def stated_role(self) -> Role | None:
+        return self.stated.role if self.stated else None

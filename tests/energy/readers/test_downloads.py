@@ -100,7 +100,7 @@ def test_gas_is_not_taken_for_electricity():
 def test_appliances_in_a_table_like_a_utilitys_are_kept():
     added = "Account number,7\n" + table("time,tv,Usage (kWh)", ["60,1"] * 2, HOUR)
     typed = table("Start Time,Type,Usage (kWh)", ["Fridge,1", "TV,2"] * 2, at_s=[0, 0, HOUR, HOUR])
-    assert (imported(added).wh, imported(typed).wh) == ({"tv": 120, "Usage": 2000}, {"Fridge": 2000, "TV": 4000})
+    assert (imported(added).wh, imported(typed).wh) == ({"tv": 120, "mains": 2000}, {"Fridge": 2000, "TV": 4000})
 
 
 def test_a_shellys_second_channel_is_not_a_second_mains():

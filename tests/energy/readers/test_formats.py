@@ -157,7 +157,7 @@ SAMPLES = {
         "2026-03-14 00:00:00,mains,Total Usage,,,,,1500.0,1.5\n2026-03-14 00:00:00,a1,Light,Light,,,,40.0,0.04\n"
         "2026-03-14 00:00:00,b2,Light,Light,,,,10.0,0.01\n2026-03-14 00:00:00,solar,Solar Production,,,,,-200,-0.2\n"
         "2026-03-14 05:00:00,mains,Total Usage,,,,,500.0,0.5\n2026-03-14 05:00:00,a1,Light,Light,,,,40.0,0.04\n",
-        {"mains": 2000, "Light": 80, "Light 2": 10, "Solar Production": -200},
+        {"Total Usage": 2000, "Light": 80, "Light 2": 10, "Solar Production": -200},
     ),
     formats.iotawatt: Sample(
         "IoTaWatt",

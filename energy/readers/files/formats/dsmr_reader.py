@@ -7,6 +7,7 @@ from energy.readers.files.layout import Layout, meter
 from energy.readers.files.table import Table
 from energy.readers.files.timing import timed
 from energy.readers.options import Number
+from households.roles import Flow
 
 _TITLE = re.compile(
     r"(?:electricity|elektriciteit) [12]( returned| teruglevering)?(( dutch users)? \w+ tariff| \w+tarief)?"
@@ -19,6 +20,6 @@ def layout(table: Table) -> Layout | None:
         for place, name in enumerate(table.names)
         if (found := _TITLE.fullmatch(name))
     }
-    if not any(column.export for column in columns.values()):
+    if not any(column.flow is Flow.FEEDS for column in columns.values()):
         return None
     return replace(timed(table, "DSMR-reader"), columns=columns, whole_house=True)

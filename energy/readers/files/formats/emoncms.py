@@ -6,9 +6,9 @@ from dataclasses import replace
 from energy.readers.files.formats import any_table
 from energy.readers.files.layout import Column, Layout
 from energy.readers.files.table import Table
+from energy.readers.meaning.evidence import NOT_ELECTRICITY
+from energy.readers.meaning.units import less_unit
 from energy.readers.options import Number
-from energy.readers.titles import NOT_ELECTRICITY
-from households.kinds import Kind
 
 
 def layout(table: Table) -> Layout | None:
@@ -22,11 +22,10 @@ def layout(table: Table) -> Layout | None:
 
 def _feed(column: Column) -> Column:
     """A feed with no unit may be power or a counter, which its values tell apart."""
-    name = f"feed {column.name}" if column.name[:1].isdigit() else column.name.replace(":", " ").strip()
+    shown = column.shown or less_unit(column.title)[0]
+    column = replace(column, shown=f"feed {shown}" if shown[:1].isdigit() else shown.replace(":", " ").strip())
     if re.fullmatch(r"(.*:)? ?use(_kwh)?", column.title, re.I):  # Emoncms's name for all that the house uses
-        column = replace(column, kind=Kind.MAINS)
+        column = replace(column, label=re.sub(r".*use", "house use", column.title, flags=re.I))
     elif re.fullmatch(r"(.*:)? ?t\d", column.title, re.I):  # and for its thermometers
         column = replace(column, skipped=NOT_ELECTRICITY)
-    return replace(
-        column, name=name, number=None if column.number is Number.POWER and not column.unit else column.number
-    )
+    return replace(column, number=None if column.number is Number.POWER and not column.unit else column.number)

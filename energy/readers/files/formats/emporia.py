@@ -8,6 +8,7 @@ from energy.readers.files.table import Table
 from energy.readers.files.timing import timed
 from energy.readers.options import Number
 from households.kinds import Kind, guess_kind
+from households.roles import Flow, Role
 
 _TITLE = re.compile(r"(.*?) ?\((kWatts|kWhs)\)", re.I)
 _LEG = re.compile(r"(.*)[- ]mains[_ ][abc]", re.I)
@@ -28,11 +29,13 @@ def _column(match: re.Match[str], monitors: list[str]) -> Column:
     title, label = match[0], match[1]
     unit, number = ("kW", Number.MEAN) if match[2].lower() == "kwatts" else ("kWh", Number.ENERGY)
     if leg := _LEG.fullmatch(label):
-        return replace(meter(title, unit, number, part="phase"), name=f"{leg[1]} mains", device=f"{leg[1]} mains")
+        name = f"{leg[1]} mains"
+        return replace(meter(title, unit, number, part="phase"), name=name, device=name, flow=Flow.BOTH)
     monitor = next((each for each in monitors if label.startswith(each)), label.partition("-")[0])
     # A circuit is "monitor-type-name", or "monitor-Circuit_5" until it is given a name. A plug has only a name.
     sort, _, name = label[len(monitor) + 1 :].replace("Multi-use", "Multiuse", 1).partition("-")
     kinds = map(guess_kind, (name, sort) if monitor in monitors else (name, label))
     kind = next((kind for kind in kinds if kind not in (Kind.OTHER, Kind.MAINS)), Kind.OTHER)
     name = name.strip() or f"{monitor} {sort}".strip()
-    return Column(title, name, unit, number, certain=True, kind=kind, device=title, export=sort.startswith("Solar"))
+    role = Role.SOLAR if sort.startswith("Solar") else Role.APPLIANCE
+    return Column(title, name, unit, number, certain=True, role=role, kind=kind, device=title)

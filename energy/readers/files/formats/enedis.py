@@ -3,10 +3,10 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from energy.readers.files.cells import ENERGY_UNITS, SCALES
 from energy.readers.files.layout import Layout, meter
 from energy.readers.files.table import Table
 from energy.readers.files.timing import timed
+from energy.readers.meaning.units import ENERGY_UNITS, SCALES
 from energy.readers.options import Number
 
 

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
-from energy.readers.files.cells import ENERGY_UNITS, number_in, tidy
+from energy.readers.files.cells import number_in, tidy
 from energy.readers.files.layout import Column, Layout
 from energy.readers.files.stamps import month_number
 from energy.readers.files.table import Table, entry_of, records_of
 from energy.readers.files.unpacking import Entry
+from energy.readers.meaning.units import ENERGY_UNITS
 from energy.readers.options import Number
 from households.refusal import Refusal
 

@@ -12,6 +12,7 @@ from energy.readers.files.table import Table, entry_of
 from energy.readers.files.unpacking import Entry
 from energy.readers.options import Number
 from households.refusal import Refusal
+from households.roles import Flow
 
 MOST_BYTES = 100 * 10**6
 _HEADER = ["start", "end", "usage point", "flow", "Wh"]
@@ -54,7 +55,7 @@ def _keyed(_: Column, cells: tuple[str, ...]) -> Column:
     point, flow = cells
     name = "mains" if point == "1" else f"mains {point}"
     column = meter(f"Meter {point} {flow}", "Wh", Number.ENERGY, export=flow == "export")
-    return replace(column, name=name, net=flow == "net")
+    return replace(column, name=name, flow=Flow.BOTH if flow == "net" else column.flow, net=flow == "net")
 
 
 def _rows(feed: Element) -> Iterator[_Row]:

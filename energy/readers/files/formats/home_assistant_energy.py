@@ -7,16 +7,19 @@ from statistics import median_low
 import numpy as np
 import pyarrow as pa
 
-from energy.readers.files.cells import ENERGY_UNITS
-from energy.readers.files.formats.home_assistant import entity
 from energy.readers.files.layout import Column, Layout, meter
 from energy.readers.files.stamps import instants
 from energy.readers.files.table import Table, entry_of, rows_of
+from energy.readers.meaning.evidence import NOT_ELECTRICITY
+from energy.readers.meaning.units import ENERGY_UNITS, less_unit, unit_named
+from energy.readers.meaning.words import less_quantity
 from energy.readers.options import Number
-from energy.readers.titles import NOT_ELECTRICITY, unit_named
+from households.roles import Flow, Role
 
 _HEADER = ["time", "statistic", "flow", "unit", "energy"]
 _GRID = {"grid_consumption": False, "grid_return": True}
+_BATTERY = {"battery_in": Flow.DRAWS, "battery_out": Flow.FEEDS}
+_OTHERS = {"device_consumption": Role.APPLIANCE, "solar_production": Role.SOLAR}
 
 
 def reshaped(table: Table) -> Table | None:
@@ -44,10 +47,12 @@ def _rows(table: Table) -> Iterator[list[str]]:
 
 def _keyed(_: Column, cells: tuple[str, ...]) -> Column:
     entity_id, flow, unit = cells[0], cells[1].lower(), unit_named(cells[2])
-    if unit not in ENERGY_UNITS or unit is None or flow not in (*_GRID, "device_consumption", "solar_production"):
+    if unit not in ENERGY_UNITS or unit is None or flow not in (*_GRID, *_BATTERY, *_OTHERS):
         return Column(f"{entity_id} {flow}".strip(), skipped=NOT_ELECTRICITY if not unit else "not a meter or a device")
     if flow in _GRID:
         return meter(entity_id, unit, Number.ENERGY, export=_GRID[flow], part="tariff")
-    name = entity(f"sensor.{entity_id.rpartition('.')[2]}").name
-    column = Column(entity_id, name, unit, Number.ENERGY, certain=True, device=entity_id)
-    return replace(column, export=flow == "solar_production")
+    column = Column(entity_id, unit=unit, number=Number.ENERGY, certain=True)
+    if flow in _BATTERY:
+        return replace(column, name="battery", role=Role.BATTERY, flow=_BATTERY[flow], part="tariff")
+    name = less_quantity(less_unit(entity_id.lower().rpartition(".")[2])[0])
+    return replace(column, name=name, role=_OTHERS[flow], device=entity_id)

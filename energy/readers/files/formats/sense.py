@@ -1,12 +1,11 @@
 """Sense: a row for each device that ran in each hour or day, with the home's total among them."""
 
-from dataclasses import replace
-
 from energy.readers.files.cells import number_in
-from energy.readers.files.layout import Column, Layout, meter
+from energy.readers.files.layout import Column, Layout
 from energy.readers.files.table import Table
 from energy.readers.options import Number
 from households.kinds import Kind, guess_kind
+from households.roles import Role
 
 
 def layout(table: Table) -> Layout | None:
@@ -21,10 +20,12 @@ def layout(table: Table) -> Layout | None:
 def _keyed(_: Column, cells: tuple[str, ...]) -> Column:
     name, sort = cells[0] or cells[2], cells[1]
     if name.casefold() == "total usage":
-        return meter(name, "kWh", Number.ENERGY)
+        return Column(
+            name, "", "kWh", Number.ENERGY, certain=True, role=None, unnamed=True
+        )  # the meter's, with no solar
     kind = next((kind for kind in map(guess_kind, (name, sort)) if kind not in (Kind.OTHER, Kind.MAINS)), Kind.OTHER)
-    column = Column(name, name, "kWh", Number.ENERGY, certain=True, kind=kind)
-    return replace(column, export=name.casefold() == "solar production")
+    role = Role.SOLAR if name.casefold() == "solar production" else Role.APPLIANCE
+    return Column(name, name, "kWh", Number.ENERGY, certain=True, role=role, kind=kind)
 
 
 def _step_s(table: Table) -> int | None:

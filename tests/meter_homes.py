@@ -50,3 +50,11 @@ def load_of(net_w, export_known=True):
     """As a meter reads it, with negative watts exported."""
     load = Load.of(START, UTC, STEP_S, net_w.ravel().clip(0))
     return replace(load, exported=np.repeat(net_w.ravel() < 0, 2) & export_known)
+
+
+def download(watts, day=0):
+    """As a utility's file, in UTC."""
+    times = np.datetime_as_string(np.datetime64(at(day), "s") + STEP_S * np.arange(watts.size), timezone="UTC")
+    return "time,Mains (kWh)\n" + "".join(
+        f"{time},{w / 2000:.4f}\n" for time, w in zip(times, watts.ravel(), strict=True)
+    )

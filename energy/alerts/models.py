@@ -8,6 +8,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from energy.detection.meter.excess import Cause as MeterCause
 from households.models import Channel, Household
 from households.names import LONGEST_NAME
 
@@ -54,6 +55,10 @@ class AlertQuerySet(models.QuerySet["Alert"]):
     def during(self, start_s: int, end_s: int) -> "AlertQuerySet":
         return self.filter(start_s__lt=end_s, end_s__gt=start_s)
 
+    def of_whole_home(self) -> "AlertQuerySet":
+        """Those that are judged from the household's whole load, and not from their channel's own limits."""
+        return self.filter(cause__in=list(MeterCause))
+
 
 class Alert(Handling):
     """Instants that come from readings are seconds since 1970, as they are throughout the analysis.
@@ -67,6 +72,8 @@ class Alert(Handling):
         VACANCY = "vacancy", "Left on in an empty home"
         STOPPED = "stopped", "Stopped cooling"
         SILENT = "silent", "Silent or stuck sensor"
+        UNUSUAL = "unusual", "Unusual use"
+        DRIFT = "drift", "Always-on load rose"
 
     household = models.ForeignKey(Household, models.CASCADE, related_name="alerts", db_index=False)
     channel = models.ForeignKey(Channel, models.CASCADE, related_name="alerts", db_index=False)
@@ -83,7 +90,9 @@ class Alert(Handling):
     duration_s = models.BigIntegerField(help_text="Time in the condition, without the pauses.")
     peak_w = models.FloatField(null=True, blank=True)
     energy_wh = models.FloatField(null=True, blank=True)
-    limit = models.FloatField(null=True, blank=True, help_text="Watts for an overload, else minutes.")
+    limit = models.FloatField(
+        null=True, blank=True, help_text="Watts for an overload, or as expected of a whole home. Else minutes."
+    )
     urgent = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
     merged_key = models.CharField(
@@ -105,6 +114,20 @@ class Alert(Handling):
 
     def get_absolute_url(self) -> str:
         return reverse("alert", args=[self.household.slug, self.pk])
+
+    @property
+    def is_excess(self) -> bool:
+        """Whether its energy is what a whole home used beyond what was expected."""
+        return self.cause in list(MeterCause) and self.kind != Alert.Kind.OVERLOAD
+
+    @property
+    def extra_w(self) -> float:
+        return (self.energy_wh or 0) * 3600 / self.duration_s
+
+    @property
+    def yearly_wh(self) -> float | None:
+        """What a drift comes to in a year."""
+        return self.extra_w * 365 * 24 if self.kind == Alert.Kind.DRIFT else None
 
     @property
     def ongoing(self) -> bool:

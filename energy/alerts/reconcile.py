@@ -10,6 +10,7 @@ from django.db.models import Q
 from energy.alerts.matching import matched_ids, overlaps
 from energy.alerts.models import UNHANDLED, Alert, AlertQuerySet, Decision, WithdrawnAlert
 from energy.detection.episodes import Episode
+from energy.detection.meter.excess import Cause as MeterCause
 from energy.series.spans import DAY_S, Spans
 from households.models import Appliance, Channel
 
@@ -17,8 +18,10 @@ Fields = dict[str, Any]
 
 
 def detected(appliance: Appliance) -> AlertQuerySet:
-    """The alerts that come from readings. A silent plug's comes from the clock."""
-    return Alert.objects.filter(channel_id=appliance.pk).exclude(kind=Alert.Kind.SILENT)
+    """The alerts that come from its own readings. A silent plug's comes from the clock."""
+    return Alert.objects.filter(channel_id=appliance.pk).exclude(
+        Q(kind=Alert.Kind.SILENT) | Q(cause__in=list(MeterCause))
+    )
 
 
 def reconcile(appliance: Appliance, stored: AlertQuerySet, episodes: Sequence[Episode], live: Spans) -> None:

@@ -2,6 +2,10 @@
 
 from energy.alerts.models import Alert
 from energy.detection.episodes import VACANCY_S
+from energy.detection.meter.excess import Cause
+from energy.detection.thresholds import OVERLOAD_SHARE
+from households.roles import Role
+from households.times import instant
 
 
 def duration(seconds: float) -> str:
@@ -27,7 +31,11 @@ def energy(wh: float) -> str:
 def headline(alert: Alert) -> str:
     still = alert.ongoing and not alert.paused
     name, lasted, was = alert.channel.name, duration(alert.duration_s), "has been" if still else "was"
+    if alert.is_excess:
+        return _excess_headline(alert, still)
     match alert.kind:
+        case Alert.Kind.OVERLOAD if _is_supply(alert):
+            return f"{name} {was} near the limit of your supply for {lasted}"
         case Alert.Kind.OVERLOAD:
             return f"{name} {'has drawn' if still else 'drew'} too much power for {lasted}"
         case Alert.Kind.OVERRUN:
@@ -42,6 +50,8 @@ def headline(alert: Alert) -> str:
 def reason(alert: Alert) -> str:
     """Why it fired: the reading, the limit, the duration and the energy."""
     lasted, limit = duration(alert.duration_s), duration(60 * (alert.limit or 0))
+    if alert.is_excess:
+        return _excess_reason(alert)
     if alert.kind == Alert.Kind.SILENT:
         if alert.cause == "contradicted":
             return f"What it said for {lasted} does not fit how the home was used. That time counts as unknown."
@@ -51,6 +61,9 @@ def reason(alert: Alert) -> str:
     if alert.kind == Alert.Kind.STOPPED:
         return f"Its compressor rested for {lasted}. It does not usually rest for more than {limit}."
     peak, used = power(alert.peak_w or 0), energy(alert.energy_wh or 0)
+    if alert.kind == Alert.Kind.OVERLOAD and _is_supply(alert):
+        most = power((alert.limit or 0) / OVERLOAD_SHARE)
+        return f"It reached {peak}, and your main fuse or contract allows {most}. Run fewer large appliances at once."
     if alert.kind == Alert.Kind.OVERLOAD:
         return (
             f"It reached {peak}, and was at or above its limit of {power(alert.limit or 0)} for {lasted}, using {used}."
@@ -59,3 +72,41 @@ def reason(alert: Alert) -> str:
         return f"It ran for {lasted} past its longest run of {limit}, at up to {peak}, using {used}."
     allowed = duration(VACANCY_S)
     return f"It ran for {lasted} with nobody there, past the {allowed} allowed, at up to {peak}, using {used}."
+
+
+def _is_supply(alert: Alert) -> bool:
+    return alert.channel.appliance.role == Role.GRID
+
+
+def _excess_headline(alert: Alert, still: bool) -> str:
+    extra = _about(alert.extra_w)
+    if alert.kind == Alert.Kind.DRIFT:
+        return f"Your always-on load {'has risen' if still else 'rose'} by about {extra}"
+    lasted, used = duration(alert.duration_s), "has used" if still else "used"
+    if alert.kind == Alert.Kind.VACANCY:
+        return f"Something {used} about {extra} for {lasted} with nobody home"
+    return f"Your home {used} about {extra} more than usual for {lasted}"
+
+
+def _excess_reason(alert: Alert) -> str:
+    expected_w, excess = alert.limit or 0, energy(alert.energy_wh or 0)
+    expected, seen = _about(expected_w), _about(expected_w + alert.extra_w)
+    if alert.kind == Alert.Kind.DRIFT:
+        since = instant(alert.start_s, alert.household.zone)
+        return (
+            f"Since about {since.day} {since:%B %Y}, what your home uses in its quietest hours has "
+            f"{'crept' if alert.cause == Cause.CREEP else 'stepped'} up from {expected} to {seen}. "
+            f"That was {excess} in {duration(alert.duration_s // 86_400 * 86_400)}, "
+            f"and would be {energy(alert.yearly_wh or 0)} in a year."
+        )
+    if alert.kind == Alert.Kind.VACANCY:
+        return f"Your home rests at about {expected}, but averaged {seen} while it was empty. The excess is {excess}."
+    return (
+        f"It averaged {seen} where about {expected} was expected, as if something was switched on and left on. "
+        f"The excess is {excess}."
+    )
+
+
+def _about(watts: float) -> str:
+    """An estimate, to two figures."""
+    return power(float(f"{watts:.2g}"))

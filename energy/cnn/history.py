@@ -12,6 +12,7 @@ from energy.series import store
 from energy.series.spans import DAY_S
 from households.models import Appliance
 from households.refusal import Refusal
+from households.roles import Role
 
 LEAST_HISTORY_S = 12 * 3600
 MOST_DAYS = 40
@@ -74,6 +75,8 @@ def course(appliance: Appliance, until: int | None = None) -> Course:
 
 
 def _shortfall(appliance: Appliance, fine_s: int, when: str = "") -> str | None:
+    if appliance.role != Role.APPLIANCE:
+        return f"The CNN labels the readings of single appliances, and {appliance} is not one."
     if fine_s >= LEAST_HISTORY_S:
         return None
     need = f"The CNN needs {LEAST_HISTORY_S // 3600} hours of power readings at most {COARSEST_STEP_S} s apart"

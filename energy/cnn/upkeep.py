@@ -15,6 +15,7 @@ from energy.series.spans import DAY_S
 from households import jobs
 from households.models import Appliance, Household, Job
 from households.refusal import Refusal
+from households.roles import Role
 
 TRAIN, LABEL = "train_cnn", "label_cnn"
 LEAST_AGREEMENT = 0.999
@@ -24,7 +25,11 @@ _REST_AFTER_FAILURE = timedelta(hours=1)
 
 def sweep() -> None:
     # An appliance that an import or a new setting is still relabelling waits for that.
-    settled = Appliance.objects.exclude(stale__cause__in=Stale.LEFT_TO_A_JOB).select_related("household")
+    settled = (
+        Appliance.objects.filter(role=Role.APPLIANCE)
+        .exclude(stale__cause__in=Stale.LEFT_TO_A_JOB)
+        .select_related("household")
+    )
     for appliance in settled:
         version = _versions(appliance).in_use()
         if version and (unlabelled_days(appliance, version).exists() or orphaned_days(appliance).exists()):

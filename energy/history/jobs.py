@@ -3,11 +3,13 @@ from datetime import timedelta
 from django.conf import settings
 from django.utils import timezone
 
+from energy.history.models import METER_FORMAT, MeterState
 from energy.history.refresh import refresh_household
 from energy.history.stuck import review_history
 from energy.series.models import Stale
 from households import jobs
-from households.models import Household, Job
+from households.models import Appliance, Household, Job
+from households.roles import Role
 
 
 def refresh_job(job: Job, progress: jobs.Progress) -> None:
@@ -24,3 +26,13 @@ def sweep() -> None:
     busy = Job.objects.filter(kind__in=["import", "refresh"]).exclude(finished_at__lt=before)
     for household in behind.exclude(pk__in=busy.values("household")).distinct():
         jobs.submit(household, "refresh")
+
+
+def judge_new_meters() -> None:
+    """Give the meters of an upgrade or an older backup their alerts, with nobody having to open a page."""
+    current = MeterState.objects.filter(format=METER_FORMAT).values("pk")
+    meters = Appliance.objects.filter(role__in=(Role.GRID, Role.HOME), days__isnull=False).exclude(
+        household__in=current
+    )
+    for household in Household.objects.filter(pk__in=meters.values("household")):
+        jobs.submit_once(household, "refresh")

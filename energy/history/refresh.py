@@ -30,7 +30,10 @@ from energy.history.cnn_labels import alert_outline
 from energy.history.live import checks
 from energy.history.live.compaction import retime
 from energy.history.live.forecast import forecast_of
-from energy.history.models import Day, Profile
+from energy.history.meter.judging import judge
+from energy.history.meter.loads import SUPPLIES
+from energy.history.meter.marks import mark_from, mark_live
+from energy.history.models import Day, MeterState, Profile
 from energy.history.occupancy import Occupancy
 from energy.history.placement.review import review
 from energy.history.staleness import mark_power
@@ -63,6 +66,7 @@ def refresh(appliance_ids: Sequence[int], progress: Progress = no_progress) -> N
         presence_changed = _refresh_marked(Stale.objects.all(), appliance_ids, progress)
         for household_id in household_ids:
             review(household_id)
+            judge(household_id)
         appliance_ids, progress = _appliance_ids(presence_changed), no_progress
 
 
@@ -77,11 +81,15 @@ def catch_up(household: Household) -> None:
         if not _refresh_marked(Stale.objects.all(), list({pk for pk, _ in causes} - in_a_job), no_progress):
             break
     review(household.pk)
+    judge(household.pk)
 
 
 def refresh_latest(appliance_ids: Sequence[int]) -> None:
     """Leaves out the long work: imports, changed settings and backlogs of live readings."""
     _refresh_marked(Stale.objects.filter(cause__in=Stale.QUICK), appliance_ids, no_progress)
+    behind = MeterState.objects.filter(household__channels__in=appliance_ids, stale_from_s__isnull=False)
+    for household_id in set(behind.values_list("pk", flat=True)):
+        judge(household_id)
 
 
 def _appliance_ids(household_ids: Iterable[int]) -> list[int]:
@@ -161,6 +169,7 @@ def _attempt(appliance: Appliance, profile: Profile, stale: list[Any], occupancy
                 row.revision = profile.revision + 1
             Day.objects.bulk_create(filter(None, rows.values()), batch_size=500)
             reconcile(appliance, detected(appliance).during(*zone), found, store.spans_of(live))
+            _mark_meter(appliance, stale, rows)
         if forecast:
             if forecast.held:
                 mark_power(appliance.pk, (began_s + 1, store.ALL_TIME[1]), Stale.Cause.HELD)
@@ -169,6 +178,15 @@ def _attempt(appliance: Appliance, profile: Profile, stale: list[Any], occupancy
             appliance, rows, live=all(row.cause not in Stale.LEFT_TO_A_JOB for row in stale)
         )
     return _Outcome.PRESENCE_CHANGED if uses_changed else _Outcome.WRITTEN
+
+
+def _mark_meter(appliance: Appliance, stale: list[Any], rows: dict[int, Day | None]) -> None:
+    """Note what these rows put out of date in the whole home's alerts. A plug's live readings wait for the meter's."""
+    if any(row.cause not in Stale.QUICK for row in stale):
+        mark_from(appliance.household_id, min(rows) * DAY_S)
+    elif appliance.role in SUPPLIES:
+        end = max((row.end_s for row in rows.values() if row), default=0)
+        mark_live(appliance.household_id, min(row.start_s for row in stale), end)
 
 
 def _record_uses(appliance: Appliance, rows: dict[int, Day | None], *, live: bool) -> bool:

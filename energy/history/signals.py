@@ -6,6 +6,7 @@ from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
 
 from energy.detection.presence import HAND_STARTED
+from energy.history.meter.marks import mark_from
 from energy.history.staleness import mark_power, mark_presence
 from households.models import Appliance, Household, Room, Sensor
 
@@ -14,6 +15,11 @@ from households.models import Appliance, Household, Room, Sensor
 def _appliance_saved(instance: Appliance, created: bool, raw: bool, **kwargs: Any) -> None:
     if not (created or raw):
         mark_power(instance.pk)
+
+
+@receiver(post_delete, sender=Appliance)
+def _appliance_removed(instance: Appliance, **kwargs: Any) -> None:
+    mark_from(instance.household_id)
 
 
 @receiver(post_save, sender=Household)

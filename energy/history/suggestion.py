@@ -17,6 +17,7 @@ from energy.history.preview import preview
 from energy.series import store
 from energy.series.spans import Spans
 from households.models import Appliance
+from households.roles import Role
 
 _MARGIN = 1.05
 _IDLE_SHARE = 0.25  # of its greatest power; below that, an appliance that seemed to be left on was on standby
@@ -39,7 +40,7 @@ class SideEffects:
 
 def suggestion(alert: Alert) -> dict[str, Any]:
     """Changes for `save_appliance`. There are none if no setting governs the alert, or none can safely."""
-    if alert.kind not in _TO_QUIETEN:
+    if alert.kind not in _TO_QUIETEN or alert.channel.appliance.role != Role.APPLIANCE:
         return {}
     appliance = alert.channel.appliance
     changes: dict[str, Any] = {}

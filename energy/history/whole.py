@@ -38,19 +38,23 @@ def whole(
     found: dict[int, Buckets] | None = None,
     *,
     inverted: Collection[int] = (),
+    by_quarter: bool = False,
 ) -> Whole:
     """From the meter or the inverter while it was reading, and from the appliances at other times.
 
     `found` spares reading these buckets again. To try out other roles, give changed copies of the appliances, and in
-    `inverted` those whose sign would change.
+    `inverted` those whose sign would change. With `by_quarter`, the edges are a quarter hour apart, and flows within
+    each are taken to be simultaneous, so that no readings are read.
     """
     channels = [each for each in appliances if each.counts]
-    grid = edges if _simple(channels) else _quarter_hours(channels, edges)
+    grid = edges if by_quarter or _simple(channels) else _quarter_hours(channels, edges)
     if found is None or grid is not edges:
         found = buckets([each.pk for each in channels], grid)
     found = {pk: each.inverted() if pk in inverted else each for pk, each in found.items()}
     supplies = [each for each in _read(channels, found) if each.role != Role.APPLIANCE]
-    flows = _exactly(balance(supplies, outside_circuits(supplies, found), grid), supplies, found, grid, inverted)
+    flows = balance(supplies, outside_circuits(supplies, found), grid)
+    if not by_quarter:
+        flows = _exactly(flows, supplies, found, grid, inverted)
     return _summed(_read(channels, found), found, flows, grid, edges)
 
 

@@ -19,6 +19,7 @@ _LEAST_SHARE = 0.1
 _SEASONAL_W = 100  # a rise of more that also came a year before is heating or cooling
 _REFERENCES_DAYS = 42, 180  # a step shows against the weeks before it, and a creep against the months
 _FEWEST_DAYS = 14
+FEWEST_HISTORY_DAYS = LASTING_DAYS + _FEWEST_DAYS
 _LOW_SHARE = 0.3
 
 

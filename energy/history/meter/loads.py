@@ -30,7 +30,7 @@ def load_of(appliances: Sequence[Appliance], zone: tzinfo, start: int, end: int)
     edges = np.arange(start // HOUR_S * HOUR_S, -(-end // HOUR_S) * HOUR_S + 1, QUARTER_S)
     channels = [each for each in appliances if each.role in SUPPLIES] if meter_among(appliances) else appliances
     found = buckets([each.pk for each in channels], edges)
-    total = whole(channels, edges, found)
+    total = whole(channels, edges, found, by_quarter=True)
     homes = [each.pk for each in channels if each.role == Role.HOME and found[each.pk].known_s.any()]
     measured = ~np.isnan(total.used_wh) & bool(homes or any(each.role == Role.SOLAR for each in channels))
     step_s = _steps_s([*total.counted, *homes], edges)

@@ -2,5 +2,20 @@
 
 from energy.history.models.days import DAY_FORMAT, RUNS_FORMAT, Day, LabelledDay, Profile, SettingChange, Use
 from energy.history.models.feeds import CounterBlock, Feed
+from energy.history.models.meter import METER_FORMAT, Connection, MeterState, Stay
 
-__all__ = ["DAY_FORMAT", "RUNS_FORMAT", "CounterBlock", "Day", "Feed", "LabelledDay", "Profile", "SettingChange", "Use"]
+__all__ = [
+    "DAY_FORMAT",
+    "METER_FORMAT",
+    "RUNS_FORMAT",
+    "Connection",
+    "CounterBlock",
+    "Day",
+    "Feed",
+    "LabelledDay",
+    "MeterState",
+    "Profile",
+    "SettingChange",
+    "Stay",
+    "Use",
+]

@@ -1,0 +1,181 @@
+"""What a household's readings were checked for in a period, what they were not, and what would help."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from django.db.models import Max, Min, Sum
+from django.urls import reverse
+
+from energy.alerts import wording
+from energy.detection.meter.drift import FEWEST_HISTORY_DAYS
+from energy.detection.meter.long_loads import LONG_HOURS
+from energy.detection.meter.usual import FEWEST_DAYS, RECENT_DAYS
+from energy.detection.profiles import PROFILES
+from energy.detection.rules import COARSEST_UNBROKEN_S
+from energy.history import profiles
+from energy.history.meter.loads import COARSEST_S, FAST_S, meter_among
+from energy.history.models import Connection, Day
+from energy.series.spans import DAY_S
+from households.models import Appliance, Household
+from households.roles import Flow, Role
+
+_WELL_COVERED = 0.9
+_MOST_NAMES = 6
+
+
+@dataclass(frozen=True)
+class Gap:
+    what: str
+    why: str
+    help: str = ""
+    url: str = ""  # where to act on `help`
+
+
+@dataclass(frozen=True)
+class Watch:
+    """Each entry of `checked` completes "Wattward looked for"."""
+
+    checked: list[str] = field(default_factory=list)
+    gaps: list[Gap] = field(default_factory=list)
+
+
+def watched(household: Household, start: int, end: int, only: Appliance | None = None) -> Watch:
+    """For the whole household, or for `only` one of its channels."""
+    channels = list(Appliance.objects.filter(household=household).select_related("profile"))
+    survey = _Survey(household, start, end)
+    if only is None or meter_among([only]):
+        survey.whole_home(channels)
+    if only is None or only.role == Role.APPLIANCE:
+        survey.appliances([each for each in channels if each.role == Role.APPLIANCE and only in (None, each)])
+    if waiting := [each for each in channels if each.role is None and only in (None, each)]:
+        survey.gap(_names(waiting), "It is not clear what is measured.", "Say what it is", "devices")
+    return survey.watch
+
+
+class _Survey:
+    def __init__(self, household: Household, start: int, end: int) -> None:
+        self.household, self.start, self.end, self.watch = household, start, end, Watch()
+        self.days = start // DAY_S, (end - 1) // DAY_S
+        sensed = household.channels.exclude(sensor=None).filter(segments__from_s__lt=end, segments__until_s__gt=start)
+        self.knows_absences = (
+            household.aways.filter(start_s__lt=end, end_s__gt=start).exists()
+            or household.usual_absences.exists()
+            or sensed.exists()
+        )
+
+    def gap(self, what: str, why: str, help: str = "", page: str = "") -> None:
+        self.watch.gaps.append(Gap(what, why, help, reverse(page, args=[self.household.slug]) if page else ""))
+
+    def whole_home(self, channels: Sequence[Appliance]) -> None:
+        meters = [each for each in channels if meter_among([each])]
+        rows = Day.objects.filter(appliance__in=meters, day__range=(self.days[0] - 2 * RECENT_DAYS, self.days[1]))
+        day, step_s = np.array(rows.values_list("day").annotate(Min("step_s")).order_by("day"), int).reshape(-1, 2).T
+        inside, fine = day >= self.days[0], day[step_s <= COARSEST_S]
+        if not inside.any():
+            why = "Its meter has no readings in this period." if meters else "Nothing measures all of it."
+            return self.gap("The home as a whole", why, "Upload your utility's download", "uploads")
+        if coarse := np.count_nonzero(inside & (step_s > COARSEST_S)):
+            self.gap(
+                "Loads left on, and a rise in the always-on load" + ("" if coarse == inside.sum() else _on(coarse)),
+                "Daily or monthly readings give bills, but cannot give these alerts: that takes a reading every hour.",
+                "Upload a download by the hour or half hour",
+                "uploads",
+            )
+        if coarse == inside.sum():
+            return None
+
+        shown = fine[fine >= self.days[0]]
+        judged = np.count_nonzero(
+            np.searchsorted(fine, shown) - np.searchsorted(fine, shown - RECENT_DAYS) >= FEWEST_DAYS
+        )
+        if (missing := self.days[1] + 1 - self.days[0] - inside.sum()) > 1:
+            self.gap(f"The home as a whole{_on(missing)}", "Its meter has no readings.", "Upload them", "uploads")
+        if learning := len(shown) - judged:
+            why = f"Wattward needs {FEWEST_DAYS} earlier days to know what is usual."
+            self.gap(f"Loads left on{_on(learning) if judged else ''}", why, "Upload earlier readings", "uploads")
+        if judged:
+            self._loads(channels, fast=bool((step_s[inside] <= FAST_S).any()))
+        if len(fine) >= FEWEST_HISTORY_DAYS:
+            self.watch.checked.append("a lasting rise in the always-on load")
+        else:
+            why = f"That takes {FEWEST_HISTORY_DAYS // 7} weeks of readings."
+            self.gap("A rise in the always-on load", why, "Upload earlier readings", "uploads")
+        return self._supply_limit(meters, int(step_s[inside].max()))
+
+    def appliances(self, appliances: Sequence[Appliance]) -> None:
+        if not appliances:
+            return self.gap("Single appliances", "A meter cannot say which one was on.", "Connect a plug", "connect")
+        rows = Day.objects.filter(appliance__in=appliances, day__range=self.days).values_list("appliance").order_by()
+        read = {pk: rest for pk, *rest in rows.annotate(Sum("known_s"), Min("step_s"), Max("step_s"))}
+        checked, gaps = defaultdict(list), defaultdict(list)
+        for each in appliances:
+            if each.pk not in read:
+                gaps["", "There are no readings in this period.", "", ""].append(each)
+                continue
+            known_s, finest_s, coarsest_s = read[each.pk]
+            if known_s < _WELL_COVERED * (self.end - self.start):
+                gaps["Part of the time: ", "Readings are missing.", "", ""].append(each)
+            for fault, why_not in self._faults(each, finest_s, coarsest_s).items():
+                (gaps[f"{fault.capitalize()}: ", *why_not] if why_not else checked[fault]).append(each)
+        self.watch.checked.extend(f"{fault} ({_names(those)})" for fault, those in checked.items())
+        for (what, *rest), those in gaps.items():
+            self.gap(what + _names(those), *rest)
+        return None
+
+    def _faults(self, appliance: Appliance, finest_s: int, coarsest_s: int) -> dict[str, tuple[str, str, str] | None]:
+        """Each fault that it could have, with the reason, the help and its page if it was not checked for that."""
+        learned = profiles.learned_in(getattr(appliance, "profile", None), appliance.judged_as)
+        learned = learned.overridden(appliance.chosen_thresholds)
+        no_limit = "No limit has been learned or set.", "Set one", "thresholds"
+        coarse = "The readings are too far apart to show it.", "", ""
+        timed = finest_s <= COARSEST_UNBROKEN_S or (learned.habits.from_means and appliance.max_run_minutes is None)
+        faults = {
+            "too much power": None if learned.thresholds.active_max_w else no_limit,
+            "running too long": coarse if not timed else None if learned.thresholds.max_run_minutes else no_limit,
+        }
+        if learned.thresholds.active_max_w and coarsest_s > COARSEST_UNBROKEN_S:
+            faults["brief peaks"] = coarse
+        if appliance.attended:
+            faults["being left on with nobody there"] = None if self.knows_absences else _NO_ABSENCE
+        if PROFILES[appliance.judged_as].cools:
+            unlearned = "Its usual rests have not been learned.", "", ""
+            faults["no longer cooling"] = None if learned.habits.max_rest_minutes else unlearned
+        return faults
+
+    def _loads(self, channels: Sequence[Appliance], *, fast: bool) -> None:
+        self.watch.checked.append(f"a load left on for {LONG_HOURS} hours or more, or a large one for a few hours")
+        if not fast:
+            why = "These readings cannot tell them from cooking, washing or charging."
+            self.gap("Most loads that were on for only a few hours", why, "Connect a live meter", "connect")
+        if self.knows_absences:
+            self.watch.checked.append("use while the home was empty")
+        else:
+            self.gap("Use while the home was empty", *_NO_ABSENCE)
+        exports = any(each.role == Role.GRID and each.flow == Flow.FEEDS for each in channels)
+        if exports and not any(each.role in (Role.SOLAR, Role.HOME) for each in channels):
+            why = "The meter does not see what your own panels supply."
+            self.gap("Loads in sunny hours", why, "Upload your inverter's readings", "uploads")
+
+    def _supply_limit(self, meters: Sequence[Appliance], step_s: int) -> None:
+        what = "coming near the main fuse or contracted power"
+        contracted = Connection.objects.filter(household=self.household, contracted_kw__isnull=False)
+        if any(each.active_max_w for each in meters) or contracted.exists():
+            self.watch.checked.append(
+                what + (f", as a mean over {wording.duration(step_s)}" if step_s > FAST_S else "")
+            )
+        elif any(each.role == Role.GRID for each in meters):
+            self.gap(what.capitalize(), "No admin has given either.", "Give the limit", "thresholds")
+
+
+_NO_ABSENCE = "No absence is known in this period.", "Say when you were away", "presence"
+
+
+def _on(days: int) -> str:
+    return f", on {days:,} day{'' if days == 1 else 's'}"
+
+
+def _names(channels: Sequence[Appliance]) -> str:
+    more = len(channels) - _MOST_NAMES
+    return ", ".join(each.name for each in channels[:_MOST_NAMES]) + (f" and {more} more" if more > 0 else "")

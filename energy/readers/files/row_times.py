@@ -58,7 +58,7 @@ class RowTimes:
         readable = (at_ms != UNREADABLE) & (end_ms != UNREADABLE)
         if inclusive[readable].all():
             end_ms = np.where(readable, end_ms + short_ms, end_ms)
-        elif ((length_ms == 0) & (at_ms % DAY_MS == 0))[readable].all():  # from a date to the same date
+        elif _includes_last_day(at_ms[readable], end_ms[readable]):
             end_ms = np.where(readable, end_ms + DAY_MS, end_ms)
         return end_ms, local
 
@@ -119,6 +119,14 @@ def _day_order(table: Table, layout: Layout) -> str | None:
         if not layout.day_order:
             raise
         return layout.day_order
+
+
+def _includes_last_day(starts_ms: Instants, ends_ms: Instants) -> bool:
+    """Whether periods run from a date to the same date, or to the date before the next one starts."""
+    if (starts_ms % DAY_MS).any() or (ends_ms % DAY_MS).any():
+        return False
+    followed = np.isin(ends_ms + DAY_MS, starts_ms).any() and not np.isin(ends_ms, starts_ms[ends_ms > starts_ms]).any()
+    return bool(followed or (starts_ms == ends_ms).all())
 
 
 def _past_midnight_ms(number: str, period_s: int) -> int:

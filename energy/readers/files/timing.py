@@ -4,17 +4,22 @@ import re
 from contextlib import suppress
 from functools import partial
 
+import numpy as np
+import pyarrow as pa
+
 from energy.readers.files.account import NoReadings
 from energy.readers.files.cells import is_value
 from energy.readers.files.header import TIME_TITLE
 from energy.readers.files.layout import Layout
-from energy.readers.files.stamps import BARE_CLOCK, CLOCK, UNTIL, has_time_of_day, is_stamp
+from energy.readers.files.stamps import BARE_CLOCK, CLOCK, DAY_MS, UNTIL, has_time_of_day, instants, is_stamp
 from energy.readers.files.table import SAMPLE_ROWS, Table
 from households.refusal import Refusal
 from households.times import zone_named
 
-_END = re.compile(r"\b(end(ing|time|date|e)?|he|to|until|stop|bis|tot)\b")
-_START = re.compile(r"\b(start\w*|from|begin\w*|von|van)\b")
+_END = re.compile(
+    r"\b(e(i)?nd\w*|he|to|until|stop|bis|tot|fine?|fim|hasta|til+|slut\w*|do$|lopp\w+|lõpp|koniec|konec)\b"
+)
+_START = re.compile(r"\b(start\w*|from|begin\w*|von|van|d[ée]but|fr[aå]n?|desde|in[ií][cz]io|od|alku\w*|algus)\b")
 _HOUR = re.compile(
     r"(start |end )?(hour|hr|he|hora|heure|stunde|uur|ora|timme|tunti|godzina)"
     r"( (start|end|beginn?)(ing)?| of day)?"
@@ -23,6 +28,7 @@ _TIME_OF_DAY = re.compile(r"(start |end )?(time|hhmm|uhrzeit|zeit|tijd|heure|hor
 _PERIOD = re.compile(r"(settlement |trading )?(period[eo]?|interval(lo)?|slot|quarter|kwartier)( (no|number|id))?")
 # By the most different numbers in the sample: those of the longest day, and a few strays.
 _PERIODS_S = {30: 3600, 55: 1800, 105: 900, SAMPLE_ROWS * 2: 300}
+_DAYS = re.compile(r"(billing |number of )?days|tage|dagen|jours|d[ií]as|giorni")
 _REGIONS = {"CES?T": "Europe/Berlin", "E[SD]T": "America/New_York", "P[SD]T": "America/Los_Angeles"}
 _ZONE_TITLES = ("timezone", "time zone", "tz")
 
@@ -49,6 +55,7 @@ def timed(table: Table, format: str) -> Layout:
     from_1_to_24 = any(re.search(r"(^|[ T])24(:00|$)", cell) for cell in table.cells(time[-1]))
     period_s, from_1 = _numbering(table, time[1]) if len(time) == 2 and not end else (None, False)
     marks_end = not end and ((from_1 if period_s else from_1_to_24) or any(place in ends for place in time))
+    marks_end = marks_end or (not end and _closes_periods(table, start))
     zones = {cell for place, name in enumerate(names) if name in _ZONE_TITLES for cell in table.cells(place)}
     zone = _zone(" ".join([*(table.header[place] for place in time), *(zones if len(zones) == 1 else ())]))
     return Layout(format, time, {}, end, zone=zone, stamp="end" if marks_end else "start", period_s=period_s)
@@ -72,6 +79,19 @@ def times_repeat(table: Table) -> bool:
 def is_daily(table: Table, times: Layout) -> bool:
     """Whether the rows have dates and no times of day."""
     return len(times.time) == 1 and not _precision(table, times.time[0]) and ":" not in table.cells(times.time[0])[0]
+
+
+def _closes_periods(table: Table, place: int) -> bool:
+    """Whether a column of days counts, in each row, those since the date before, as a list of bills does."""
+    counts = [table.cells(at) for at, name in enumerate(table.names) if _DAYS.fullmatch(name)]
+    if not counts or not all(map(str.isdigit, counts[0])) or not 2 < len(counts[0]) == len(table.cells(place)):
+        return False
+    for day_order in ("dmy", "mdy"):
+        at_ms, _ = instants(pa.array(table.cells(place)), day_order)
+        days = np.array(counts[0], np.float64)[np.argsort(at_ms)]
+        if (np.diff(np.sort(at_ms)) == days[1:] * DAY_MS).all() and np.ptp(days):
+            return True
+    return False
 
 
 def _stamped(table: Table) -> list[int]:

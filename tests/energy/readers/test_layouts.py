@@ -178,3 +178,37 @@ def test_a_small_homewizard_counter_that_lost_its_decimals_is_refused(rise, step
         imported(table(header, [f"{count},0" for count in counts], step_s))
     sound = imported(table(header, [f"{count / 1000:.3f},0" for count in counts], step_s))
     assert sound.wh == pytest.approx({"mains": 11 * rise})
+
+
+@pytest.mark.parametrize("title", ["{} am kWh Usage", "H{}", "{}"])
+def test_a_days_row_may_have_numbered_hours(title):
+    titles = [title.format(hour % 12 + 1 if "am" in title else hour + 1) for hour in range(24)]
+    rows = [",".join(["0.5", "0.25"] * 12) + ",9"] * 3
+    result = imported(table(",".join(["Date", *titles, "Total"]), rows, 86400, stamp="%F"), unit="kWh")
+    (name,) = result.wh
+    assert (result.first(name), result.known_s(name), result.wh[name]) == (START, 3 * 86400, pytest.approx(27000))
+
+
+@pytest.mark.parametrize(
+    ("clocks", "first_min"), [(["00:00:00", "23:30:00", "23:00:00"], 22.5 * 60), (["00:00", "00:30", "01:00"], 0)]
+)
+def test_a_date_may_have_a_row_to_itself_above_its_times(clocks, first_min):
+    result = imported("Date;tv (W);Nature\n14/03/2026;;\n" + "".join(f"{clock};100;Réelle\n" for clock in clocks))
+    assert (result.first("tv"), result.wh) == (START + timedelta(minutes=first_min), {"tv": 150})
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["Période;tv (kWh)", "du 14/03/26 au 21/03/26;8", "du 22/03/26 au 21/04/26;31", "du 22/04/26 au 21/05/26;30"],
+        ["Period,tv (kWh)", "2026-03-14 - 2026-03-22,8", "2026-03-22 - 2026-05-22,61"],
+        ["From,To,tv (kWh)", "2026-03-14,2026-03-21,8", "2026-03-22,2026-05-21,61"],
+        ["Date,Days,tv (kWh)", "2026-05-22,25,25", "2026-04-27,22,22", "2026-04-05,22,22"],
+        ["Début;Fin;tv (kWh)", "14/03/2026 00:00;22/05/2026 00:00;69"],
+        ["Fra dato;Til dato;tv (kWh)", "2026-03-14 00.00;2026-05-22 00.00;69"],
+    ],
+    ids=range(6),
+)
+def test_a_bills_periods_cover_each_day_once(rows):
+    result = imported("\n".join(rows))
+    assert (result.first("tv"), result.known_s("tv"), result.wh["tv"]) == (START, 69 * 86400, pytest.approx(69000))

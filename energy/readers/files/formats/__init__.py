@@ -3,7 +3,9 @@
 from energy.readers.files.account import NoReadings
 from energy.readers.files.formats import (
     any_table,
+    billing_periods,
     calendar_columns,
+    day_headings,
     day_rows,
     dsmr_reader,
     emoncms,
@@ -51,7 +53,7 @@ FORMATS = (
     tracebase,
 )
 RESHAPED = (home_assistant_energy, green_button_text, day_rows, time_columns)
-UNDATED = (nem12, fritz, calendar_columns)
+UNDATED = (nem12, fritz, calendar_columns, day_headings, billing_periods)
 
 
 def table_of(entry: Entry) -> Table:

@@ -81,8 +81,8 @@ class RowTimes:
         table, layout = self._table, self._layout
         if layout.stamp == "end" or layout.end or layout.timing or layout.period_s or says_start(table, layout):
             return layout.stamp
-        at_ms, local = self.starts(table.first_block())
-        at_ms, local = at_ms[at_ms >= EARLIEST_MS], bool(local.all())
+        at_ms, each_local = self.starts(table.first_block())
+        at_ms, local = at_ms[at_ms >= EARLIEST_MS], bool(each_local.all())
         if len(gaps := np.diff(np.unique(at_ms))) < 3 or not _SHORTEST_INTERVAL_MS <= gaps.min() <= HOUR_MS:
             return layout.stamp
         step_ms = int(gaps.min())

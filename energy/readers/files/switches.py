@@ -64,7 +64,7 @@ class Switches:
 def _switch_columns(table: Table, layout: Layout) -> dict[str, int]:
     """The place of each power column's switch, by its title: the one named after it, or the only plug's."""
     read = {place: each for place, each in layout.columns.items() if each.number is Number.POWER and not each.skipped}
-    found = {}
+    found: dict[str, int] = {}
     for place, name in enumerate(table.names):
         if (switch := _SWITCH_TITLE.fullmatch(name)) and table.mostly(place, re.compile("(?i)on|off").fullmatch):
             own = [each for at, each in read.items() if f"{table.names[at]} ".startswith(f"{switch[1]} ".lstrip())]

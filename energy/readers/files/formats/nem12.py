@@ -6,7 +6,7 @@ Streams with an E suffix are what the home drew, controlled load included, and t
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, timezone
 
@@ -99,7 +99,7 @@ def _day(stream: _Stream, cells: list[str]) -> _Day:
     return _Day(values * _WH[stream.unit], ["".join(cells[count : count + 1])[:1].upper()] * count)
 
 
-def _rows(days: dict[tuple[str, str, int], _Day]) -> Iterator[Iterable[object]]:
+def _rows(days: dict[tuple[str, str, int], _Day]) -> Iterator[Sequence[object]]:
     """The streams of each meter and direction, added up."""
     added: dict[tuple[str, str], dict[int, list[Values]]] = defaultdict(lambda: defaultdict(list))
     suffixes = defaultdict(set)

@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-import numpy as np
 import pyarrow as pa
 
 from energy.readers.files.cells import is_value
@@ -65,8 +64,8 @@ def _part(table: Table, rows: list[list[str]], times: list[int], start: int, end
     own = [(row[start:] + [""] * width)[:width] for row in rows if any(row[start:end])]
     time = next(place for place in times if place >= start) - start
     at_ms, _ = instants(pa.array([row[time] for row in own], pa.string()), "dmy")
-    at_ms = np.sort(at_ms[at_ms != UNREADABLE]).tolist() or [0]
-    return _Part(table.header[start : start + width], own, at_ms[0], at_ms[-1])
+    known_ms = at_ms[at_ms != UNREADABLE].tolist() or [0]
+    return _Part(table.header[start : start + width], own, min(known_ms), max(known_ms))
 
 
 def _sums_up(part: _Part, other: _Part) -> bool:

@@ -29,6 +29,7 @@ _PERIOD = re.compile(r"(settlement |trading )?(period[eo]?|interval(lo)?|slot|qu
 # By the most different numbers in the sample: those of the longest day, and a few strays.
 _PERIODS_S = {30: 3600, 55: 1800, 105: 900, SAMPLE_ROWS * 2: 300}
 _DAYS = re.compile(r"(billing |number of )?days|tage|dagen|jours|d[ií]as|giorni")
+_SUMMER_TIME = re.compile(r"(is )?(dst|summer ?time|sommerzeit|zomertijd)( flag)?|inv ver")
 _REGIONS = {"CES?T": "Europe/Berlin", "E[SD]T": "America/New_York", "P[SD]T": "America/Los_Angeles"}
 _ZONE_TITLES = ("timezone", "time zone", "tz")
 
@@ -66,8 +67,9 @@ def says_start(table: Table, times: Layout) -> bool:
 
 
 def time_places(table: Table) -> list[int]:
-    """Every column that holds dates or times, whether or not the rows are timed by it."""
-    return _stamped(table) + _clocks(table)
+    """Every column that tells of time, whether or not the rows are timed by it: a count of days does too."""
+    about = [place for place, name in enumerate(table.names) if _DAYS.fullmatch(name) or _SUMMER_TIME.fullmatch(name)]
+    return _stamped(table) + _clocks(table) + about
 
 
 def times_repeat(table: Table) -> bool:

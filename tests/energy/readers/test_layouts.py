@@ -212,3 +212,7 @@ def test_a_date_may_have_a_row_to_itself_above_its_times(clocks, first_min):
 def test_a_bills_periods_cover_each_day_once(rows):
     result = imported("\n".join(rows))
     assert (result.first("tv"), result.known_s("tv"), result.wh["tv"]) == (START, 69 * 86400, pytest.approx(69000))
+
+
+def test_a_flag_for_summer_time_is_no_reading():
+    assert imported(table("time,DST flag,tv (Wh)", ["1,30", "1,20", "0,10"], 3600)).wh == {"tv": 60}

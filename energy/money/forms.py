@@ -61,7 +61,7 @@ class TariffForm(forms.ModelForm):
         if not dated:
             del self.fields["starts_on"]
         if self.initial.get("follows_market"):
-            self.initial["markup"] = self.initial.pop("price_per_kwh")
+            self.initial["markup"] = self.initial.pop("price_per_kwh", None)
 
     def clean_starts_on(self) -> date:
         check_start(self.instance, self.cleaned_data["starts_on"])
@@ -75,7 +75,7 @@ class TariffForm(forms.ModelForm):
             self.add_error("price_per_kwh", "Give the price of a kWh.")
         elif not self.initial.get("follows_market") and (given.get("markup") or given.get("vat_percent")):
             self.add_error("follows_market", "Tick this to use a markup or VAT. A fixed price includes both.")
-        vat_percent = given.get("vat_percent") if given["follows_market"] else 0
+        vat_percent = given.get("vat_percent") if given.get("follows_market") else 0
         return given | {"standing_per_day": given.get("standing_per_day") or 0, "vat_percent": vat_percent or 0}
 
 

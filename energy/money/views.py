@@ -45,9 +45,8 @@ def tariff(request: HttpRequest, household: Household, pk: int | None = None) ->
         return redirect("tariffs", household.slug)
     known = None if household.tariffs.exists() else recorded(household)
     first_day = instant(known[0], household.zone).date() if known else timezone.localdate()
-    forms = TermsForms(
-        request.POST, Terms.of(instance).as_dict() if instance.pk else {"starts_on": first_day}, instance
-    )
+    blank = {"starts_on": first_day, "follows_market": "market" in request.GET}
+    forms = TermsForms(request.POST, Terms.of(instance).as_dict() if instance.pk else blank, instance)
     stored = Billing.objects.filter(pk=household.pk).first() or Billing(household=household)
     billing = BillingForm(request.POST or None, instance=stored)
     if billing.is_valid() and (terms := forms.terms(stored.currency)):

@@ -2,6 +2,7 @@
 
 import gzip
 from datetime import date, datetime, timedelta
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -88,6 +89,19 @@ def test_entsoes_file_is_read_in_its_own_zone_through_a_change_of_the_clocks(
     prices(ENTSOE + "".join(f'"{span}","{cell}","EUR"\n' for span, cell in zip(spans, cells, strict=True)))
     midnight = int(pd.Timestamp(day, tz="Europe/Berlin").timestamp())
     assert (hourly(household, len(expected), midnight), Prices(household).currency) == (expected, "EUR")
+
+
+def test_entsoes_newer_layout_names_the_zone_of_a_repeated_hour(household, prices):
+    stamps = ["02:00:00", "03:00:00 (EEST)", "03:00:00 (EET)", "04:00:00", "05:00:00"]
+    rows = (f"26/10/2025 {start} - 26/10/2025 {end},{n}0\n" for n, (start, end) in enumerate(pairwise(stamps), 1))
+    prices("MTU (EET/EEST),Day-ahead Price (EUR/MWh)\n" + "".join(rows))
+    assert hourly(household, 4, int(pd.Timestamp("2025-10-25 23:00Z").timestamp())) == [0.01, 0.02, 0.03, 0.04]
+
+
+def test_american_dates_are_read_and_a_markets_day_may_run_from_one_to_midnight(household, prices):
+    starts = pd.date_range("2026-03-16 01:00", periods=24, freq="h")
+    prices("time,price\n" + "".join(f"{start:%m/%d/%Y %I:%M %p},$0.12\n" for start in starts))
+    assert hourly(household, 26, START + 14 * DAY_S) == [None, *[0.12] * 24, None]
 
 
 @pytest.mark.parametrize(

@@ -96,3 +96,11 @@ def test_the_api_asks_about_a_price_that_is_implausible_for_its_currency(writer,
     writer.put(f"{API}/billing/", {"currency": currency}, "application/json")
     response = writer.post(f"{API}/tariffs/", {"starts_on": "2026-01-01", **terms}, "application/json")
     assert (response.status_code, response.json().get("option")) == (status, "confirm" if status == 400 else None)
+
+
+def test_a_market_tariff_is_entered_with_its_markup_and_keeps_it_when_saved_again(household, admin):
+    market = FLAT | {"price_per_kwh": "", "markup": "0.02", "vat_percent": "19"}
+    assert "follows_market" in admin.post("/h/home/tariffs/new/", market | FLAT).context["forms"].form.errors
+    assert admin.post("/h/home/tariffs/new/?market", market | {"follows_market": "on"}).url.endswith("/market/")
+    form = admin.get(f"/h/home/tariffs/{household.tariffs.get().pk}/").context["forms"].form
+    assert [form[name].value() for name in ("markup", "vat_percent", "follows_market")] == ["0.02", "19", True]

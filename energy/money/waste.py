@@ -14,7 +14,7 @@ from households.models import Appliance
 from households.roles import Role
 
 # A rise in the always-on load is not among them, as that load is accounted for apart.
-WASTEFUL = (Alert.Kind.VACANCY, Alert.Kind.OVERRUN, Alert.Kind.OVERLOAD, "unusual")
+WASTEFUL = (Alert.Kind.VACANCY, Alert.Kind.OVERRUN, Alert.Kind.OVERLOAD, Alert.Kind.UNUSUAL)
 
 
 @dataclass(frozen=True, eq=False)

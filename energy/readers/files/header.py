@@ -10,6 +10,7 @@ from energy.readers.files.stamps import is_stamp
 TIME_TITLE = re.compile(
     r"time|date|stamp|epoch|unix|utc|datum|zeit|tijd|(?<![a-z])(start|end|from|to|ts|t|day|when|period)(?![a-z])", re.I
 )
+_MOST_PERIOD_TITLES = 3
 _UNIT_CELL = re.compile(r"[(\[]?(k?wh?|k?watts?|v|a|hz|%|°c|va|var|utc|s|-|[ymdhs:/. -]{5,})?[)\]]?", re.I)
 
 
@@ -17,6 +18,7 @@ def places_in(rows: list[list[str]]) -> tuple[int | None, int]:
     """The places of the header, if there is one, and of the first row of data."""
     titled: set[int] = set()
     dated: list[set[int]] = []
+    periods: dict[int, set[int]] = {}
     for row in rows:
         places = {i for i, cell in enumerate(row[:300]) if is_stamp(cell, serials=i in titled or _is_compact(row, i))}
         titled |= {i for i, cell in enumerate(row) if TIME_TITLE.search(cell)}
@@ -24,7 +26,11 @@ def places_in(rows: list[list[str]]) -> tuple[int | None, int]:
         if along and not any(dated) and not any(map(is_value, row)):
             return len(dated), len(dated) + 1  # the times run along the header
         period = any(re.search(r" (-|to) ", row[i]) for i in places) and not any(map(is_value, row))
-        dated.append(set() if period and not any(dated) else places)  # a title may be the period covered
+        if period and not any(dated):  # a title may be the period covered
+            periods[len(dated)], places = places, set()
+        dated.append(places)
+    if len(periods) > _MOST_PERIOD_TITLES:  # they are rows that have no value yet
+        dated = [periods.get(at, places) for at, places in enumerate(dated)]
     counts = Counter(i for places in dated for i in sorted(places))
     if not counts:
         raise NoReadings(_why_undated(rows))

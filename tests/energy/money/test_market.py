@@ -98,6 +98,13 @@ def test_entsoes_newer_layout_names_the_zone_of_a_repeated_hour(household, price
     assert hourly(household, 4, int(pd.Timestamp("2025-10-25 23:00Z").timestamp())) == [0.01, 0.02, 0.03, 0.04]
 
 
+def test_entsoes_file_may_begin_with_weeks_that_have_no_price(household, prices):
+    hours = pd.date_range(end="2026-03-02 02:00", periods=400, freq="h").strftime("%d.%m.%Y %H:%M")
+    cells = ["n/e"] * 398 + ["50"]
+    prices(ENTSOE + "".join(f"{a} - {b},{cell},EUR\n" for (a, b), cell in zip(pairwise(hours), cells, strict=True)))
+    assert hourly(household, 3, START - HOUR) == [None, 0.05, None]
+
+
 def test_american_dates_are_read_and_a_markets_day_may_run_from_one_to_midnight(household, prices):
     starts = pd.date_range("2026-03-16 01:00", periods=24, freq="h")
     prices("time,price\n" + "".join(f"{start:%m/%d/%Y %I:%M %p},$0.12\n" for start in starts))

@@ -31,6 +31,7 @@ _PERIODS_S = {30: 3600, 55: 1800, 105: 900, SAMPLE_ROWS * 2: 300}
 _DAYS = re.compile(r"(billing |number of )?days|tage|dagen|jours|d[ií]as|giorni")
 _SUMMER_TIME = re.compile(r"(is )?(dst|summer ?time|sommerzeit|zomertijd)( flag)?|inv ver")
 _REGIONS = {"CES?T": "Europe/Berlin", "E[SD]T": "America/New_York", "P[SD]T": "America/Los_Angeles"}
+_REGIONS |= {"EES?T": "Europe/Helsinki", "WET/WEST": "Europe/Lisbon"}
 _ZONE_TITLES = ("timezone", "time zone", "tz")
 
 

@@ -113,6 +113,9 @@ def _clocks(table: Table) -> list[int]:
     hours = [place for place in places if _HOUR.fullmatch(table.names[place])]
     periods = [place for place in places if _PERIOD.fullmatch(table.names[place]) and len(set(table.cells(place))) > 22]
     timed_places = [place for place in places if _TIME_OF_DAY.fullmatch(table.names[place])]
+    # With no header, what follows a date that stays the same for 23 rows or more is that day's times.
+    if not any(table.header) and len(places) > 2 and 23 * len(set(table.cells(0))) <= len(table.sample) + 22:
+        timed_places = periods = [1] * (len(set(table.cells(1))) > 22 and not _precision(table, 0))
     found = found or [place for place in timed_places if table.mostly(place, re.compile(BARE_CLOCK).fullmatch)]
     return found or [place for place in hours + periods if _numbering(table, place)[0]]
 

@@ -120,9 +120,11 @@ def test_a_time_may_be_in_parts_or_in_bare_digits(header, stamp, step_s):
     assert (result.first("tv"), result.known_s("tv"), result.wh) == (START, 100 * step_s, {"tv": pytest.approx(2000)})
 
 
-def test_compact_dates_need_no_header():
-    result = imported(table("", [900, 700, 800], 86400, stamp="%Y%m%d"), "fridge.csv", unit="Wh")
-    assert (result.first("fridge"), result.wh) == (START, {"fridge": pytest.approx(2400)})
+@pytest.mark.parametrize(("clock", "step_s"), [("", 86400), (",%-H", 3600), (",%H%M", 900), (" %H%M", 900)])
+def test_compact_dates_need_no_header(clock, step_s):
+    result = imported(table("", [9, 7, 8] * 16, step_s, stamp=f"%Y%m%d{clock}"), "fridge.csv", unit="Wh")
+    assert (result.first("fridge"), result.known_s("fridge")) == (START, 48 * step_s)
+    assert result.wh == pytest.approx({"fridge": 384})
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])

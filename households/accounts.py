@@ -11,7 +11,6 @@ from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.crypto import constant_time_compare
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 
 from households import leaving
@@ -20,6 +19,7 @@ from households.first_admin import setup_key
 from households.forms import AccountForm, HouseholdForm, OwnPasswordForm, SignUpForm, SiteAddressForm
 from households.models import Household, Invitation, Membership, SiteAddress
 from households.models.people import digest
+from households.next_page import next_page
 from households.refusal import Refusal
 from households.refused_forms import send_back
 from households.site_address import chosen_url, origin_of, site_url
@@ -29,7 +29,9 @@ def home(request: HttpRequest) -> HttpResponse:
     if not request.user.is_authenticated:
         return redirect("login")
     households = households_of(request.user)
-    if len(households[:2]) == 1 and "all" not in request.GET:
+    # The demo opens on the first of its households.
+    has_a_choice = len(households) > 1 and not all(household.simulated for household in households)
+    if households and not has_a_choice and "all" not in request.GET:
         return redirect(households[0])
     return render(request, "households/home.html", {"households": households})
 
@@ -130,7 +132,6 @@ def site_address(request: HttpRequest) -> HttpResponse:
     if form.is_valid() and not settings.SITE_URL_IS_SET:
         SiteAddress.objects.update_or_create(pk=1, defaults=form.cleaned_data)
         messages.success(request, f"Links in emails and notifications now start with {site_url()}.")
-        page = request.POST.get("next", "")
-        return redirect(page if page.startswith("/") and url_has_allowed_host_and_scheme(page, None) else "home")
+        return redirect(next_page(request) or "home")
     context = {"form": form, "in_force": site_url(), "is_set": settings.SITE_URL_IS_SET}
     return render(request, "households/site_address.html", context)

@@ -15,6 +15,7 @@ from energy.detection.thresholds import OVERLOAD_SHARE, Thresholds
 from households.editing import keep_newer_changes
 from households.models import THRESHOLD_FIELDS, Appliance
 from households.refusal import Refusal
+from households.roles import Role
 
 LAST_SECOND = 7_300_000_000  # in the year 2201
 SNOOZES = {1: "1 hour", 8: "8 hours", 24: "1 day", 168: "1 week"}
@@ -88,6 +89,12 @@ class ApplianceForm(forms.ModelForm):
         for field in THRESHOLD_FIELDS:
             value = getattr(learned, field)
             self.fields[field].widget.attrs["placeholder"] = f"Learned: {'no limit' if value is None else f'{value:g}'}"
+        if appliance.role != Role.APPLIANCE:
+            # A meter has no standby, runs or CNN. What an admin set under an earlier version can still be cleared.
+            for field in ("needs_presence", "alert_source", *THRESHOLD_FIELDS):
+                wanted = field == "active_max_w" and appliance.role == Role.GRID
+                if not wanted and getattr(appliance, field) in (None, Appliance.AlertSource.RULES):
+                    del self.fields[field]
         keep_newer_changes(self)
 
     @property
@@ -100,4 +107,4 @@ class ApplianceForm(forms.ModelForm):
 
     @property
     def limits(self) -> list[forms.BoundField]:
-        return [self[field] for field in THRESHOLD_FIELDS]
+        return [self[field] for field in THRESHOLD_FIELDS if field in self.fields]

@@ -10,6 +10,7 @@ from energy.detection.thresholds import Thresholds
 from energy.history.models import SettingChange
 from households.kinds import Kind
 from households.models import THRESHOLD_FIELDS, Appliance
+from households.roles import Role
 
 NAMES = {
     "standby_max_w": "Standby up to",
@@ -41,6 +42,7 @@ def limits_of(appliance: Appliance, in_force: Thresholds) -> list[Limit]:
     return [
         Limit(field, NAMES[field], value_text(field, getattr(in_force, field)), field in chosen)
         for field in THRESHOLD_FIELDS
+        if appliance.role == Role.APPLIANCE or field in chosen
     ]
 
 

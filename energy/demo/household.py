@@ -31,33 +31,37 @@ def load(now_s: int, progress: Progress = no_progress) -> Household:
         slug=Household.slug_for(NAME), defaults={"name": NAME, "timezone": "Europe/London", "simulated": True}
     )
     if created:
-        _add_tariff(household, now_s)
+        add_tariff(household, now_s - 365 * DAY_S)
     _, loaded_until = recorded(household) or (0, 0)
     start = max(loaded_until, (now_s // DAY_S - CYCLE_DAYS) * DAY_S)
     if now_s - start >= _LEAST_NEW_S:
-        options = importing.settled(Options(), household)
         with TemporaryFile() as file:
             _write(file, start, now_s)
-            with importing.reading([(file, "simulated-readings.csv", options)], progress) as spools:
-                kept = importing.keep(household, spools)
-        importing.finish(household, kept, progress)
+            import_file(household, file, "simulated-readings.csv", progress)
     return household
 
 
-def new_password(household: Household) -> str:
-    """For the household's admin, who is created if missing. Only a hash is kept, so each run needs a new one."""
+def import_file(household: Household, file: BinaryIO, name: str, progress: Progress) -> None:
+    with importing.reading([(file, name, importing.settled(Options(), household))], progress) as spools:
+        kept = importing.keep(household, spools)
+    importing.finish(household, kept, progress)
+
+
+def new_password(*households: Household) -> str:
+    """For their admin, who is created if missing. Only a hash is kept, so each run needs a new one."""
     password = secrets.token_hex(6)
     user, _ = User.objects.get_or_create(username=USERNAME)
     user.set_password(password)
     user.save()
-    Membership.objects.update_or_create(household=household, user=user, defaults={"role": Membership.Role.ADMIN})
+    for household in households:
+        Membership.objects.update_or_create(household=household, user=user, defaults={"role": Membership.Role.ADMIN})
     return password
 
 
-def _add_tariff(household: Household, now_s: int) -> None:
+def add_tariff(household: Household, since_s: int, **more: str) -> None:
     Billing.objects.create(household=household, currency="GBP")
-    starts_on = instant(now_s - 365 * DAY_S).date().replace(day=1)
-    tariff = household.tariffs.create(starts_on=starts_on, price_per_kwh="0.28", standing_per_day="0.5")
+    starts_on = instant(since_s).date().replace(day=1)
+    tariff = household.tariffs.create(starts_on=starts_on, price_per_kwh="0.28", standing_per_day="0.5", **more)
     tariff.rates.create(start=time(0, 30), end=time(5, 30), price_per_kwh="0.12")
 
 

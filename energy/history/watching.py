@@ -166,7 +166,7 @@ class _Survey:
                 what + (f", as a mean over {wording.duration(step_s)}" if step_s > FAST_S else "")
             )
         elif any(each.role == Role.GRID for each in meters):
-            self.gap(what.capitalize(), "No admin has given either.", "Give the limit", "thresholds")
+            self.gap(what.capitalize(), "No admin has given either.", "Give the limit", "connection")
 
 
 _NO_ABSENCE = "No absence is known in this period.", "Say when you were away", "presence"

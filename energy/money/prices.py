@@ -118,6 +118,11 @@ class Prices:
     def of_accrual(self, accrual: Accrual) -> float | None:
         return _accrued(accrual, *self.between(int(accrual.edges[0]), int(accrual.edges[-1]))).cost
 
+    def of_a_year(self, alert: Alert) -> float | None:
+        """What a drift costs in a year, at the tariff in force at its end. None for other alerts."""
+        cost = np.nan if alert.yearly_wh is None else alert.yearly_wh * self.outlook(alert.end_s - 1).mean / 1000
+        return None if np.isnan(cost) else float(cost)
+
     def outlook(self, second: int) -> Outlook:
         """From the tariff in force, applied to the year before. A tier's price is taken only from bills with use."""
         if not (in_force := self.in_force(second, second + 1)):

@@ -5,6 +5,7 @@ from energy.presence import views
 urlpatterns = [
     path("presence/", views.presence, name="presence"),
     path("presence/away/", views.away, name="away"),
+    path("presence/were-you-away/", views.were_you_away, name="were-you-away"),
     path("presence/absences/", views.new_absence, name="new-absence"),
     path("presence/absences/<int:pk>/", views.absence, name="absence"),
     path("presence/schedule/<int:pk>/", views.schedule_row, name="schedule-row"),

@@ -7,15 +7,21 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from energy.alerts.models import Alert
+from energy.history.meter.absences import unanswered
 from energy.history.occupancy import Occupancy
-from energy.history.refresh import catch_up
+from energy.history.refresh import catch_up, refresh_household
 from energy.presence import plans
 from energy.presence.forms import AbsenceForm, ScheduleForm, ScheduleRowForm, SensorForm
 from households import jobs
 from households.access import Level, household_page
 from households.models import Household, Sensor
+from households.next_page import next_page
+from households.refusal import Refusal
 
 _PAGE_SIZE = 10
 
@@ -43,6 +49,29 @@ def new_absence(request: HttpRequest, household: Household) -> HttpResponse:
         plans.add_absence(household, *form.period)
         return _relabel(request, household)
     return _page(request, household, absence_form=form)
+
+
+@household_page()
+@require_POST
+def were_you_away(request: HttpRequest, household: Household) -> HttpResponse:
+    """Takes the answer about days that looked empty. Only such days are accepted."""
+    answer, asked = request.POST.get("answer"), (request.GET.get("start"), request.GET.get("end"))
+    periods = household.stays.values_list("start_s", "end_s") if answer == "undo" else unanswered(household)
+    start_s, end_s = next((period for period in periods if tuple(map(str, period)) == asked), (0, 0))
+    if not end_s or answer not in ("yes", "no", "undo"):
+        raise Refusal("That question has been answered already, or is no longer asked.")
+    if answer == "yes":
+        plans.add_absence(household, start_s, end_s)
+        refresh_household(household)
+        count = household.alerts.filter(kind=Alert.Kind.VACANCY).during(start_s, end_s).count()
+        found = f"It has {count} alert{pluralize(count)}." if count else "No alert was raised for it."
+        messages.success(request, f"The absence is saved, and can be changed under Presence. {found}")
+    elif answer == "no":
+        household.stays.create(start_s=start_s, end_s=end_s)
+        messages.success(request, "Wattward will not ask about those days again.")
+    else:
+        household.stays.filter(start_s=start_s, end_s=end_s).delete()
+    return redirect(next_page(request) or reverse("presence", args=[household.slug]))
 
 
 @household_page()
@@ -96,6 +125,7 @@ def _page(request: HttpRequest, household: Household, **sent: forms.BaseForm) ->
         "state": "home" if occupied == 1 else "empty" if occupied == 0 else "unknown",
         "away_since": plans.away_since(household, now),
         "scheduled": occupancy.scheduled(now),
+        "stays": household.stays.order_by("-start_s"),
         "schedule": household.usual_absences.all(),
         "page": Paginator(household.aways.order_by("-start_s", "-pk"), _PAGE_SIZE).get_page(request.GET.get("page")),
         "sensors": [refused if refused and refused.prefix == form.prefix else form for form in sensors],

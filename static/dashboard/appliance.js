@@ -11,7 +11,7 @@ let minutes = "true";
 let midnights = null;
 
 const scatterStatus = document.getElementById("scatter-status");
-const loadScatter = loader(scatter.dataset.url, scatterStatus, async ({ start, end, points }) => {
+const loadScatter = scatter && loader(scatter.dataset.url, scatterStatus, async ({ start, end, points }) => {
   const keys = Object.keys(CATEGORIES);
   const traces = keys.map((key) => {
     const { x, y } = points[key];
@@ -31,7 +31,7 @@ const loadScatter = loader(scatter.dataset.url, scatterStatus, async ({ start, e
   ].join(" ");
 });
 
-const loadHeatmap = loader(heatmap.dataset.url, document.getElementById("heatmap-status"), async (data) => {
+const loadHeatmap = heatmap && loader(heatmap.dataset.url, document.getElementById("heatmap-status"), async (data) => {
   const first = !midnights;
   midnights = data.midnights;
   const hours = [0, 6, 12, 18];
@@ -73,7 +73,7 @@ function followHeatmap() {
   loadHeatmap({ start: first, end: Math.min(last, looking + 180 * 86400) });
 }
 
-for (const [element, follow] of [[scatter, followScatter], [heatmap, followHeatmap]]) {
+for (const [element, follow] of [[scatter, followScatter], [heatmap, followHeatmap]].filter(([shown]) => shown)) {
   const watcher = new IntersectionObserver((entries) => {
     if (!entries.some((entry) => entry.isIntersecting)) return;
     watcher.disconnect();

@@ -30,7 +30,7 @@ function spaced(buckets, apart) {
 
 const box = (start, end) => [[start, 0], [start, 1], [end, 1], [end, 0]];
 
-export function figure(data, limits, time, widthPx) {
+export function figure(data, { limits, ceiling_w: fixedCeiling }, time, widthPx) {
   const { edges } = data;
   const known = (n) => data.mean[n] !== null;
   const away = (n) => Boolean(data.away?.[n]);
@@ -40,6 +40,15 @@ export function figure(data, limits, time, widthPx) {
   const joined = (run) => [...steps(run, data.mean), [edges[run.at(-1) + 1], data.mean[run.at(-1) + 1] ?? null]];
   const line = (test, dash) =>
     paths(runs(data, (n) => known(n) && test(n)).map(joined), { line: { color: "var(--series-1)", width: 1.5, dash } });
+  const { expected = {} } = data;
+  const given = (values) => (values ? runs(data, (n) => values[n] !== null) : []);
+  const band = given(expected.low);
+  // Each with its swatch in the key, its name and its colour.
+  const others = [
+    ["used", "Used by the whole home", expected.used, "var(--ink)"],
+    ["resting", "Always on", expected.resting, "var(--series-2)"],
+    ["export", "Exported", data.export, "var(--series-5)"],
+  ].filter(([, , values]) => given(values).length);
   const area = { fill: "toself", mode: "none" };
   const stepS = edges[Math.min(2, edges.length - 1)] - edges[Math.min(1, edges.length - 2)];
   const shown = runs(data, known).flat();
@@ -48,7 +57,9 @@ export function figure(data, limits, time, widthPx) {
   const reading = (n) => {
     if (!limits) return data.max[n] ? "Somebody there" : "Nobody there";
     const range = data.max[n] > data.min[n] ? ` (${watts(data.min[n])} to ${watts(data.max[n])})` : "";
-    return `<b>${watts(data.mean[n])}</b>${range}${away(n) ? ", nobody there" : ""}`;
+    const more = others.filter(([, , values]) => values[n] !== null).map(([, name, values]) => `${name}: ${watts(Math.abs(values[n]))}`);
+    if (expected.low?.[n] != null) more.push(`Expected: ${watts(expected.low[n])} to ${watts(expected.high[n])}`);
+    return [`<b>${watts(data.mean[n])}</b>${range}${away(n) ? ", nobody there" : ""}`, ...more].join("<br>");
   };
 
   const marked = Object.entries({ ...data.labels, disputed: data.disputed ?? [] }).filter(
@@ -60,11 +71,16 @@ export function figure(data, limits, time, widthPx) {
       fillpattern: { shape: "/", size: 7, solidity: 0.12, fgcolor: "var(--control)", fgopacity: 0.6, bgcolor: "rgba(0,0,0,0)" },
     }),
     paths(data.alerts.map((alert) => box(alert.start, alert.end)), { ...area, fillcolor: "var(--error)", opacity: 0.13 }),
+    ...(band.length ? [paths(band.map((run) => [...steps(run, expected.high), ...steps(run, expected.low).reverse()]), {
+      ...area, name: "expected", yaxis: "y2", fillcolor: "var(--series-3)", opacity: 0.3,
+    })] : []),
     paths(runs(data, known).map((run) => [...steps(run, data.max), ...steps(run, data.min).reverse()]), {
       name: "range", yaxis: "y2", fill: "toself", fillcolor: "var(--series-1)", opacity: 0.28, line: { width: 0.5, color: "var(--series-1)" },
     }),
     { ...line((n) => !away(n), "solid"), name: "home", yaxis: "y2" },
     { ...line(away, "4px,3px"), name: "away", yaxis: "y2" },
+    ...others.map(([name, , values, color]) =>
+      paths(given(values).map((run) => steps(run, values)), { name, yaxis: "y2", line: { color, width: name === "resting" ? 2 : 1 } })),
     {
       name: "readings", yaxis: "y2", x: shown.map(middle), y: shown.map((n) => data.mean[n]), mode: "lines", opacity: 0,
       hoverinfo: "text", text: shown.map((n) => `${time.full(edges[n])}<br>${reading(n)}`),
@@ -81,12 +97,12 @@ export function figure(data, limits, time, widthPx) {
     ["active", "On from", limits?.active_min_w, "var(--muted)", "8px,4px"],
     ["standby", "Standby up to", limits?.standby_max_w, "var(--muted)", "2px,2px"],
   ].filter(([, , w]) => w);
-  const top = Math.max(1, ...shown.map((n) => data.max[n]));
+  const top = Math.max(1, ...shown.map((n) => data.max[n]), ...(expected.used ?? []), ...(expected.high ?? []));
   // A limit far above every reading would flatten them.
-  const ceiling = Math.max(top, ...lines.map(([, , w]) => w).filter((w) => w < 3 * top || w === limits.active_min_w));
-  const floor = Math.min(0, ...shown.map((n) => data.min[n]));
+  const ceiling = fixedCeiling ?? Math.max(top, ...lines.map(([, , w]) => w).filter((w) => w < 3 * top || w === limits.active_min_w));
+  const floor = fixedCeiling ? 0 : Math.min(0, ...shown.map((n) => data.min[n]), ...(data.export ?? []));
   const rule = (w, color, dash) => ({ type: "line", xref: "paper", x0: 0, x1: 1, yref: "y2", y0: w, y1: w, line: { color, width: 1, dash } });
-  const rows = [["Alerts", ROWS.alerts], ["Labels", ROWS.labels], ["Differ", ROWS.disputed]].slice(0, !limits ? 1 : data.cnn_labelled ? 3 : 2);
+  const rows = [["Alerts", ROWS.alerts], ["Labels", ROWS.labels], ["Differ", ROWS.disputed]].slice(0, !data.labels ? 1 : data.cnn_labelled ? 3 : 2);
   const domain = [0, 0.97 - 0.06 * rows.length];
   const layout = {
     showlegend: false,
@@ -105,6 +121,8 @@ export function figure(data, limits, time, widthPx) {
   const key = [
     limits && ["home", stepS > 1 ? "Mean power" : "Power"],
     limits && spread && ["range", "Lowest to highest"],
+    band.length && ["expected", "Expected"],
+    ...others.map(([style, name]) => [`home ${style}`, name]),
     absences.length && ["away", "Nobody there"],
     data.alerts.length && ["alert", "Alert"],
     ...lines.map(([style, name, w]) => [`limit ${style}`, `${name} ${watts(w)}`]),

@@ -30,16 +30,17 @@ const load = loader(settings.url, status, async (data) => {
   const first = drawn === null;
   drawn = fresh;
 
-  const { traces, layout, key, stepS, empty } = figure(data, settings.limits, time, element.clientWidth);
+  const { traces, layout, key, stepS, empty } = figure(data, settings, time, element.clientWidth);
   const xaxis = { ...time.axis(view.start, view.end, element.clientWidth), showgrid: false };
   await draw(element, traces, { ...layout, xaxis, dragmode }, { doubleClick: false });
   if (first) listen();
   showKey(document.getElementById("timeline-key"), key);
   if (data.cnn_labelled) document.getElementById("label-source").hidden = false;
+  const totals = [data.used && `${settings.limits?.supply ? "drew" : "used"} ${data.used}`, data.fed].filter(Boolean);
   status.textContent = [
     `${time.full(view.start)} to ${time.full(view.end)}.`,
     empty ? "There are no readings in this period." : `Each step is ${stepS > 1 ? duration(stepS) : "one second"}.`,
-    data.used ? `It used ${data.used} in this period.` : "",
+    totals.length ? `It ${totals.join(" and ")} in this period.` : "",
     data.more_alerts ? "Only the longest alerts are drawn." : "",
     view.cnn && !data.cnn_labelled ? "The CNN has not labelled this period." : "",
   ].join(" ");

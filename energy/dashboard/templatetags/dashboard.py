@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from datetime import datetime
+from typing import Any
 
 from django import template
 from django.utils import dateformat, timezone
 
 from energy.alerts import wording
 from energy.alerts.models import Alert
+from energy.history.meter.absences import unanswered
 from households.times import instant
 
 register = template.Library()
@@ -51,3 +53,10 @@ def snoozed(alert: Alert) -> bool:
 def percent_of(part: float | None, whole: float | None) -> str:
     """As a CSS length."""
     return f"{min(part / whole, 1):.2%}" if part and whole else "0"
+
+
+@register.inclusion_tag("presence/were_you_away.html", takes_context=True)
+def were_you_away(context: template.Context, most: int = 50) -> dict[str, Any]:
+    request = context["request"]
+    questions = unanswered(request.household)
+    return {"request": request, "questions": questions[:most], "more": len(questions[most:])}

@@ -9,8 +9,9 @@ from django.db.models import Count, Max
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
+from django.urls import reverse
 from django.utils import timezone
-from django.utils.http import url_has_allowed_host_and_scheme, urlencode
+from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
 from energy.alerts import feedback
@@ -22,14 +23,18 @@ from energy.dashboard.views.appliance import timeline_settings
 from energy.dashboard.views.thresholds import save_and_relabel
 from energy.detection.profiles import PROFILES
 from energy.history.cnn_labels import agrees
+from energy.history.periods import recorded
 from energy.history.refresh import catch_up
 from energy.history.suggestion import side_effects, suggestion
+from energy.history.watching import watched
 from households.access import Level, household_page
 from households.models import Household
+from households.next_page import next_page
 from households.refusal import Refusal
 
 _PAGE_SIZE = 25
 _LEAST_MARGIN_S = 120
+_USUAL_MARGIN_S = 86_400  # to show an ordinary day on each side
 
 
 def _matching(request: HttpRequest, household: Household) -> tuple[AlertFilter, AlertQuerySet]:
@@ -42,7 +47,7 @@ def _matching(request: HttpRequest, household: Household) -> tuple[AlertFilter, 
 def alerts(request: HttpRequest, household: Household) -> HttpResponse:
     catch_up(household)
     chosen, matching = _matching(request, household)
-    context = {
+    context: dict[str, Any] = {
         "form": chosen.form,
         "filtered": any(chosen.form.cleaned_data.values()),
         "names": household.channels.values_list("name", flat=True).order_by("name").distinct(),
@@ -51,6 +56,8 @@ def alerts(request: HttpRequest, household: Household) -> HttpResponse:
         ),
         "waiting": matching.filter(acknowledged_at=None).aggregate(count=Count("pk"), newest=Max("pk")),
     }
+    if not context["page"] and (known := recorded(household)):
+        context["watch"] = watched(household, *known)
     return render(request, "dashboard/alerts.html", context)
 
 
@@ -62,9 +69,7 @@ def acknowledge(request: HttpRequest, household: Household) -> HttpResponse:
     chosen = matching.filter(pk__lte=asked["up_to"]) if asked["up_to"] else matching.filter(pk=asked["alert"])
     count = feedback.acknowledge(chosen, request.user)
     messages.success(request, f"Acknowledged {count:,} alert{pluralize(count)}.")
-    back = request.POST.get("next", "")
-    safe = back.startswith("/") and url_has_allowed_host_and_scheme(back, None)
-    return redirect(back) if safe else redirect("alerts", household.slug)
+    return redirect(next_page(request) or reverse("alerts", args=[household.slug]))
 
 
 @household_page()
@@ -82,19 +87,22 @@ def alert(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
     appliance = getattr(shown.channel, "appliance", None)
     # An overrun starts when the run becomes too long, and its evidence is the whole run.
     start = shown.start_s - (round(60 * (shown.limit or 0)) if shown.kind == Alert.Kind.OVERRUN else 0)
-    margin_s = max((shown.end_s - start) // 2, _LEAST_MARGIN_S)
+    margin_s = max((shown.end_s - start) // 2, _USUAL_MARGIN_S if shown.is_excess else _LEAST_MARGIN_S)
     changes = suggestion(shown) if shown.normal else {}
     context = {
         "alert": shown,
         "appliance": appliance,
         "timeline": timeline_settings(shown.channel, start - margin_s, shown.end_s + margin_s),
-        "cnn_agrees": agrees(shown) if appliance and shown.kind != Alert.Kind.SILENT else None,
+        "cnn_agrees": agrees(shown) if appliance and shown.kind != Alert.Kind.SILENT and not shown.is_excess else None,
         "snoozes": SNOOZES,
         "hot": appliance and PROFILES[appliance.judged_as].hot,
         "suggested": offered(changes),
         "offer": urlencode(changes),
         "effects": side_effects(shown, changes) if changes else None,
     }
+    if shown.kind == Alert.Kind.DRIFT:
+        # Beside the day's peaks, its few watts would not show.
+        context["timeline"]["ceiling_w"] = 3 * (shown.peak_w or 0)
     return render(request, "dashboard/alert.html", context)
 
 

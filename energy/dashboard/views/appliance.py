@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from django.db.models import Max, Min
+from django.db.models import Max, Min, Q
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -15,13 +15,17 @@ from energy.dashboard.liveness import changing
 from energy.dashboard.plots.heatmap import heatmap
 from energy.dashboard.plots.scatter import scatter
 from energy.dashboard.plots.timeline import power_timeline, presence_timeline
+from energy.dashboard.views.meter import meter_context
 from energy.detection.rules import COARSEST_UNBROKEN_S
 from energy.history import profiles
+from energy.history.meter.loads import meter_among
 from energy.history.periods import recorded
 from energy.history.refresh import catch_up
+from energy.history.watching import watched
 from energy.series.spans import DAY_S
 from households.access import household_page
 from households.models import Appliance, Channel, Household
+from households.roles import Role
 
 _POINTS = 800
 _FIRST_VIEW_S = 7 * DAY_S
@@ -32,7 +36,7 @@ def appliance(request: HttpRequest, household: Household, pk: int) -> HttpRespon
     catch_up(household)
     shown = get_object_or_404(Appliance, household=household, pk=pk)
     known = recorded(shown)
-    context = {
+    context: dict[str, Any] = {
         "appliance": shown,
         "known": known,
         "timeline": known and timeline_settings(shown, max(known[0], known[1] - _FIRST_VIEW_S), known[1]),
@@ -41,20 +45,31 @@ def appliance(request: HttpRequest, household: Household, pk: int) -> HttpRespon
         "coarsest_unbroken_s": COARSEST_UNBROKEN_S,
         "alerts": Alert.objects.filter(channel_id=pk).select_related("channel", "household")[:5],
     }
-    return render(request, "dashboard/appliance.html", context)
+    if whole_home := bool(meter_among([shown])):
+        # Its phases and registers share the alerts of the first.
+        alerts = Alert.objects.filter(Q(channel_id=pk) | Q(pk__in=household.alerts.of_whole_home()))
+        context |= {"alerts": alerts.select_related("channel", "household")[:5], "whole_home": True}
+    if known and (whole_home or shown.role == Role.APPLIANCE):
+        context["watch"] = watched(household, *known, only=shown)
+    if known and whole_home:
+        context |= meter_context(household, known[1])
+    return render(request, f"dashboard/{'appliance' if shown.role == Role.APPLIANCE else 'meter'}.html", context)
 
 
 def timeline_settings(channel: Channel, start: int, end: int) -> dict[str, Any]:
     """What static/dashboard/timeline.js starts from."""
     household, powered = channel.household, Appliance.objects.filter(pk=channel.pk).first()
     limits = powered and profiles.thresholds(powered)
+    lines = limits and asdict(limits) | {"overload_w": limits.overload_w}
+    if powered and limits and powered.role != Role.APPLIANCE:
+        lines = {"overload_w": limits.overload_w, "supply": True}
     return {
         "url": reverse("channel-timeline", args=[household.slug, channel.pk]),
         "zone": household.zone.key,
         "view": [start, end],
         "known": (powered and recorded(powered)) or [start, end],
         "live": changing(household),
-        "limits": limits and asdict(limits) | {"overload_w": limits.overload_w},
+        "limits": lines,
     }
 
 

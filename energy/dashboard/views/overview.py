@@ -17,6 +17,7 @@ from energy.dashboard.liveness import changing
 from energy.dashboard.usage import usage
 from energy.history.periods import recorded
 from energy.history.refresh import catch_up
+from energy.history.watching import watched
 from energy.series.models import Segment
 from households.access import household_page
 from households.models import Appliance, Household, Sensor
@@ -52,6 +53,7 @@ def overview(request: HttpRequest, household: Household) -> HttpResponse:
         context |= {"presets": PRESETS, "preset": preset, "start": start, "end": end}
         context |= _months_beside(start, end, known, household.zone)
         context["doubts"] = [doubt for doubt in doubts(appliances, start, end) if doubt.totals]
+        context["watch"] = watched(household, start, end)
         used = usage(household, start, end)
         context |= {"usage": used, "bar_format": _BAR_FORMATS[used.unit], "label_every": -(-len(used.bars) // 8)}
         context["label_format"] = _LABEL_FORMATS[used.unit]

@@ -17,11 +17,13 @@ from energy.dashboard.plots.histogram import histogram
 from energy.detection.thresholds import OVERLOAD_SHARE
 from energy.history import profiles
 from energy.history.configure import save_appliance
+from energy.history.meter.loads import meter_among
 from energy.history.preview import preview, recent
 from energy.history.refresh import catch_up, refresh
 from households.access import household_page
 from households.models import Appliance, Household
 from households.refusal import Refusal
+from households.roles import Role
 
 _ROWS_SHOWN = 20
 
@@ -31,7 +33,11 @@ def thresholds(request: HttpRequest, household: Household) -> HttpResponse:
     catch_up(household)
     appliances = Appliance.objects.filter(household=household).select_related("room")
     rows = [(appliance, limits_of(appliance, profiles.thresholds(appliance))) for appliance in appliances]
-    return render(request, "dashboard/thresholds.html", {"rows": rows})
+    context = {
+        "rows": [row for row in rows if row[0].role == Role.APPLIANCE],
+        "meters": [appliance for appliance in appliances if meter_among([appliance])],
+    }
+    return render(request, "dashboard/thresholds.html", context)
 
 
 @household_page()
@@ -52,7 +58,7 @@ def appliance_thresholds(request: HttpRequest, household: Household, pk: int) ->
         "limits": limits_of(appliance, learned.overridden(appliance.chosen_thresholds)),
         "record": [(change, described(change)) for change in changes],
     }
-    if period := recent(appliance):
+    if appliance.role == Role.APPLIANCE and (period := recent(appliance)):
         drawn = learned.overridden(appliance.chosen_thresholds)
         if form.is_valid():
             replayed = preview(appliance, form.changes, *period)

@@ -6,7 +6,7 @@ import numpy as np
 
 from energy.detection.episodes import Episode
 from energy.detection.meter.excess import Cause, episode, lasted
-from energy.detection.meter.load import QUARTERS, Load
+from energy.detection.meter.load import HOUR_S, QUARTER_S, QUARTERS, Load
 from energy.detection.meter.long_loads import HABIT_DAYS
 from energy.detection.meter.usual import FEWEST_DAYS, Usual
 from energy.detection.meter.windows import before, mean, quantile, trailing_least
@@ -24,8 +24,8 @@ _LARGEST_CHANGE_W = 500  # so that a water heater or a car on a timer does not o
 def vacancies(usual: Usual, empty: Spans) -> Iterator[Episode]:
     """At most one for each absence. What runs at the same hours every day, such as a water heater, raises none."""
     load = usual.load
-    for start, end in empty[empty.lengths_s >= VACANT_HOURS * 3600]:
-        first, after = load.quarter_at(start + 899), load.quarter_at(end)
+    for start, end in empty[empty.lengths_s >= VACANT_HOURS * HOUR_S]:
+        first, after = load.quarter_at(start + QUARTER_S - 1), load.quarter_at(end)
         if after - first < VACANT_HOURS * QUARTERS:
             continue
         days, clock = load.day[first // QUARTERS : after // QUARTERS], load.clock[np.arange(first, after) // QUARTERS]
@@ -34,7 +34,7 @@ def vacancies(usual: Usual, empty: Spans) -> Iterator[Episode]:
         above_w = load.mean_w[first:after] - np.fmax(usual.low_w[day], rest_w)[clock % 24]
         hourly_w = np.convolve(above_w, np.full(QUARTERS, 1 / QUARTERS), "valid")
         held_w = trailing_least(hourly_w, (VACANT_HOURS - 1) * QUARTERS + 1)
-        proofs = np.flatnonzero(held_w > np.maximum(_MARGIN_W, _MARGIN_SHARE * rest_w))
+        proofs = np.flatnonzero(held_w > allowed_w(rest_w))
         if not len(proofs):
             continue
         extra_w, level_w = load.mean_w[first:after] - rest_w, float(np.median(held_w[proofs]))
@@ -45,6 +45,11 @@ def vacancies(usual: Usual, empty: Spans) -> Iterator[Episode]:
         ended += lasted(extra_w[ended:], level_w, 2 * QUARTERS)
         quarters, due = (first + begun, first + ended), int(load.edges[first + proved])
         yield episode(load, "vacancy", Cause.ABOVE_REST, quarters, due, float(mean(extra_w[begun:ended])))
+
+
+def allowed_w(rest_w: float) -> float:
+    """How far an empty home may stay above its resting level."""
+    return max(_MARGIN_W, _MARGIN_SHARE * rest_w)
 
 
 def empty_looking(load: Load) -> Spans:

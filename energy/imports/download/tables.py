@@ -31,6 +31,8 @@ CARRIED = {
     "series.source": Carried(("household_id", "digest"), reset={"live": False, "summary": {}}),
     "households.repair": Carried(),
     "history.settingchange": Carried(with_parent=True),
+    "history.connection": Carried(("household_id",)),
+    "history.stay": Carried(),
     # An alert that was live when it was downloaded is history here, and notifies nobody.
     "alerts.alert": Carried(("channel_id", "kind", "start_s"), reset={"live_until_s": None}),
     "alerts.decision": Carried(numbers={"alert_id": "alerts.alert"}),
@@ -59,7 +61,7 @@ LEFT_BEHIND = {
     "notifications",
     # These come from the readings, which have files of their own.
     *("series.segment", "series.stale", "history.profile", "history.day", "cnn.labelledday", "presence.use"),
-    *("series.inversion", "alerts.withdrawnalert"),
+    *("series.inversion", "alerts.withdrawnalert", "history.meterstate"),
     # These belong to the site that made the download.
     *("households.job", "households.upload", "imports", "live", "operations"),
     # No report or alert depends on captures.

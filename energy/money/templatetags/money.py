@@ -1,6 +1,7 @@
 """Costs in templates. Each tag and filter gives an empty string where there is no price.
 
 {% alert_cost alert %}                          one alert
+{% yearly_cost alert %}                         a year of a drift
 {{ cost|amount:currency }}                      a figure from `Prices` or the report
 {{ price|unit_price:currency }}                 the price of a kWh or a day
 """
@@ -42,6 +43,11 @@ def unit_price(price: Decimal | float, currency: str) -> str:
 @register.simple_tag(takes_context=True)
 def alert_cost(context: Context, alert: Alert) -> str:
     return amount(_prices(context).of_alerts([alert])[0], _prices(context).currency)
+
+
+@register.simple_tag(takes_context=True)
+def yearly_cost(context: Context, alert: Alert) -> str:
+    return amount(_prices(context).of_a_year(alert), _prices(context).currency)
 
 
 @register.filter

@@ -1,6 +1,9 @@
+import pytest
 from django.contrib.auth.models import User
 
 from energy.demo import household as demo
+from energy.demo import meter_household
+from energy.history.meter.absences import unanswered
 from energy.history.periods import recorded
 from tests.homes import START
 
@@ -20,3 +23,12 @@ def test_the_demo_has_one_alert_for_each_fault_and_catches_up_later(db, client):
     assert client.login(username=demo.USERNAME, password=demo.new_password(household))
     assert "Simulated household" in client.get(household.get_absolute_url()).text
     assert not User.objects.get().is_staff
+
+
+@pytest.mark.parametrize("season", [0, 120])
+def test_the_meter_only_home_shows_each_finding_and_asks_about_a_weekend(db, season):
+    now = START + season * 86_400
+    household = meter_household.load(now)
+    assert sorted(household.alerts.values_list("kind", flat=True)) == ["drift", "unusual", "vacancy"]
+    assert unanswered(household)[0][0] == pytest.approx(now - 27 * 86_400, abs=3600)
+    assert recorded(meter_household.load(now + 86_400))[1] == now + 86_400

@@ -185,7 +185,7 @@ class Channels:
             own = meaning.name[:LONGEST_NAME].strip()
             names = (f"{own[: LONGEST_NAME - 4]} {n}" if n > 1 else own for n in count(1))
             origin = meaning.origin(next(name for name in names if name.casefold() not in taken))
-            assumed = meaning.unnamed or (meaning.role is Role.GRID and not meaning.chosen)
+            assumed = meaning.unnamed or not (meaning.role is Role.APPLIANCE or meaning.sense or meaning.chosen)
             self._origins[lane.channel] = replace(origin, assumed=assumed, inverted=False)
         return self._origins[lane.channel]
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from energy.readers.meaning import curves
 from energy.readers.meaning.claims import Claim, claimed
 from energy.readers.meaning.curves import DAY_S, Curve, Floats
 from energy.readers.meaning.evidence import OF_ENERGY, Evidence
@@ -19,6 +20,7 @@ from households.roles import Flow, Role
 SAME_AS_ANOTHER = "another column measures the same"
 MOST_MEAN_W = 25_000  # that a home keeps up
 _LEAST_BILLED_STEP_S = 300
+_LEAST_SOLAR_PEAK_W = 150
 
 
 class Case:
@@ -99,6 +101,33 @@ class Case:
             return self._curve(number, SCALES[unit or "W"])
         return self._curve(number, 1 if abs(self._curve(number, 1000).mean_w) > MOST_MEAN_W else 1000)
 
+    @cached_property
+    def goes_both_ways(self) -> bool:
+        return bool((self.known < -0.02 * self.peak).any() and (self.known > 0.02 * self.peak).any())
+
+    @property
+    def rests_at_night(self) -> bool:
+        return bool((curve := self.curve) and curves.rests_at_night(curve, self.evidence.utc_offset_s))
+
+    @property
+    def is_busy_at_night(self) -> bool:
+        return bool((curve := self.curve) and curves.is_busy_at_night(curve))
+
+    @property
+    def is_sunny(self) -> bool:
+        curve = self.curve
+        if not curve or not curves.follows_the_sun(curve, self.evidence.utc_offset_s):
+            return False
+        return bool(np.abs(curve.sample_w).max() >= _LEAST_SOLAR_PEAK_W and (self.meaning.number or self.peak > 50))
+
+    def runs_like_a_home(self, *, strictly: bool = False) -> bool:
+        curve = self.curve
+        if not curve or self.evidence.of_a_hub:
+            return False
+        # A meter gives its power as means of a quarter hour or more. Anything quicker is as likely a plug.
+        slow = curve.number in OF_ENERGY or curve.step_s >= 900
+        return slow and curves.runs_like_a_home(curve, strictly=strictly)
+
     def _curve(self, number: Number, scale: float) -> Curve:
         if (number, scale) not in self._curves:
             at_ms, values = self.evidence.at_ms, self.evidence.values
@@ -110,3 +139,25 @@ class Case:
 
 def curves_of(cases: list[Case]) -> list[Curve]:
     return [curve for case in cases if (curve := case.curve)]
+
+
+def claiming(cases: list[Case], *claims: Claim) -> list[Case]:
+    return [case for case in cases if case.claim in claims]
+
+
+def having(cases: list[Case], role: Role, *flows: Flow) -> list[Case]:
+    return [case for case in cases if case.has(role, *flows)]
+
+
+def imports(cases: list[Case]) -> list[Case]:
+    return having(cases, Role.GRID, Flow.DRAWS, Flow.BOTH)
+
+
+def alike(first: list[Case], second: list[Case]) -> bool:
+    ours, theirs = curves_of(first), curves_of(second)
+    return bool(ours and theirs) and abs(curves.mean_ratio(ours, theirs) - 1) < 0.03
+
+
+def gives_way(cases: list[Case], to: Case) -> bool | None:
+    found = {curves.gives_way(curve, other) for curve in curves_of(cases) for other in curves_of([to])}
+    return True if True in found else False if False in found else None

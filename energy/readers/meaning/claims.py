@@ -32,9 +32,8 @@ _NEVER_READINGS = {
 }
 _SENSES = {"motion": Sense.MOTION, "absent": Sense.OCCUPIED, "occupied": Sense.OCCUPIED, "presence": Sense.PRESENCE}
 _WHOLE_TITLES = {"only_occupied": Sense.OCCUPIED, "only_absent": Sense.OCCUPIED}
-_PHASE = re.compile(
-    r"\b(?:l ?(?=[123])|(?:phase|fase|fas|faza|vaihe|leg) ?l?|(?<=mains) ?|(?<=main) ?|(?<=grid) ?)([123abc])\b"
-)
+_PHASE = re.compile(r"\b(?:l ?(?=[123])|(?:phase|fase|fas|faza|vaihe|leg) ?l?)([123abc])\b")
+_METERS_PHASE = re.compile(r"(?:\bchannel (?=[abc])|(?:(?<=mains)|(?<=main)|(?<=grid)) ?)([123abc])\b")
 _SUPPLY = ("grid", "import", "export", "solar", "generation", "inverter", "battery", "discharge")
 _DIRECTION = ("import", "export", "net", "charge", "discharge")
 _PLACES = {"grid": "grid", "solar": "solar", "battery": "battery", "house": "home", "use": "home"}
@@ -58,12 +57,16 @@ def claimed(evidence: Evidence) -> tuple[Meaning, Claim]:
     meaning = replace(meaning, name=stated.name or meaning.name, unnamed=stated.unnamed or meaning.unnamed)
     if evidence.of_a_hub and not (number or stated.role):
         # A hub's entity may be anything, unless it is named as an appliance or a meter and nothing more.
-        last = Words(words.terms[-1:])
+        last = Words(words.without("filler").terms[-1:])
         meaning = replace(meaning, doubtful=not (names_appliance(last) or last.has(*_SUPPLY, "use", "house")))
     if stated.role:
         flow = meaning.flow if stated.flow is Flow.BOTH else stated.flow
         return replace(meaning, role=stated.role, flow=flow, skipped=None), Claim.ROLE
     return meaning, claim
+
+
+def less_phase(device: str) -> str:
+    return " ".join(_PHASE.sub(" ", device).split())
 
 
 def names_appliance(words: Words) -> bool:
@@ -73,11 +76,13 @@ def names_appliance(words: Words) -> bool:
     return words.has("appliance") or kind not in (Kind.OTHER, Kind.MAINS)
 
 
-def names_fuel(words: Words) -> bool:
-    """Whether a text speaks of gas, water or heat, and not of an appliance such as a gas boiler."""
+def names_fuel(words: Words, *, metered: bool = True) -> bool:
+    """Whether a text speaks of gas, water or heat, and not of an appliance. Only if `metered` is "gas fire" gas."""
     if words.has("electricity") or names_appliance(words) or words.has("plug"):
         return False
-    return words.has("gas") or (words.has("water") and not words.unknown and not words.has("power"))
+    return (words.has("gas") and (metered or not words.unknown)) or (
+        words.has("water") and not words.unknown and not words.has("power")
+    )
 
 
 def _sensor(stated: Meaning, words: Words) -> Meaning | None:
@@ -107,9 +112,8 @@ def _why_no_reading(evidence: Evidence, words: Words, unit: str | None) -> str |
         return "it is the battery of a phone or the like"
     if _is_extreme(words, unit):
         return "it is a peak, not a reading"
-    if names_fuel(words) or has_other_unit(
-        less_unit(evidence.title)[0] if "/" not in evidence.title else evidence.title
-    ):
+    fuel = names_fuel(words, metered=unit in ENERGY_UNITS or words.has("use", "meter", "counter", "energy"))
+    if fuel or has_other_unit(evidence.title if "/" in evidence.title else less_unit(evidence.title)[0]):
         return NOT_ELECTRICITY
     if unit or classed:
         return None
@@ -158,11 +162,15 @@ def _of_words(meaning: Meaning, words: Words, evidence: Evidence) -> tuple[Meani
         return _of_a_path(meaning, *between), Claim.ROLE
     meaning, own = _with_part(meaning, words, own)
     role, claim = _role(words, own, evidence)
-    feeds, draws = words.has("export", "discharge"), words.has("import", "charge")
+    feeds, draws = words.has("export"), words.has("import")
+    if role is Role.BATTERY or claim is Claim.STORAGE:
+        feeds, draws = (
+            (words.has("discharge"), words.has("charge")) if words.has("discharge", "charge") else (feeds, draws)
+        )
     if role is Role.GRID and not (feeds or draws) and words.has("grid") and not words.has("inverter"):
         feeds, draws = words.has("generation"), words.has("use", "delivered") and not words.has("net")
     flow = Flow.BOTH if feeds == draws else Flow.FEEDS if feeds else Flow.DRAWS
-    device = str(own.without(*_DIRECTION))
+    device = str(own.without(*_DIRECTION, "generation" * (role is Role.GRID)))
     unnamed = not device and claim in (Claim.UNNAMED, Claim.USE, Claim.DELIVERED)
     net = words.has("net") and flow is Flow.BOTH
     return replace(meaning, role=role, flow=flow, device=device, unnamed=unnamed, net=net), claim
@@ -178,8 +186,8 @@ def _is_appliance(words: Words, evidence: Evidence) -> bool:
 
 def _with_part(meaning: Meaning, words: Words, own: Words) -> tuple[Meaning, Words]:
     """With its phase or its tariff register, and the words that are left to name its device."""
-    if found := _PHASE.search(str(own)):
-        left = words_in(_PHASE.sub(" ", str(own)))
+    if found := _PHASE.search(str(own)) or (own.has("grid", "house") and _METERS_PHASE.search(str(own))):
+        left = words_in(found.re.sub(" ", str(own)))
         return replace(meaning, part="phase", phase="123abc".index(found[1]) % 3 + 1), left
     billed = meaning.number is not Number.POWER and (meaning.number or words.has("use", "delivered", "tariff"))
     metered = billed or words.has("import", "export", "grid")
@@ -192,6 +200,11 @@ def _with_part(meaning: Meaning, words: Words, own: Words) -> tuple[Meaning, Wor
 
 def _role(words: Words, own: Words, evidence: Evidence) -> tuple[Role | None, Claim]:
     strange = own.unknown
+    if words.has("battery_maker") and not words.without("battery_maker").has("battery", "charge", "discharge"):
+        # Tesla's gateway reports the whole home under its battery's name.
+        others = {"site": Role.GRID, "solar": Role.SOLAR, "use": Role.HOME}
+        if role := next((role for concept, role in others.items() if words.has(concept)), None):
+            return role, Claim.ROLE
     if words.has("battery", "discharge") or (words.has("charge") and not words.has("use")):
         sure = words.has("discharge", "inverter", "solar", "house") or (words.has("battery") and words.has("charge"))
         return (Role.BATTERY, Claim.ROLE) if sure and not (strange and evidence.live) else (None, Claim.STORAGE)

@@ -117,7 +117,9 @@ def addends(whole: Curve, others: Sequence[Curve]) -> list[int]:
     if len(others) < 2 or len(rows) < max(FEWEST_ROWS, len(others) + 2):
         return []
     places = np.flatnonzero(np.linalg.lstsq(rows[:, 1:], rows[:, 0])[0] > 0.4)
-    return places.tolist() if len(places) > 1 and agree(rows[:, 0], rows[:, 1 + places].sum(axis=1)) else []
+    # Loads that keep one timetable can add up to a third by chance.
+    distinct = len(places) > 1 and np.linalg.matrix_rank(rows[:, 1 + places], rtol=1e-3) > 1
+    return places.tolist() if distinct and agree(rows[:, 0], rows[:, 1 + places].sum(axis=1)) else []
 
 
 def counts(counter: Curve, curve: Curve) -> bool:
@@ -169,6 +171,14 @@ def rests_at_night(curve: Curve, utc_offset_s: int | None) -> bool:
         return False
     noon_h = np.angle(day @ np.exp(2j * np.pi * (np.arange(24) + 0.5) / 24)) * 12 / np.pi
     return utc_offset_s is None or 10 <= (noon_h + utc_offset_s / HOUR_S) % 24 <= 15.5
+
+
+def is_busy_at_night(curve: Curve) -> bool:
+    """Whether a curve keeps up a good share of its power through the six quietest hours of the day."""
+    if curve.step_s > HOUR_S or curve.span_s < DAY_S:
+        return False
+    day = _usual_day(curve)
+    return bool(np.sort(day)[:6].mean() > 0.1 * day.mean())
 
 
 def follows_the_sun(curve: Curve, utc_offset_s: int | None) -> bool:

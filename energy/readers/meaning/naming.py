@@ -32,7 +32,7 @@ def take_given_names(cases: list[Case]) -> None:
 
 def _is_generic(device: str) -> bool:
     words = words_in(device)
-    return not words.without("total") or (
+    return not words.without("total", "solar", "generation") or (
         words.is_one("grid", "house", "meter") and device.isalpha() and device != "dsmr"
     )
 
@@ -65,6 +65,8 @@ def name_channels(cases: list[Case]) -> None:
             case.has(Role.GRID) and not (meaning.chosen or meaning.part or case.evidence.live) and _says_only_how(case)
         ):
             case.update(name=meaning.device)
+        elif case.has(Role.SOLAR) and meaning.unnamed and not (case.evidence.shown or case.evidence.known_role):
+            case.update(name="solar")
         if case.has(Role.APPLIANCE):
             case.update(phase=None, register="", inverted=False)
             if meaning.kind is Kind.MAINS or (case.evidence.by_person and guess_kind(meaning.name) is Kind.MAINS):

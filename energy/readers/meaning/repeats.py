@@ -6,7 +6,8 @@ from itertools import product
 import numpy as np
 
 from energy.readers.meaning import curves
-from energy.readers.meaning.case import SAME_AS_ANOTHER, Case, curves_of
+from energy.readers.meaning.case import SAME_AS_ANOTHER, Case, curves_of, having
+from energy.readers.meaning.claims import less_phase
 from energy.readers.meaning.evidence import OF_ENERGY
 from energy.readers.meaning.words import words_in
 from energy.readers.options import Number
@@ -18,8 +19,12 @@ Reading = list[Case]
 
 def ignore_repeats(cases: list[Case]) -> None:
     groups: dict[tuple[object, ...], list[Case]] = defaultdict(list)
+    appliances = {case.meaning.device for case in having(cases, Role.APPLIANCE) if len(case.known)}
     for case in (case for case in cases if case.is_read and case.meaning.role):
         meaning = case.meaning
+        if case.has(Role.APPLIANCE) and less_phase(meaning.device) in appliances - {meaning.device}:
+            case.ignore(SAME_AS_ANOTHER)
+            continue
         apart = case.has(Role.APPLIANCE) or meaning.chosen or bool(case.evidence.stated and case.evidence.stated.name)
         groups[meaning.role, meaning.device if apart else None, case.evidence.meter_id].append(case)
     with_battery = any(case.has(Role.BATTERY) for case in cases)
@@ -104,7 +109,7 @@ def _rank(reading: Reading, side: list[Case], *, with_battery: bool, fed: bool) 
         meaning.part is not None and len(reading) == 1 and not meaning.chosen,
         len(reading) == 1 and bool(peers) and 2 * len(first.known) < max(len(case.known) for case in peers),
         not any(case.peak for case in reading),
-        meaning.question is not None and meaning.number in OF_ENERGY,
+        meaning.question is not None,
         not first.has(Role.APPLIANCE) and words.unknown and not first.evidence.of_a_hub,
         # A hybrid inverter's output holds its battery's. Any other's is what is left of its panels' after losses.
         first.has(Role.SOLAR) and (not words.has("solar") if with_battery else words.has("direct")),
@@ -148,6 +153,9 @@ def _is_separate(reading: Reading, kept: Reading) -> bool:
     )
     if numbered and str(first.without("number")) == str(second.without("number")):
         return True
+    places = str(first.only("place", "side")), str(second.only("place", "side"))
+    if own.has(Role.SOLAR) and all(places) and places[0] != places[1]:
+        return True
     if abs(ratio - 1) < (0.12 if own.has(Role.SOLAR) else 0.05) and not (by_person and same_sort and ratio != 1):
         return False
     if by_person or (own.has(Role.SOLAR) and first.unknown and second.unknown and str(first) != str(second)):
@@ -172,6 +180,8 @@ def settle_signs(cases: list[Case]) -> None:
         return
     rows = curves.together(curves_of(supplies + homes))
     rows = np.nan_to_num(rows[np.isnan(rows).sum(axis=1) <= sum(bool(case.meaning.register) for case in supplies)])
+    if len(rows) < curves.FEWEST_ROWS:
+        return
     flows = {case: _into_the_home(case, rows[:, place]) for place, case in enumerate(supplies)}
     used = np.abs(rows[:, len(supplies) :]).sum(axis=1)
 
@@ -181,9 +191,16 @@ def settle_signs(cases: list[Case]) -> None:
         )
         return float(np.abs(supplied - used).sum() if homes else -np.minimum(supplied, 0).sum())
 
-    ways = [tuple(filter(None, roles)) for roles in product((None, Role.GRID), (None, Role.BATTERY))]
+    # A meter that is read rightly falls as the sun rises, whatever else the file leaves out.
+    sun, drawn = (
+        sum((flows[case] for case in having(supplies, role)), np.zeros(len(rows))) for role in (Role.SOLAR, Role.GRID)
+    )
+    may_turn = (sun - sun.mean()) @ drawn > 0 if sun.any() else bool(homes)
+    ways = [
+        tuple(filter(None, roles)) for roles in product((None, Role.GRID)[: 1 + int(may_turn)], (None, Role.BATTERY))
+    ]
     best = min(ways, key=misfit)
-    if len(rows) >= curves.FEWEST_ROWS and 3 * misfit(best) < misfit(()):
+    if 3 * misfit(best) < misfit(()):
         for case in two_way:
             case.update(inverted=case.meaning.role in best)
 

@@ -3,9 +3,10 @@
 import re
 from dataclasses import replace
 
+from energy.readers.files.arrays import distinct
 from energy.readers.files.cells import is_missing, is_value
 from energy.readers.files.layout import Column
-from energy.readers.files.table import Table
+from energy.readers.files.table import SAMPLE_ROWS, Table
 from energy.readers.files.timing import time_places, times_repeat
 from energy.readers.meaning.claims import claimed, names_appliance
 from energy.readers.meaning.evidence import NOT_ELECTRICITY, Evidence
@@ -120,6 +121,11 @@ def _is_a_sort(words: Words) -> bool:
 
 def _tells_apart(table: Table, place: int, keys: list[int]) -> bool:
     """Whether a column tells apart rows that their times and the other keys do not."""
-    places = [*time_places(table), *keys]
-    rows = {tuple(row[at] for at in places) for row in table.sample}
-    return 4 * len(rows) <= 3 * len(table.sample) and len(set(table.cells(place))) > 1
+    places = [*time_places(table), *keys, place]
+    rows = [tuple(row[at] for at in places) for row in table.sample]
+    if len(set(table.cells(place))) <= 2 and len(rows) >= SAMPLE_ROWS:
+        # One thing's rows may all come before the next's.
+        cells = next(table.blocks({})).cells
+        if 2 < len(distinct(cells[place])[0]) <= _MOST_SORTS:
+            rows = list(zip(*(cells[at].to_pylist() for at in places), strict=True))
+    return 4 * len({row[:-1] for row in rows}) <= 3 * len(set(rows))

@@ -18,6 +18,7 @@ from energy.history.live.feeds import LATE_AFTER_S, FeedState
 from energy.history.models import CounterBlock
 from energy.live import unused, uptime, watch
 from energy.live.routing import Router
+from energy.money import sensors
 from energy.readers.live.batch import Arrival, Batch, Totals
 from energy.readers.live.senders import Sender
 from energy.series import rows
@@ -48,6 +49,8 @@ def write(household: Household, batch: Batch, transport: Transport = Transport.H
         with transaction.atomic():
             Source.objects.filter(pk=feeds.locked_source(household.pk)).update(summary=summary)
     stored = _store(household, batch, transport) if batch.arrivals or batch.counters or batch.alive else 0
+    for prices in batch.prices[: sensors.MOST_SENSORS]:
+        sensors.take(household, *prices)
     if batch.unused:
         unused.note(household, batch.unused, batch.now_ms // 1000)
     return stored

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -41,11 +41,19 @@ class Totals:
     total_wh: NDArray[np.float64]
 
 
+class Prices(NamedTuple):
+    entity: str
+    unit: str
+    stamps_s: list[float]
+    values: list[float]
+
+
 @dataclass
 class Batch:
     now_ms: int
     arrivals: list[Arrival] = field(default_factory=list)
     counters: list[Totals] = field(default_factory=list)
+    prices: list[Prices] = field(default_factory=list)
     alive: dict[Sender, int] = field(default_factory=dict)  # when a plug last reported anything but its power
     set_aside: Counter[str] = field(default_factory=Counter)
     unused: dict[str, str] = field(default_factory=dict)  # entities and topics that give no readings, with why
@@ -75,6 +83,10 @@ class Batch:
             self.counters.append(Totals(sender, at_ms, values))
         elif len(values):
             self.arrivals.append(Arrival(sender, at_ms, values.astype(np.float32), introduces))
+
+    def add_prices(self, entity: str, unit: str, at_ms: NDArray[np.number], values: NDArray[np.float64]) -> None:
+        timely = self._timely(at_ms)
+        self.prices.append(Prices(entity, unit, (at_ms[timely] / 1000).tolist(), values[timely].tolist()))
 
     def add_sign_of_life(self, sender: Sender, at_ms: int) -> None:
         if sender.is_well_named and self._timely(at_ms):

@@ -9,8 +9,10 @@ from energy.readers.meaning.evidence import NOT_ELECTRICITY
 from energy.readers.meaning.units import ENERGY_UNITS, unit_named
 from energy.readers.meaning.words import less_quantity
 from energy.readers.options import ROLES
+from energy.readers.prices.units import price_unit
 from energy.readers.readings import Origin
 from households.kinds import Sense
+from households.names import LONGEST_NAME
 
 _MEASUREMENTS = {"power": "W", "power_w": "W", "power_kw": "kW", "counter_wh": "Wh", "counter_kwh": "kWh"}
 _SENSES = {"occupancy": Sense.PRESENCE, "presence": Sense.PRESENCE, "motion": Sense.MOTION}
@@ -33,12 +35,12 @@ _KEY_SUFFIX = re.compile(
 
 @dataclass(frozen=True)
 class Series:
-    """With neither a sender nor a plug that it shows to be alive, it is of no use."""
+    """It has readings, shows a plug to be alive, or has prices. Otherwise it is of no use."""
 
     label: str
     sender: Sender | None = None
     sign_of: Sender | None = None
-    unit: str = ""
+    price_unit: str = ""
     why_unused: str = NOT_ELECTRICITY
 
 
@@ -73,7 +75,8 @@ def series_of(key: str, device_class: str = "", unit: str = "", state_class: str
         return Series(label, with_stated_role(sender, tags["role"]) if tags.get("role") in ROLES else sender)
     if entity and (sign := _VITAL_SIGN.fullmatch(name.removeprefix("sensor."))):
         return Series(label, sign_of=_entity(f"{sign[1]}_power{sign[2] or ''}", "W"))
-    return Series(label, unit=unit)
+    is_price = 0 < len(name) <= LONGEST_NAME and name.isprintable() and price_unit(unit)
+    return Series(name, price_unit=unit) if is_price else Series(label)
 
 
 def sense_of(entity_id: str, device_class: str) -> Sense | None:

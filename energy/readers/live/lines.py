@@ -66,6 +66,8 @@ def read_lines(body: bytes, precision: str, now_ms: int) -> Batch:
             numbered = rows[~np.isnan(lines.values[rows])]
             batch.set_aside[UNREADABLE] += 0 if series.sender.unused else len(rows) - len(numbered)
             batch.add(series.sender, at_ms[numbered], lines.values[numbered])
+        elif series.price_unit:
+            batch.add_prices(series.label, series.price_unit, at_ms[rows], lines.values[rows])
         elif series.sign_of:
             batch.add_sign_of_life(series.sign_of, int(at_ms[rows].max()))
         else:

@@ -85,4 +85,6 @@ def first_origin(sender: Sender, at_ms: NDArray[np.int64], watts: NDArray[np.flo
     if not sender.title or sender.origin.role is not Role.APPLIANCE:
         return sender.origin
     (meaning,) = propose([Evidence(sender.title, "W", values=watts.astype(float), at_ms=at_ms, live=True)])
-    return sender.origin if meaning.role in (Role.APPLIANCE, Role.IGNORED) else meaning.origin(sender.origin.name)
+    if meaning.role in (Role.APPLIANCE, Role.IGNORED):
+        return sender.origin
+    return replace(meaning.origin(sender.origin.name), room=sender.origin.room)

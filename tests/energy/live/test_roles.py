@@ -135,3 +135,9 @@ def test_an_inverter_that_sleeps_at_night_is_not_silent(household, writer, clock
     clock.now += 3600
     silence.check()
     assert [alert.channel.name for alert in household.alerts.all()] == ["tv"]
+
+
+def test_a_hubs_price_sensor_is_offered_for_the_tariff_and_is_no_channel(household, writer):
+    send(writer, lines("nordpool", START, (1, 0.31), shape="EUR/kWh,domain=sensor,entity_id={}"))
+    assert list(household.price_sensors.values_list("entity", "last_value")) == [("nordpool", 0.31)]
+    assert roles(household) == {}

@@ -5,4 +5,4 @@ class LiveConfig(AppConfig):
     name = "energy.live"
     jobs = {"backlog": ("energy.live.watch.take_in_backlog", "imports")}
     periodic = {"energy.live.watch.watch": 1, "energy.live.silence.check": 10}
-    while_serving = {"energy.live.uptime.receiving_http": 2}
+    while_serving = {"energy.live.uptime.receiving_http": 2}  # uptime.EVERY_S

@@ -73,7 +73,8 @@ class Router:
         if not (sender.counts and sender.known_as and sender.title and sender.origin.role is Role.APPLIANCE):
             return False
         words = _words(sender.origin.name)
-        return any(_words(feed.key.removeprefix("power:")) < words for feed in self.feeds.values() if feed.is_power)
+        others = (_words(feed.key.removeprefix("power:")) for feed in self.feeds.values() if feed.is_power)
+        return any(other and words and (other < words or words < other) for other in others)
 
     def _is_second_meter(self, sender: Sender) -> bool:
         """Beside a known grid meter, a three-phase meter may as well be on an inverter or a heat pump."""

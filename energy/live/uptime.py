@@ -22,22 +22,19 @@ def receiving(transport: Transport, *, since_s: int | None = None) -> None:
     now_s = int(time.time())
     lease = {"start_s": now_s + _LEASE_S, "certain_s": now_s + _LEASE_S + _PATIENCE_S}
     with transaction.atomic():
-        outage, first = Outage.objects.select_for_update().get_or_create(
-            transport=transport, end_s=None, defaults=lease
-        )
-        if not first and (since_s or outage.certain_s <= now_s):
+        upcoming = Outage.objects.select_for_update().filter(transport=transport, end_s=None)
+        outage, first = upcoming.get_or_create(transport=transport, defaults=lease)
+        # A web process may start while another keeps the lease. There is only one subscriber.
+        resumed = since_s is not None and (transport == Transport.MQTT or outage.start_s < since_s)
+        if not first and (resumed or outage.certain_s <= now_s):
             _end(outage, since_s or now_s)
             Outage.objects.create(transport=transport, **lease)
-        else:
-            Outage.objects.filter(pk=outage.pk).update(**lease)
+        elif outage.start_s < lease["start_s"]:
+            upcoming.update(**lease)
 
 
 def receiving_http(*, first: bool) -> None:
-    """Every web process calls this, so one that starts while another keeps the lease ends no outage."""
-    now_s = int(time.time())
-    start_s = Outage.objects.filter(transport=Transport.HTTP, end_s=None).values_list("start_s", flat=True).first() or 0
-    if start_s < now_s + _LEASE_S:
-        receiving(Transport.HTTP, since_s=now_s if first and start_s < now_s else None)
+    receiving(Transport.HTTP, since_s=int(time.time()) if first else None)
 
 
 def lost(transport: Transport, at_s: int) -> None:

@@ -20,7 +20,7 @@ METERS = ("net", "phases", "two registers", "home", "none")
 @dataclass
 class Home:
     channels: dict  # by title, in watts and with the signs that devices give
-    truth: list  # watt-hours drawn, exported, generated and used
+    truth: list  # watt-hours drawn, exported, generated and used, with 0 for what is unknown
 
 
 def runs(chance, watts, share):
@@ -59,6 +59,7 @@ def build(seed):
     elif meter == "home":
         channels["House consumption"] = used
     truth = [watts.sum() * STEP_S / 3600 for watts in (grid.clip(0), (-grid).clip(0), solar, used)]
+    truth[-1] *= meter != "none"  # plugs alone do not show all that a home used
     order = chance.permutation(list(channels))
     return Home({title: channels[title] + 0.0 for title in order}, truth)
 
@@ -67,7 +68,7 @@ def changes(home):
     """Each entity's id with the times and values of its changes. It is last heard as the period ends."""
     for title, watts in home.channels.items():
         changed = np.append(True, np.diff(watts) != 0)
-        rows = [*zip(AT_S[changed], watts[changed], strict=True), (AT_S[-1] + STEP_S, watts[-1] + 1)]
+        rows = [*zip(AT_S[changed], watts[changed], strict=True), (AT_S[-1] + STEP_S, abs(watts[-1]) + 50)]
         yield f"{title.lower().replace(' ', '_')}_power", rows
 
 

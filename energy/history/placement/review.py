@@ -12,8 +12,10 @@ from energy.history.days import QUARTER_S
 from energy.history.periods import recorded
 from energy.history.placement.likeness import Values, is_on_circuit
 from energy.history.placement.meters import Proposal, place_meters
+from energy.readers.meaning.claims import names_appliance
 from energy.readers.meaning.decision import propose
 from energy.readers.meaning.evidence import Evidence
+from energy.readers.meaning.words import words_in
 from energy.series.spans import DAY_S
 from households.models import Appliance, Household
 from households.roles import Flow, Placement, Role
@@ -52,6 +54,7 @@ def review(household_id: int) -> None:
         proposals |= _circuits(appliances, mean_w)
     for channel in filter(_role_unchosen, channels):
         proposals |= _role(channel, household)
+    proposals |= _generation(appliances, household)
 
     with transaction.atomic():
         for channel in channels:
@@ -67,7 +70,7 @@ def _role_unchosen(channel: Appliance) -> bool:
     return channel.placement == Placement.KEPT and channel.kind_guessed
 
 
-def _role(channel: Appliance, household: Household) -> dict[int, Proposal]:
+def _role(channel: Appliance, household: Household, title: str = "") -> dict[int, Proposal]:
     """Where an upgrade kept a role that the channel would not be given today."""
     if not (known := recorded(channel)):
         return {}
@@ -76,7 +79,7 @@ def _role(channel: Appliance, household: Household) -> dict[int, Proposal]:
     offset = instant(known[1], household.zone).utcoffset() or timedelta()
     mean_w = buckets([channel.pk], edges)[channel.pk].mean_w
     evidence = Evidence(
-        channel.name, "W", values=mean_w, at_ms=edges[:-1] * 1000, utc_offset_s=int(offset.total_seconds())
+        title or channel.name, "W", values=mean_w, at_ms=edges[:-1] * 1000, utc_offset_s=int(offset.total_seconds())
     )
     (meaning,) = propose([evidence])
     role, flow = meaning.role, Flow.FEEDS if meaning.flow is Flow.FEEDS else Flow(channel.flow)
@@ -89,6 +92,15 @@ def _role(channel: Appliance, household: Household) -> dict[int, Proposal]:
     fields = {"role": role.value, "flow": flow.value, "phase": meaning.phase, "register": meaning.register}
     what = "what is sent to the grid" if role is Role.GRID and flow is Flow.FEEDS else _SEEMS[role]
     return {channel.pk: {"fields": fields, "why": f"“{channel}” seems to measure {what}."}}
+
+
+def _generation(appliances: Sequence[Appliance], household: Household) -> dict[int, Proposal]:
+    """Live channels that follow the sun. They got their roles from a name, such as a plug's id, before that showed."""
+    guessed = Appliance.objects.filter(household=household, placement=Placement.GUESSED, kind_guessed=True)
+    live = set(guessed.exclude(feed=None).values_list("pk", flat=True))
+    unnamed = (each for each in appliances if each.pk in live and not names_appliance(words_in(each.name)))
+    found = (item for each in unnamed for item in _role(each, household, title="Power").items())
+    return {pk: proposal for pk, proposal in found if proposal["fields"]["role"] == Role.SOLAR}
 
 
 def _netting(channels: Sequence[Appliance]) -> dict[int, Proposal]:

@@ -10,6 +10,7 @@ import orjson
 from energy.readers.live.batch import Batch
 from energy.readers.live.devices import esphome, shelly, tasmota, zigbee
 from energy.readers.live.devices.device import Device, Memory, availability, is_offline
+from energy.readers.meaning.evidence import NOT_ELECTRICITY
 
 LARGEST_MESSAGE_BYTES = 65_536
 _LONGEST_TOPIC = 400
@@ -53,7 +54,7 @@ class MessageReader:
         if read is None and "/" in topic and zigbee.is_report(body):
             read, (base, _, name) = zigbee.report, topic.rpartition("/")
         if read is None:
-            batch.unused[topic] = "it is no topic of Shelly, Tasmota, Zigbee2MQTT or ESPHome that has readings"
+            batch.unused[topic] = "not a topic that Wattward reads"
             return
         if (base, name) not in self._memories:
             _remember(self._memories, (base, name), Memory())
@@ -63,7 +64,7 @@ class MessageReader:
         else:
             read(device, body, part)
         if read in (zigbee.report, tasmota.energy) and not device.memory.senders:
-            batch.unused[topic] = "it has no power, energy or presence"
+            batch.unused[topic] = NOT_ELECTRICITY
 
 
 def _ignore(device: Device, body: Any, part: str) -> None:

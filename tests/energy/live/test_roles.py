@@ -1,6 +1,7 @@
 """What a new live channel is taken for."""
 
 import json
+import math
 import random
 
 import pytest
@@ -141,3 +142,15 @@ def test_a_hubs_price_sensor_is_offered_for_the_tariff_and_is_no_channel(househo
     send(writer, lines("nordpool", START, (1, 0.31), shape="EUR/kWh,domain=sensor,entity_id={}"))
     assert list(household.price_sensors.values_list("entity", "last_value")) == [("nordpool", 0.31)]
     assert roles(household) == {}
+
+
+def test_a_plug_that_turns_out_to_follow_the_sun_is_put_in_doubt(household, writer):
+    chance = random.Random(0)
+    sun = [max(0, math.sin((step / 4 % 24 - 6) * math.pi / 12)) * chance.uniform(400, 600) for step in range(4 * 96)]
+    for name in ("shellyplug_s_0a_power", "pool_pump_power"):
+        every = lines(name, START, *((900, round(watts)) for watts in sun), step_s=900)
+        send(writer, every[:1])
+        send(writer, every[1:])
+    report(writer)
+    proposed = {each.name: each.proposal.get("fields", {}).get("role") for each in Appliance.objects.all()}
+    assert proposed == {"shellyplug_s_0a": "solar", "pool_pump": None}

@@ -1,7 +1,9 @@
 import shutil
 import time
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.contrib.auth.models import User
 from influxdb import InfluxDBClient
 from influxdb_client import InfluxDBClient as InfluxDBClient2
@@ -13,7 +15,7 @@ from energy.live.broker import Broker
 from energy.live.subscriber import Subscriber
 from households.models import Household
 from households.refusal import Refusal
-from tests.feeds import report
+from tests.feeds import lines, report, send
 from tests.mosquitto import Mosquitto
 from tests.site import eventually
 
@@ -93,6 +95,13 @@ def test_of_several_households_none_gets_the_topics_by_outlasting_the_others(hou
     assert broker.owners_now() == {}
     household.delete()
     assert broker.owners_now() == {}
+
+
+def test_an_upgrade_gives_the_topics_to_the_household_that_had_them(household, writer):
+    send(writer, lines("tv", int(time.time()), (1, 60)))
+    import_module("energy.live.migrations.0003_outages_owners_counters").store_the_owner(apps, None)
+    Household.objects.create(name="Flat")
+    assert Broker.at("mqtt://broker.example").owners_now() == {"": household}
 
 
 def test_a_refused_subscription_is_shown_and_the_usual_topics_are_taken_instead(household, admin, mosquitto, settings):

@@ -44,7 +44,7 @@ def _powers(device: Device, body: dict[str, Any]) -> None:
     has_relays = any(f"state{suffix}" in body for suffix in endpoints)
     three_phases = sorted(endpoints.values()) == [0, 1, 2] and not has_relays
     # On these meters `power` is the first phase, and `state` is no switch of what they measure.
-    if "total_power" in body:
+    if "total_power" in body and ("power" in body or not three_phases):
         device.draws(0, body["total_power"], Wiring.PHASES)
     elif any(key in body for key in _LATER_PHASES):
         phases = [body.get("power"), *(body[key] for key in _LATER_PHASES if key in body)]

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -63,7 +63,7 @@ def _of_table(table: Table, options: Options, account: Account, title: str) -> P
     )
     # A market's day may well run from 01:00 to 00:00, so only a title can say that a time marks an end.
     layout = settled(table, layout, replace(options, stamp=layout.stamp))
-    parts = []
+    parts: list[Any] = []
     for block in Rows(table, layout, options, account, lambda column: column).series():
         parts += [series for _, series in block]
         if account.rows > MOST_ROWS:
@@ -74,12 +74,12 @@ def _of_table(table: Table, options: Options, account: Account, title: str) -> P
     prices = np.concatenate([part.values for part in parts]).astype(float)
     if layout.end:
         return PriceSeries.of(
-            at_s, prices, unit, np.concatenate([part.end_ms for part in parts], dtype=np.int64) // 1000
+            at_s, prices, unit, np.concatenate([part.end_ms for part in parts]) // 1000
         )
     if layout.stamp == "end":
         back_s = np.unique(-at_s)
         steps_s = lengths_s(back_s, None)[back_s.searchsorted(-at_s)] if len(back_s) > 1 else HOUR_S
-        return PriceSeries.of(at_s - steps_s, prices, unit, at_s)
+        return PriceSeries.of((at_s - steps_s).astype(np.int64), prices, unit, at_s)
     return PriceSeries.of(at_s, prices, unit)
 
 

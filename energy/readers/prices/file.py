@@ -73,9 +73,7 @@ def _of_table(table: Table, options: Options, account: Account, title: str) -> P
     at_s = np.concatenate([part.at_ms for part in parts]) // 1000
     prices = np.concatenate([part.values for part in parts]).astype(float)
     if layout.end:
-        return PriceSeries.of(
-            at_s, prices, unit, np.concatenate([part.end_ms for part in parts]) // 1000
-        )
+        return PriceSeries.of(at_s, prices, unit, np.concatenate([part.end_ms for part in parts]) // 1000)
     if layout.stamp == "end":
         back_s = np.unique(-at_s)
         steps_s = lengths_s(back_s, None)[back_s.searchsorted(-at_s)] if len(back_s) > 1 else HOUR_S

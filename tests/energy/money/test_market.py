@@ -9,7 +9,6 @@ import pandas as pd
 import pytest
 from django.test import Client
 
-from energy.money import sensors
 from energy.money.prices import Prices
 from energy.series.spans import DAY_S
 from households.models import Token
@@ -228,15 +227,23 @@ def test_an_ingest_token_sends_prices_and_a_read_token_does_not(household):
 
 
 def test_a_price_sensor_counts_once_it_is_chosen_and_each_value_holds_for_some_hours(household, admin):
+    hub = Client(headers={"Authorization": f"Token {Token.issue(household, 'ingest')[1]}"})
+
+    def send(unit, entity, at_s, value):
+        line = f'{unit},domain=sensor,entity_id={entity} value={value},friendly_name_str="A price" {at_s}'
+        assert hub.post("/influx/api/v2/write?precision=s", line, "text/plain").status_code == 204
+
     tariff(household, 0)
     household.tariffs.update(follows_market=True)
-    sensors.take(household, "spot", "ct/kWh", [START + 2], [10])
-    sensors.take(household, "kronor", "SEK/kWh", [START + 2], [1])
-    assert hourly(household, 1) == [None]
+    send("ct/kWh", "spot", START + 2, 10)
+    send("SEK/kWh", "kronor", START + 2, 1)
+    send("gCO2eq/kWh", "carbon", START + 2, 300)
+    assert [sensor.entity for sensor in admin.get("/h/home/tariffs/market/").context["sensors"]] == ["kronor", "spot"]
+    assert (hourly(household, 1), household.channels.count()) == ([None], 0)
     admin.post("/h/home/tariffs/market/sensor/", {"sensor": "spot"})
     assert "not in the household" in admin.post("/h/home/tariffs/market/sensor/", {"sensor": "kronor"}).text
-    sensors.take(household, "spot", "ct/kWh", [START + 2 * HOUR - 1], [-5])
-    sensors.take(household, "kronor", "SEK/kWh", [START + 3 * HOUR], [1])
+    send("ct/kWh", "spot", START + 2 * HOUR - 1, -5)
+    send("SEK/kWh", "kronor", START + 3 * HOUR, 1)
     assert hourly(household, 7) == [0.1, 0.1, -0.05, -0.05, -0.05, -0.05, None]
 
 

@@ -15,11 +15,12 @@ from energy.detection.meter.usual import FEWEST_DAYS, RECENT_DAYS
 from energy.detection.profiles import PROFILES
 from energy.detection.rules import COARSEST_UNBROKEN_S
 from energy.history import profiles
+from energy.history.buckets import buckets
 from energy.history.meter.loads import COARSEST_S, FAST_S, meter_among
 from energy.history.models import Connection, Day
 from energy.series.spans import DAY_S
 from households.models import Appliance, Household
-from households.roles import Flow, Role
+from households.roles import Role
 
 _WELL_COVERED = 0.9
 _MOST_NAMES = 6
@@ -78,7 +79,7 @@ class _Survey:
             return self.gap("The home as a whole", why, "Upload your utility's download", "uploads")
         if coarse := np.count_nonzero(inside & (step_s > COARSEST_S)):
             self.gap(
-                "Loads left on, and a rise in the always-on load" + ("" if coarse == inside.sum() else _on(coarse)),
+                "Loads left on, and a rise in the always-on load" + ("" if coarse == inside.sum() else _days(coarse)),
                 "Daily or monthly readings give bills, but cannot give these alerts: that takes a reading every hour.",
                 "Upload a download by the hour or half hour",
                 "uploads",
@@ -91,10 +92,10 @@ class _Survey:
             np.searchsorted(fine, shown) - np.searchsorted(fine, shown - RECENT_DAYS) >= FEWEST_DAYS
         )
         if (missing := self.days[1] + 1 - self.days[0] - inside.sum()) > 1:
-            self.gap(f"The home as a whole{_on(missing)}", "Its meter has no readings.", "Upload them", "uploads")
+            self.gap(f"The home as a whole{_days(missing)}", "Its meter has no readings.", "Upload them", "uploads")
         if learning := len(shown) - judged:
             why = f"Wattward needs {FEWEST_DAYS} earlier days to know what is usual."
-            self.gap(f"Loads left on{_on(learning) if judged else ''}", why, "Upload earlier readings", "uploads")
+            self.gap(f"Loads left on{_days(learning) if judged else ''}", why, "Upload earlier readings", "uploads")
         if judged:
             self._loads(channels, fast=bool((step_s[inside] <= FAST_S).any()))
         if len(fine) >= FEWEST_HISTORY_DAYS:
@@ -153,7 +154,8 @@ class _Survey:
             self.watch.checked.append("use while the home was empty")
         else:
             self.gap("Use while the home was empty", *_NO_ABSENCE)
-        exports = any(each.role == Role.GRID and each.flow == Flow.FEEDS for each in channels)
+        grid = buckets([each.pk for each in channels if each.role == Role.GRID], np.array([self.start, self.end]))
+        exports = any(each.export_wh.any() for each in grid.values())
         if exports and not any(each.role in (Role.SOLAR, Role.HOME) for each in channels):
             why = "The meter does not see what your own panels supply."
             self.gap("Loads in sunny hours", why, "Upload your inverter's readings", "uploads")
@@ -172,8 +174,8 @@ class _Survey:
 _NO_ABSENCE = "No absence is known in this period.", "Say when you were away", "presence"
 
 
-def _on(days: int) -> str:
-    return f", on {days:,} day{'' if days == 1 else 's'}"
+def _days(days: int) -> str:
+    return f" ({days:,} day{'' if days == 1 else 's'})"
 
 
 def _names(channels: Sequence[Appliance]) -> str:

@@ -30,7 +30,16 @@ function spaced(buckets, apart) {
 
 const box = (start, end) => [[start, 0], [start, 1], [end, 1], [end, 0]];
 
-export function figure(data, { limits, ceiling_w: fixedCeiling }, time, widthPx) {
+/** A drift's few watts would not show beside the day's peaks, so its page draws the always-on load by itself. */
+function restingOnly(data, [low, high]) {
+  const { resting } = data.expected;
+  const level = (w) => resting.map((value) => (value === null ? null : w));
+  return { ...data, min: resting, mean: resting, max: resting, export: null, expected: { low: level(low), high: level(high) } };
+}
+
+export function figure(fetched, { limits, drift }, time, widthPx) {
+  const resting = drift && fetched.expected?.resting;
+  const data = resting ? restingOnly(fetched, drift.band_w) : fetched;
   const { edges } = data;
   const known = (n) => data.mean[n] !== null;
   const away = (n) => Boolean(data.away?.[n]);
@@ -99,8 +108,8 @@ export function figure(data, { limits, ceiling_w: fixedCeiling }, time, widthPx)
   ].filter(([, , w]) => w);
   const top = Math.max(1, ...shown.map((n) => data.max[n]), ...(expected.used ?? []), ...(expected.high ?? []));
   // A limit far above every reading would flatten them.
-  const ceiling = fixedCeiling ?? Math.max(top, ...lines.map(([, , w]) => w).filter((w) => w < 3 * top || w === limits.active_min_w));
-  const floor = fixedCeiling ? 0 : Math.min(0, ...shown.map((n) => data.min[n]), ...(data.export ?? []));
+  const ceiling = resting ? drift.ceiling_w : Math.max(top, ...lines.map(([, , w]) => w).filter((w) => w < 3 * top || w === limits.active_min_w));
+  const floor = Math.min(0, ...shown.map((n) => data.min[n]), ...(data.export ?? []));
   const rule = (w, color, dash) => ({ type: "line", xref: "paper", x0: 0, x1: 1, yref: "y2", y0: w, y1: w, line: { color, width: 1, dash } });
   const rows = [["Alerts", ROWS.alerts], ["Labels", ROWS.labels], ["Differ", ROWS.disputed]].slice(0, !data.labels ? 1 : data.cnn_labelled ? 3 : 2);
   const domain = [0, 0.97 - 0.06 * rows.length];
@@ -119,7 +128,7 @@ export function figure(data, { limits, ceiling_w: fixedCeiling }, time, widthPx)
     shapes: lines.map(([, , ...line]) => rule(...line)),
   };
   const key = [
-    limits && ["home", stepS > 1 ? "Mean power" : "Power"],
+    limits && ["home", resting ? "Always on" : stepS > 1 ? "Mean power" : "Power"],
     limits && spread && ["range", "Lowest to highest"],
     band.length && ["expected", "Expected"],
     ...others.map(([style, name]) => [`home ${style}`, name]),

@@ -48,6 +48,17 @@ def test_a_visitor_to_the_demo_follows_an_alert_to_its_seconds_and_calls_it_norm
     for plot, drawn in (("#scatter", ".point"), ("#heatmap", "image")):
         page.locator(plot).scroll_into_view_if_needed()
         expect(page.locator(f"{plot} {drawn}").first).to_be_attached()
+
+    page.goto(f"{site.url}/h/meter-only-home/")
+    page.locator("#were-you-away").get_by_role("button", name="Yes").first.click()
+    expect(page.locator(".alerts li", has_text="with nobody home")).to_have_count(2)
+    page.get_by_role("link", name="Your always-on load").click()
+    expect(page.locator("#timeline-key")).to_contain_text("Always onExpected")
+    page.get_by_role("link", name="More about").click()
+    expect(page.locator("#timeline-key")).to_contain_text("ExpectedUsed by the whole home")
+    page.locator("#heatmap").scroll_into_view_if_needed()
+    expect(page.locator("#heatmap image").first).to_be_attached()
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
     page.get_by_role("button", name="Menu").click()
     page.get_by_role("button", name="Sign out").click()
     expect(page.locator("[name=password]")).to_be_visible()

@@ -37,7 +37,6 @@ def expected(meter: Appliance, edges: Seconds, own_w: Watts) -> dict[str, Any]:
 
     used_w = _means(load, load.mean_w, edges)
     drawn = {"low": listed(_means(load, low_w, edges)), "high": listed(_means(load, high_w, edges))}
-    # Within a quarter hour the two differ only by the rollup's step.
     if abs(np.nansum(used_w - own_w)) > 0.05 * np.nansum(np.abs(used_w)):
         drawn["used"] = listed(used_w)
     if edges[-1] - edges[0] >= _RESTING_FROM_S:

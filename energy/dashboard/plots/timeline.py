@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from django.db.models import Q
+from django.db.models import BigIntegerField, Case, F, Q, When
 from django.urls import reverse
 
 from energy.alerts import wording
@@ -100,8 +100,12 @@ def _alerts(channel: Channel, start: int, end: int) -> dict[str, Any]:
     own = Q(channel_id=channel.pk)
     if isinstance(channel, Appliance) and meter_among([channel]):
         own |= Q(pk__in=channel.household.alerts.of_whole_home())
-    found = Alert.objects.filter(own).during(start, end).order_by("-duration_s")
-    rows = list(found.values_list("pk", "kind", "start_s", "end_s")[: MOST_ALERTS + 1])
+    # A drift lasts for months, and would cover the alerts within it. Only its first day is marked.
+    marked_until = Case(
+        When(kind=Alert.Kind.DRIFT, then=F("start_s") + DAY_S), default="end_s", output_field=BigIntegerField()
+    )
+    found = Alert.objects.filter(own).during(start, end).annotate(until_s=marked_until).filter(until_s__gt=start)
+    rows = list(found.order_by("-duration_s").values_list("pk", "kind", "start_s", "until_s")[: MOST_ALERTS + 1])
     slug = channel.household.slug
     return {
         "alerts": [

@@ -21,6 +21,7 @@ from energy.dashboard.forms import SNOOZES, AcknowledgeForm, SnoozeForm, cleaned
 from energy.dashboard.limits import offered
 from energy.dashboard.views.appliance import timeline_settings
 from energy.dashboard.views.thresholds import save_and_relabel
+from energy.detection.meter.drift import least_rise_w
 from energy.detection.profiles import PROFILES
 from energy.history.cnn_labels import agrees
 from energy.history.periods import recorded
@@ -34,6 +35,7 @@ from households.refusal import Refusal
 
 _PAGE_SIZE = 25
 _LEAST_MARGIN_S = 120
+_BEFORE_DRIFT_S = 42 * 86_400
 _USUAL_MARGIN_S = 86_400  # to show an ordinary day on each side
 
 
@@ -101,8 +103,9 @@ def alert(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
         "effects": side_effects(shown, changes) if changes else None,
     }
     if shown.kind == Alert.Kind.DRIFT:
-        # Beside the day's peaks, its few watts would not show.
-        context["timeline"]["ceiling_w"] = 3 * (shown.peak_w or 0)
+        view = [start - max(margin_s, _BEFORE_DRIFT_S), shown.end_s]
+        band_w = [max((shown.limit or 0) + side * least_rise_w(shown.limit or 0), 0) for side in (-1, 1)]
+        context["timeline"] |= {"view": view, "drift": {"band_w": band_w, "ceiling_w": 2 * (shown.peak_w or 0)}}
     return render(request, "dashboard/alert.html", context)
 
 

@@ -20,7 +20,7 @@ _SEASONAL_W = 100  # a rise of more that also came a year before is heating or c
 _REFERENCES_DAYS = 42, 180  # a step shows against the weeks before it, and a creep against the months
 _FEWEST_DAYS = 14
 FEWEST_HISTORY_DAYS = LASTING_DAYS + _FEWEST_DAYS
-_LOW_SHARE = 0.3
+_SHARES = np.array([0.3, 0.5, 0.7])
 
 
 def drifts(load: Load, without: Spans) -> Iterator[Episode]:
@@ -38,8 +38,10 @@ def drifts(load: Load, without: Spans) -> Iterator[Episode]:
         for days, cause in zip(_REFERENCES_DAYS, (Cause.STEP, Cause.CREEP), strict=True):
             begin = max(day - LASTING_DAYS - days, since)
             earlier = slice(begin, max(day - LASTING_DAYS, 0))
-            # As the days lengthen, the sun hides some of the quiet hours. Only the same hours can be compared.
-            same_hours_w = resting.level_w(table_w[earlier], load.sunlit[earlier] | load.sunlit[day - 1])
+            same_hours_w = daily_w[earlier]
+            if load.sunlit[day - 1].any():
+                # As the days lengthen, the sun hides some of the quiet hours. Only the same hours can be compared.
+                same_hours_w = resting.level_w(table_w[earlier], load.sunlit[earlier] | load.sunlit[day - 1])
             was_w = _level_risen_from(same_hours_w, lately_w[day])
             if was_w is not None and not _is_seasonal(level_w, day, was_w):
                 first = day - lasted(daily_w[begin:day][::-1] - was_w, level_w[day] - was_w, LASTING_DAYS)
@@ -56,6 +58,10 @@ def drifts(load: Load, without: Spans) -> Iterator[Episode]:
         yield replace(found, limit=round(was_w, 1), peak_w=was_w + rise_w, pause_s=LASTING_DAYS // 2 * DAY_S)
 
 
+def least_rise_w(was_w: float) -> float:
+    return max(_LEAST_W, _LEAST_SHARE * was_w)
+
+
 def _is_seasonal(level_w: Watts, day: int, was_w: float) -> bool:
     """Whether the level was as far up within a few weeks of this day last year."""
     rise_w = level_w[day] - was_w
@@ -65,10 +71,14 @@ def _is_seasonal(level_w: Watts, day: int, was_w: float) -> bool:
 
 def _level_risen_from(earlier_w: Watts, lately_w: Watts) -> float | None:
     """The earlier level, if most recent days are above it by more than its days differed among themselves."""
-    earlier_w, lately_w = earlier_w[~np.isnan(earlier_w)], lately_w[~np.isnan(lately_w)]
-    if len(earlier_w) < _FEWEST_DAYS:
+    if np.count_nonzero(~np.isnan(earlier_w)) < _FEWEST_DAYS:
         return None
-    low_w, was_w, high_w = np.quantile(earlier_w, [_LOW_SHARE, 0.5, 1 - _LOW_SHARE])
-    low_now_w, now_w = np.quantile(lately_w, [_LOW_SHARE, 0.5])
-    need_w = max(_LEAST_W, _LEAST_SHARE * was_w, high_w - low_w)
+    (low_w, was_w, high_w), (low_now_w, now_w, _) = _middle_w(earlier_w), _middle_w(lately_w)
+    need_w = max(least_rise_w(was_w), high_w - low_w)
     return float(was_w) if now_w - was_w > need_w and low_now_w - low_w > need_w else None
+
+
+def _middle_w(daily_w: Watts) -> Watts:
+    """A low quantile, the median and a high one. `np.quantile` is ten times slower on so few values."""
+    known_w = np.sort(daily_w[~np.isnan(daily_w)])
+    return np.interp(_SHARES * (len(known_w) - 1), np.arange(len(known_w)), known_w)

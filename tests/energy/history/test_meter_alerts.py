@@ -141,8 +141,8 @@ def test_what_was_not_watched_is_named(household):
     watch = watched(household, at(0), at(30))
     assert len(watch.checked) == 1
     assert {gap.what for gap in watch.gaps} >= {
-        "The home as a whole, on 10 days",
-        "Loads left on, on 7 days",
+        "The home as a whole (10 days)",
+        "Loads left on (7 days)",
         "A rise in the always-on load",
         "Use while the home was empty",
         "Single appliances",

@@ -46,7 +46,6 @@ class MarketPricesSerializer(serializers.Serializer[Any]):
 
 class MarketPrices(HouseholdRoute, views.APIView):
     write_level = Level.ADMIN
-    takes_readings = True
 
     @extend_schema(
         request=MarketPricesSerializer,

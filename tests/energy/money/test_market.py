@@ -211,17 +211,18 @@ def test_export_may_follow_the_market_without_vat(household, prices):
     assert {"earned": 0.04, "unpriced_export_wh": 3000}.items() <= whole(household)["total"].items()
 
 
-def test_an_ingest_token_sends_prices_and_a_read_token_does_not(household):
+def test_only_a_write_token_sends_prices(household):
     def post(scope, values, **more):
         rows = [{"time": instant(START + n * HOUR).isoformat(), "price": v} for n, v in enumerate(values)]
         client = Client(headers={"Authorization": f"Bearer {Token.issue(household, scope)[1]}"})
         return client.post("/api/v1/households/home/prices/", {"prices": rows, **more}, "application/json")
 
     tariff(household, 0.01)
-    assert post("ingest", [0.1, 0.2]).json() == {"stored": 2, "followed": False}
+    assert post("write", [0.1, 0.2]).json() == {"stored": 2, "followed": False}
     assert hourly(household, 1) == [0.01]
     household.tariffs.update(follows_market=True)
-    assert (post("read", [0.5]).status_code, post("ingest", [28]).json()["option"]) == (403, "unit")
+    assert (post("read", [0.5]).status_code, post("write", [28]).json()["option"]) == (403, "unit")
+    assert post("ingest", [0.5]).status_code == 403
     assert post("write", [-3], unit="cents").json() == {"stored": 1, "followed": True}
     assert hourly(household, 3) == [-0.02, 0.21, None]
 

@@ -92,7 +92,9 @@ class Link:
 
     def _received(self, client: Client, userdata: Any, message: MQTTMessage) -> None:
         if len(message.payload) <= LARGEST_MESSAGE_BYTES:
-            self._waiting.append(Message(message.topic, message.payload, int(time.time() * 1000), bool(message.retain)))
+            self._waiting.append(
+                Message(message.topic, bytes(message.payload), int(time.time() * 1000), bool(message.retain))
+            )
         if self.refused and message.topic.endswith("/bridge/state"):
             self._subscribe([message.topic.removesuffix("bridge/state") + "#"])  # Zigbee2MQTT's own base topic
 

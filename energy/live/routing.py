@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from energy.history.live import feeds
 from energy.history.live.feeds import FeedState
 from energy.readers.live.cadence import cadence_of
-from energy.readers.live.senders import Sender, first_origin
+from energy.readers.live.senders import Sender, first_origin, sender_of
 from energy.readers.readings import Origin
 from energy.series.channels import channel_for
 from households.models import Appliance, Channel, Household, Sensor
@@ -43,7 +43,7 @@ class Router:
         if channel.pk not in self.feeds:
             stored = Channel.objects.select_related("appliance").get(pk=channel.pk)
             cadence = cadence_of(at_ms, values, on_change=sender.on_change, rest_w=feeds.rest_w(stored))
-            self._add([feeds.begin(stored, cadence, self.now_s, sender.measures)])
+            self._add([feeds.begin(stored, cadence, self.now_s, sender.title)])
         return self.feeds[channel.pk]
 
     def _add(self, states: list[FeedState]) -> None:
@@ -83,8 +83,12 @@ class Router:
 
 
 def _measures_otherwise(feed: FeedState, sender: Sender) -> bool:
-    """`inverter_power` and `inverter_load_power` shorten to the same name."""
-    return bool(feed.measures and (sender.measures or not sender.counts) and feed.measures != sender.measures)
+    """Whether two ids only shorten to the same name, as `inverter_power` and `inverter_load_power` do."""
+    if feed.measures in ("", sender.title):
+        return False
+    first = sender_of(feed.measures, feed.measures, "kWh" if feed.only_counts else "W")
+    unclear_counter = (sender.counts and not sender.measures) or (first.counts and not first.measures)
+    return first.measures != sender.measures and not (unclear_counter or first.unused)
 
 
 def _words(name: str) -> set[str]:

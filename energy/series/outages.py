@@ -42,21 +42,19 @@ class Outage(models.Model):
 
 def interrupt(live: list[tuple[int, list[Points]]], end: int) -> None:
     """Add the points that end held values at outages, to each channel's points from a live source."""
-    held = [(pk, parts) for pk, parts in live if any(part.timing.form is Form.CHANGES for part in parts)]
+    held = {pk: parts for pk, parts in live if any(part.timing.form is Form.CHANGES for part in parts)}
     if not held:
         return
-    first_s = min(int(part.at_ms[0]) for _, parts in held for part in parts) // 1000
-    last_s = max(end, *(int(part.at_ms[-1]) // 1000 for _, parts in held for part in parts))
+    first_s = min(int(part.at_ms[0]) for parts in held.values() for part in parts) // 1000
+    last_s = max(end, *(int(part.at_ms[-1]) // 1000 for parts in held.values() for part in parts))
     begun = Outage.objects.filter(start_s__gt=first_s, start_s__lte=last_s, certain_s__lte=time.time())
     if not (outages := list(begun.order_by("start_s"))):
         return
-    channels = Channel.objects.filter(pk__in=[pk for pk, _ in held])
-    feeds = {pk: feed for pk, *feed in channels.values_list("pk", "feed__transport", "feed__began_s")}
-    for pk, parts in held:
-        transport, began_s = feeds.get(pk, (None, None))
+    channels = Channel.objects.filter(pk__in=held, feed__isnull=False)
+    for pk, transport, began_s in channels.values_list("pk", "feed__transport", "feed__began_s"):
         # History that a new sender brings was not lost in the outages before it.
         own = [outage for outage in outages if outage.transport == transport and outage.start_s >= began_s]
-        parts += list(_interruptions(parts, own))
+        held[pk] += list(_interruptions(held[pk], own))
 
 
 def _interruptions(parts: list[Points], outages: list[Outage]) -> Iterator[Points]:

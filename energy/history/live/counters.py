@@ -57,7 +57,7 @@ def _replace_means(channel: Channel, pairs: NDArray[np.void], days: range) -> tu
     source = Source.objects.get_or_create(household_id=channel.household_id, digest="counters", defaults=named)[0]
     period = {"first_ms__gte": days.start * DAY_S * 1000, "first_ms__lt": days.stop * DAY_S * 1000}
     stored = Segment.objects.filter(channel=channel, source=source, until_s__gt=days.start * DAY_S, **period)
-    old = {Packed(*row, bytes(data)): pk for pk, *row, data in stored.values_list("pk", *Packed._fields)}
+    old = {Packed(*row)._replace(data=bytes(row[-1])): pk for pk, *row in stored.values_list("pk", *Packed._fields)}
     new = set(_means(pairs, days))
     stored.filter(pk__in=[pk for packed, pk in old.items() if packed not in new]).delete()
     Segment.objects.bulk_create(store.segment(channel.pk, source.pk, packed) for packed in sorted(new - old.keys()))

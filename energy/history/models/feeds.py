@@ -9,7 +9,7 @@ from households.models import Channel
 class Feed(models.Model):
     channel = models.OneToOneField(Channel, models.CASCADE, primary_key=True, related_name="feed")
     transport = models.SmallIntegerField(choices=Transport, default=Transport.HTTP.value)
-    measures = models.TextField(blank=True, help_text="The role that its first sender's name proposed.")
+    measures = models.TextField(blank=True, help_text="Its first sender's own id, which says what it measures.")
     counter = models.TextField(blank=True, help_text="The id of the energy counter that stands in for its power.")
     on_change = models.BooleanField(default=False)
     cadence = models.JSONField()

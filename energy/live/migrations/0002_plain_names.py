@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations, models
 
 
-def rename_in_cadences(apps, schema_editor):
+def rename_in_cadences(apps: Any, schema_editor: Any) -> None:
     for feed in apps.get_model("live", "Feed").objects.iterator():
         feed.cadence["fluctuates"] = feed.cadence.pop("restless")
         feed.save(update_fields=["cadence"])

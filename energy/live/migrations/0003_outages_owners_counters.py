@@ -1,8 +1,10 @@
+from typing import Any
+
 import django.db.models.deletion
 from django.db import migrations, models
 
 
-def store_the_owner(apps, schema_editor):
+def store_the_owner(apps: Any, schema_editor: Any) -> None:
     """An only household had every topic. Of several, none had any, and none must inherit them."""
     real = list(apps.get_model("households", "Household").objects.filter(simulated=False)[:2])
     if len(real) > 1 or apps.get_model("live", "Feed").objects.filter(channel__household__in=real).exists():
@@ -25,7 +27,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="feed",
             name="measures",
-            field=models.TextField(blank=True, help_text="The role that its first sender's name proposed."),
+            field=models.TextField(blank=True, help_text="Its first sender's own id, which says what it measures."),
         ),
         migrations.AddField(
             model_name="feed",

@@ -60,7 +60,9 @@ def series_of(key: str, device_class: str = "", unit: str = "", state_class: str
         return Series(label, Sender(Origin(name, Sense.PERSON), on_change=True))
     if domain == "binary_sensor":
         sense = sense_of(name, device_class)
-        return Series(label, sense and Sender(Origin(name, sense, room=room), on_change=True, known_as=(name,)))
+        return Series(
+            label, Sender(Origin(name, sense, room=room), on_change=True, known_as=(name,)) if sense else None
+        )
     if measurement.lower() in (*_SENSES, "occupied"):
         sense = Sense.OCCUPIED if measurement.lower().startswith("occup") else _SENSES[measurement.lower()]
         return Series(label, Sender(Origin(name or sense.value, sense, room=room), on_change=True))

@@ -48,7 +48,7 @@ def _powers(device: Device, body: dict[str, Any]) -> None:
         device.draws(0, body["total_power"], Wiring.PHASES)
     elif any(key in body for key in _LATER_PHASES):
         phases = [body.get("power"), *(body[key] for key in _LATER_PHASES if key in body)]
-        device.draws(0, sum(phases) if all(map(_is_number, phases)) else None, Wiring.PHASES)  # type: ignore[arg-type]
+        device.draws(0, sum(phases) if all(map(_is_number, phases)) else None, Wiring.PHASES)
     elif body.get("power") is not None and three_phases:
         device.draws(0, body["power"], Wiring.PHASES)
     elif body.get("power") is not None:

@@ -23,13 +23,14 @@ from energy.imports.outlook import Outlook
 from energy.imports.overlaps import is_superseded
 from energy.imports.spool import Spool, drop_unfinished, spool
 from energy.readers.files.reading import Account, Options
-from energy.readers.options import column_correction
+from energy.readers.options import column_correction, role_word
 from energy.series.channels import channel_for
 from energy.series.models import Source
 from households import jobs
 from households.jobs import Progress, no_progress
 from households.models import Appliance, Household, Job
 from households.refusal import Question, Refusal
+from households.roles import Flow, Role
 from households.times import zone_named
 
 _TITLES_NAMED = 12
@@ -41,10 +42,15 @@ def options_of(given: Mapping[str, Any]) -> Options:
 
 
 def settled(options: Options, household: Household | None) -> Options:
-    """With what the household already knows: its zone, and its appliances' kinds."""
+    """With what the household already knows: its zone, and its appliances' kinds and roles."""
     zone = options.timezone or (household.timezone if household else None)
-    kinds = dict(Appliance.objects.filter(household=household).values_list("name", "kind")) if household else {}
-    return replace(options, timezone=zone_named(zone).key if zone else None, kinds=kinds)
+    known = list(Appliance.with_merged.filter(household=household)) if household else []
+    return replace(
+        options,
+        timezone=zone_named(zone).key if zone else None,
+        kinds={each.name: each.kind for each in known},
+        roles={each.name: role_word(Role(each.role), Flow(each.flow)) for each in known if each.role and each.counts},
+    )
 
 
 @contextmanager
@@ -88,9 +94,10 @@ def keep(household: Household, read: Sequence[Spool] | Download) -> list[tuple[S
         household.timezone = zone
         household.save(update_fields=["timezone"])
     outlook = Outlook(household)
-    for each in read:
+    for index, each in enumerate(read):
         outlook.check(each)
-        outlook.add(each)
+        if read[index + 1 :]:
+            outlook.add(each)
     return [_keep(household, each, read[index:]) for index, each in enumerate(read)]
 
 

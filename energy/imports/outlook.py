@@ -40,8 +40,14 @@ class Outlook:
     def __init__(self, household: Household) -> None:
         self.household = household
         self.slots = {each.key: Slot(each) for each in Appliance.with_merged.filter(household=household)}
+        self._by_origin: dict[Origin, Slot] = {}
 
     def slot(self, origin: Origin) -> Slot:
+        if origin not in self._by_origin:
+            self._by_origin[origin] = self._found(origin)
+        return self._by_origin[origin]
+
+    def _found(self, origin: Origin) -> Slot:
         channel = find_channel(self.household, origin)
         if channel is None:
             channel = Sensor(name=origin.name) if origin.sense else new_appliance(origin)

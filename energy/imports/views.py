@@ -1,6 +1,6 @@
 """The upload pages: choose files, check the preview, follow the import to what it found, and undo it."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 import numpy as np
@@ -9,10 +9,12 @@ from django.core.paginator import Paginator
 from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
 from energy.alerts.models import Alert
+from energy.history.watching import watched
 from energy.history.whole import whole
 from energy.imports import importing, memory, uploads
 from energy.imports.forms import FileForm
@@ -78,11 +80,10 @@ def _preview(request: HttpRequest, job: Job) -> HttpResponse:
             if "lessons" in preview:
                 memory.remember(household, preview["fingerprint"], preview["lessons"])
         job = uploads.start_import(household, files, options, request.user, previewed=job)
-    else:
-        if "import" in request.POST:
-            messages.info(request, "Nothing is imported yet. Check the result of your changes, then press Import.")
-        job = uploads.start_preview(household, [files[index] for index in kept], options, request.user)
-    return redirect("upload", household.slug, job.pk)
+        return redirect("upload", household.slug, job.pk)
+    job = uploads.start_preview(household, [files[index] for index in kept], options, request.user)
+    # A message would be used up by the page that shows the progress.
+    return redirect(reverse("upload", args=[household.slug, job.pk]) + "?changed=1" * ("import" in request.POST))
 
 
 def _found(job: Job) -> dict[str, Any]:
@@ -100,6 +101,8 @@ def _found(job: Job) -> dict[str, Any]:
         "overview": f"{household.get_absolute_url()}?{urlencode(days)}",
         "totals": totals | dict(zip(("start", "end"), job.arguments["period"], strict=True)),
         "alerts": alerts.order_by("-urgent", F("energy_wh").desc(nulls_last=True))[:_ALERTS_SHOWN],
+        "all_alerts": urlencode({"from": days["first"], "to": days["last"] + timedelta(1)}),
+        "watch": watched(household, start, end),
         "alert_count": alerts.count(),
     }
 

@@ -12,6 +12,7 @@ _SUBJECTS = {
     "detector": "energy.evaluation.detector.command",
     "alerts": "energy.evaluation.alerts.command",
     "meter": "energy.evaluation.meter.command",
+    "split": "energy.evaluation.split.command",
 }
 
 

@@ -40,7 +40,7 @@ RULES = [
     ((404, 404, 404, LOGIN, LOGIN, LOGIN),) * 2 + ("failed-jobs",),
     (NOBODY, NOBODY, "metrics"),
     (WRITE_TOKEN, WRITE_TOKEN, "influx-write influx-write-2"),
-    (MEMBERS, MEMBERS, "overview alerts alerts-acknowledge alert thresholds costs report tariffs"),
+    (MEMBERS, MEMBERS, "overview alerts alerts-acknowledge alert thresholds bills costs report tariffs"),
     (MEMBERS, MEMBERS, "appliance appliance-scatter appliance-heatmap channel-timeline uploads upload undo-import"),
     (MEMBERS, MEMBERS, "new-absence absence schedule-row were-you-away"),
     (MEMBERS, MEMBERS, "presence away remove-absence notifications cnn-model cnn-model-version"),

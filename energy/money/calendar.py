@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from energy.history.days import QUARTER_S
 from energy.money.terms import A_DAY
 from energy.series.spans import DAY_S, Seconds
 from households.times import instant, midnight
@@ -21,6 +22,11 @@ def bill_edges(start: int, end: int, billing_day: int, zone: ZoneInfo) -> Second
     first, last = (day.year * 12 + day.month - 1 for day in (instant(start, zone), instant(end, zone)))
     edges = np.array([first_second(months) for months in range(first - 1, last + 2)])
     return edges[edges.searchsorted(start, "right") - 1 : edges.searchsorted(end) + 1]
+
+
+def quarter_edges(start: int, end: int) -> Seconds:
+    """A period's bounds, and those of the quarter hours within it."""
+    return np.concatenate(([start], np.arange((start // QUARTER_S + 1) * QUARTER_S, end, QUARTER_S), [end]))
 
 
 def on_the_clock(quarters: Seconds, zone: ZoneInfo) -> Seconds:

@@ -18,6 +18,11 @@ def known_sum(values: Floats) -> float:
     return np.nan if np.isnan(values).all() else float(np.nansum(values))
 
 
+def sum_of_lines(cost: float | None, standing: float | None, earned: float | None) -> float | None:
+    """What a bill comes to, with each line rounded to the cent as it is printed."""
+    return None if cost is None else round(round(cost, 2) + round(standing or 0, 2) - round(earned or 0, 2), 2)
+
+
 @dataclass(frozen=True, eq=False)
 class Priced:
     """Energy in consecutive pieces, and the price per kWh in each. Either is NaN where it is not known."""
@@ -71,8 +76,7 @@ class Charges:
     @property
     def to_pay(self) -> float | None:
         """The priced energy and the standing charge, less what export earned."""
-        cost = self.drawn.priced_cost
-        return None if cost is None else figure(cost + (self.standing or 0) - (self.earned or 0))
+        return sum_of_lines(self.drawn.priced_cost, self.standing, self.earned)
 
     @property
     def unpriced(self) -> Spans:

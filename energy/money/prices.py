@@ -48,11 +48,18 @@ class Prices:
         self.currency = self.billing.currency if self.billing and self.terms else None
         self._starts_s = np.array([midnight(day, self.zone) for day in by_day], np.int64)
         self._tables: dict[tuple[int, int], tuple[Seconds, Floats]] = {}
+        self._expected: Accrual | None = None
 
     def supposing(self, terms: Terms) -> "Prices":
         """The prices if these terms had always been in force."""
         other = copy(self)
         other.terms, other._starts_s, other._tables = [terms], np.array([_ALWAYS]), {}
+        return other
+
+    def expecting(self, energy: Accrual) -> "Prices":
+        """The prices if this energy were drawn as well, which may reach a tier."""
+        other = copy(self)
+        other._expected, other._tables = energy, {}
         return other
 
     def in_force(self, start: int, end: int) -> list[Terms]:
@@ -82,7 +89,17 @@ class Prices:
             both = self.at(edges)
         used = whole(appliances, edges)
         drawn = Priced(np.where(used.known_s > 0, used.energy_wh, np.nan), both[0])
-        return Charges(edges, used, drawn, Priced(used.export_wh, both[1]), self._standing(start, end))
+        return Charges(edges, used, drawn, Priced(used.export_wh, both[1]), self.standing_by_day(start, end))
+
+    def standing_by_day(self, start: int, end: int) -> Floats:
+        """The standing charge of each local day of a period, or NaN."""
+        if not self.terms:
+            return np.array([np.nan])
+        first, last = (instant(second, self.zone).date() for second in (start, end - 1))
+        edges = np.array([midnight(first + timedelta(n), self.zone) for n in range((last - first).days + 2)])
+        charges = np.array([np.nan, *(float(terms.tariff.standing_per_day) for terms in self.terms)])
+        shares = np.diff(edges.clip(start, end)) / np.diff(edges)
+        return charges[self._starts_s.searchsorted(edges[:-1], "right")] * shares
 
     def by_appliance(self, appliance_ids: Sequence[int], start: int, end: int) -> dict[int, Priced]:
         """What each drew between the edges that `between` gives."""
@@ -103,10 +120,6 @@ class Prices:
         if not self.terms or start >= end:
             return dict.fromkeys(appliance_ids)
         return {pk: priced.cost for pk, priced in self.by_appliance(appliance_ids, start, end).items()}
-
-    def of_whole(self, appliances: Sequence[Appliance], start: int, end: int) -> float | None:
-        """Without the standing charge or what export earned."""
-        return self.charges(appliances, start, end).drawn.cost if self.terms and start < end else None
 
     def of_alerts(self, alerts: Sequence[Alert], period: tuple[int, int] | None = None) -> list[float | None]:
         """Each alert's energy, or its part in a period, at the prices that held while it was used."""
@@ -184,19 +197,10 @@ class Prices:
         bills = self.bill_edges(int(quarters[0]), int(quarters[-1]) + 1)
         edges = np.arange(bills[0] - bills[0] % QUARTER_S, quarters[-1] + QUARTER_S + 1, QUARTER_S)
         drawn_wh = whole(list(Appliance.objects.filter(household=self.household_id)), edges).energy_wh
+        drawn_wh = drawn_wh + self._expected.between(edges) if self._expected else drawn_wh
         so_far_wh = np.append(0, np.cumsum(np.nan_to_num(drawn_wh)))
         earlier_wh = np.interp(bills, edges, so_far_wh)[bills.searchsorted(quarters, "right") - 1]
         return np.array([so_far_wh[-len(quarters) - 1 : -1], so_far_wh[-len(quarters) :]]) - earlier_wh
-
-    def _standing(self, start: int, end: int) -> Floats:
-        """The standing charge of each local day of a period, or NaN."""
-        if not self.terms:
-            return np.array([np.nan])
-        first, last = (instant(second, self.zone).date() for second in (start, end - 1))
-        edges = np.array([midnight(first + timedelta(n), self.zone) for n in range((last - first).days + 2)])
-        charges = np.array([np.nan, *(float(terms.tariff.standing_per_day) for terms in self.terms)])
-        shares = np.diff(edges.clip(start, end)) / np.diff(edges)
-        return charges[self._starts_s.searchsorted(edges[:-1], "right")] * shares
 
     def _read(self, start: int, end: int) -> Spans:
         """A period's first months and those with readings, so that the years between far-apart stamps cost nothing."""

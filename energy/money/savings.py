@@ -1,79 +1,145 @@
-"""The always-on load, and the changes that would save most, from a household's last 30 days of readings."""
+"""The always-on load, and the changes that would save most in a year."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from energy.alerts import wording
+from energy.alerts.models import Alert
 from energy.detection.outline import Flag
 from energy.history import days
-from energy.history.buckets import buckets, even_edges
-from energy.history.whole import whole
-from energy.money.prices import Prices
-from energy.money.waste import waste
+from energy.history.buckets import buckets
+from energy.history.meter.loads import always_on_w, meter_among
+from energy.money.prices import Outlook, Prices
+from energy.money.waste import Waste, waste
 from energy.series.spans import DAY_S
 from households.kinds import Kind
 from households.models import Appliance
+from households.roles import Role
 
 LOOK_BACK_S = 30 * DAY_S
 YEAR_S = 365 * DAY_S
+LEAST_YEARLY_WH = 15_000
 _LEAST_EVIDENCE_S = 3 * DAY_S
-_LEAST_YEARLY_WH = 1000
 _MOST_ADVICE = 5
+_ALWAYS_ON_CUT, _MOVED_SHARE = 1 / 5, 1 / 10  # assumptions, which the advice states
 _UNPLUGGABLE = {Kind.TV, Kind.LAPTOP, Kind.DESKTOP, Kind.LAMP, Kind.FAN, Kind.MICROWAVE, Kind.COFFEE_MAKER}
 _MOVABLE = {Kind.DISHWASHER, Kind.WASHING_MACHINE, Kind.DRYER, Kind.WATER_HEATER}
 _WASTE_ADVICE = {
     "vacancy": "Switch {} off when you leave: it used {} with nobody there.",
     "overrun": "Check why {} runs on: it used {} past its longest run.",
 }
+_METER_ADVICE = {
+    "vacancy": "Switch things off before you go away: the empty home used {} above its resting level in the last year.",
+    "unusual": "Find what gets left on: unusual loads used {} in the last year.",
+}
+
+
+@dataclass(frozen=True)
+class _Idea:
+    appliance: Appliance | None
+    kind: str
+    advice: str
+    yearly_wh: float  # that it saves, or moves to other hours
+    gain_per_kwh: float
 
 
 def always_on(appliances: Sequence[Appliance], prices: Prices, end: int) -> dict[str, Any] | None:
-    """The mean power that the load exceeds in nine quarter hours out of ten. None with under a day of readings."""
-    edges = even_edges(end - LOOK_BACK_S, end, LOOK_BACK_S // days.QUARTER_S)
-    found = buckets([appliance.pk for appliance in appliances], edges)
-    floors = []
-    for pk in whole(appliances, edges, found).counted:
-        # While a home exports, its meter does not show what it uses.
-        importing = (found[pk].known_s > 0) & (found[pk].export_wh == 0)
-        if found[pk].known_s[importing].sum() >= DAY_S:
-            floors.append(float(np.quantile(found[pk].mean_w[importing], 0.1)))
-    if not floors:
+    """Over the 30 days up to `end`. None without a day of readings an hour apart or less."""
+    if (power_w := always_on_w(appliances, prices.zone, end - LOOK_BACK_S, end)) is None:
         return None
-    power_w = sum(floors)
     return {"power_w": round(power_w, 1), **_yearly(power_w * YEAR_S / 3600, prices.outlook(end - 1).mean)}
 
 
-def savings(appliances: Sequence[Appliance], prices: Prices, end: int) -> list[dict[str, Any]]:
-    """Best first. Each is scaled to a year from the time for which that appliance has readings."""
-    start = end - LOOK_BACK_S
-    ids, year = [appliance.pk for appliance in appliances], prices.outlook(end - 1)
+def savings(
+    appliances: Sequence[Appliance], prices: Prices, end: int, always_on_w: float | None
+) -> list[dict[str, Any]]:
+    """By money, best first, or by energy where there is no price."""
+    year, meter = prices.outlook(end - 1), meter_among(appliances)
+    ideas = list(_of_appliances([each for each in appliances if each.role == Role.APPLIANCE], prices, year, end))
+    if always_on_w and meter:
+        ideas += _of_meter(meter, appliances, prices, year, end)
+        ideas.append(_of_always_on(meter, always_on_w, year, end))
+    elif always_on_w:
+        # The plugs' own advice may be about the same watts.
+        rest_wh = always_on_w * YEAR_S / 3600 - sum(idea.yearly_wh for idea in ideas if idea.kind != "shift")
+        advice = f"Your appliances always draw {wording.power(always_on_w)}. Switch off a fifth of what is idle."
+        ideas.append(_Idea(None, "always_on", advice, rest_wh * _ALWAYS_ON_CUT, year.mean))
+    found = [
+        {"appliance": idea.appliance and idea.appliance.name, "kind": idea.kind, "advice": idea.advice}
+        | _yearly(idea.yearly_wh, idea.gain_per_kwh)
+        | ({"yearly_wh": 0} if idea.kind == "shift" else {})
+        for idea in ideas
+        if _worthwhile(idea, year)
+    ]
+    found.sort(key=lambda each: (-(each["yearly_cost"] or 0), -each["yearly_wh"]))
+    return [each for place, each in enumerate(found) if place < _MOST_ADVICE or each["kind"] == "always_on"]
+
+
+def _worthwhile(idea: _Idea, year: Outlook) -> bool:
+    if idea.kind == "shift":
+        return idea.yearly_wh * idea.gain_per_kwh >= LEAST_YEARLY_WH * abs(year.mean)
+    return idea.yearly_wh >= LEAST_YEARLY_WH and not idea.gain_per_kwh < 0
+
+
+def _of_appliances(plugs: Sequence[Appliance], prices: Prices, year: Outlook, end: int) -> Iterator[_Idea]:
+    """Each is scaled to a year from the time, in the last 30 days, for which that appliance has readings."""
+    start, ids = end - LOOK_BACK_S, [plug.pk for plug in plugs]
     totals, costs = buckets(ids, np.array([start, end])), prices.of_energy(ids, start, end)
     wasted = {kind: waste(prices, start, end, [kind]) for kind in _WASTE_ADVICE}
-
-    def ideas(appliance: Appliance) -> Iterator[tuple[str, str, float, float]]:
-        """What to do and why, with the energy that it concerns and the gain on each kWh."""
-        used_wh, cost = totals[appliance.pk].energy_wh[0], costs[appliance.pk]
-        paid = 1000 * cost / used_wh if cost is not None and used_wh else year.mean
+    for plug in plugs:
+        used_wh, known_s, cost = totals[plug.pk].energy_wh[0], totals[plug.pk].known_s[0], costs[plug.pk]
+        if known_s < _LEAST_EVIDENCE_S:
+            continue
+        scale = YEAR_S / known_s
         for kind, text in _WASTE_ADVICE.items():
-            if (lost := wasted[kind].get(appliance.pk)) and (wh := lost.energy_wh):
-                price = year.mean if lost.cost is None else 1000 * lost.cost / wh
-                yield kind, text.format(appliance, wording.energy(wh)), wh, price
-        if appliance.kind in _UNPLUGGABLE and (wh := _standby_wh(appliance, start, end)):
-            yield "standby", f"Switch {appliance} off at the wall: standby used {wording.energy(wh)}.", wh, year.mean
-        if appliance.kind in _MOVABLE and cost is not None and paid > year.cheapest * 1.05:
-            yield "shift", f"Run {appliance} in your cheapest hours.", used_wh, paid - year.cheapest
+            if (lost := wasted[kind].get(plug.pk)) and (wh := lost.energy_wh):
+                yield _Idea(plug, kind, text.format(plug, wording.energy(wh)), wh * scale, _paid(lost, year))
+        if plug.kind in _UNPLUGGABLE and (wh := _standby_wh(plug, start, end)):
+            advice = f"Switch {plug} off at the wall: standby used {wording.energy(wh)}."
+            yield _Idea(plug, "standby", advice, wh * scale, year.mean)
+        if plug.kind in _MOVABLE and cost and used_wh and _varies_by_hour(prices, end):
+            gain = 1000 * cost / used_wh - year.cheapest
+            yield _Idea(plug, "shift", f"Run {plug} in your cheapest hours.", used_wh * scale, gain)
 
-    advice: list[dict[str, Any]] = []
-    for appliance in appliances:
-        known_s = totals[appliance.pk].known_s[0]
-        if known_s >= _LEAST_EVIDENCE_S and appliance.kind != Kind.MAINS:
-            for kind, text, wh, gain in ideas(appliance):
-                if (yearly_wh := wh * YEAR_S / known_s) >= _LEAST_YEARLY_WH:
-                    figures = _yearly(yearly_wh, gain) | ({"yearly_wh": 0} if kind == "shift" else {})
-                    advice.append({"appliance": appliance.name, "kind": kind, "advice": text, **figures})
-    return sorted(advice, key=lambda each: (-(each["yearly_cost"] or 0), -each["yearly_wh"]))[:_MOST_ADVICE]
+
+def _of_meter(
+    meter: Appliance, appliances: Sequence[Appliance], prices: Prices, year: Outlook, end: int
+) -> Iterator[_Idea]:
+    """From the last year as it was read. A holiday does not come every month, so nothing is scaled up."""
+    start = end - YEAR_S
+    if Alert.objects.filter(channel=meter, kind__in=_METER_ADVICE).during(start, end).exists():
+        for kind, text in _METER_ADVICE.items():
+            if (lost := waste(prices, start, end, [kind]).get(meter.pk)) and (wh := lost.energy_wh):
+                yield _Idea(meter, kind, text.format(wording.energy(wh)), wh, _paid(lost, year))
+    if _varies_by_hour(prices, end) and not any(each.kind in _MOVABLE for each in appliances):
+        drawn = prices.supposing(prices.in_force(end - 1, end)[0]).charges(appliances, start, end).drawn
+        if drawn.priced_cost and (wh := (drawn.total_wh or 0) - drawn.unpriced_wh):
+            advice = "Move a tenth of your use, such as washing, hot water or charging, to each day's cheapest hours."
+            yield _Idea(meter, "shift", advice, wh * _MOVED_SHARE, 1000 * drawn.priced_cost / wh - year.cheapest)
+
+
+def _of_always_on(meter: Appliance, power_w: float, year: Outlook, end: int) -> _Idea:
+    """Undo a rise that still holds, or else cut the load by a fifth."""
+    rises = Alert.objects.filter(channel=meter, kind=Alert.Kind.DRIFT, normal=False).during(end - 7 * DAY_S, end)
+    rise_w = min(max((alert.extra_w for alert in rises), default=0), power_w)
+    advice = f"Your home draws {wording.power(power_w)} day and night. " + (
+        f"Find what added {wording.power(rise_w)} to that."
+        if rise_w > power_w * _ALWAYS_ON_CUT
+        else "Cut that by a fifth: look for standby, pumps, fans, heating and old fridges."
+    )
+    return _Idea(meter, "always_on", advice, max(rise_w, power_w * _ALWAYS_ON_CUT) * YEAR_S / 3600, year.mean)
+
+
+def _varies_by_hour(prices: Prices, end: int) -> bool:
+    return any(terms.varies_by_hour for terms in prices.in_force(end - 1, end))
+
+
+def _paid(lost: Waste, year: Outlook) -> float:
+    """The price of a kWh in the hours of this waste."""
+    return year.mean if lost.cost is None else 1000 * lost.cost / lost.energy_wh
 
 
 def _standby_wh(appliance: Appliance, start: int, end: int) -> float:
@@ -84,6 +150,6 @@ def _standby_wh(appliance: Appliance, start: int, end: int) -> float:
     return float(outline.stretches["energy_wh"][idle] @ inside[idle])
 
 
-def _yearly(energy_wh: float, price_per_kwh: float) -> dict[str, float | None]:
+def _yearly(energy_wh: float, price_per_kwh: float) -> dict[str, Any]:
     cost = None if np.isnan(price_per_kwh) else round(float(energy_wh * price_per_kwh / 1000), 2)
     return {"yearly_wh": round(float(energy_wh)), "yearly_cost": cost}

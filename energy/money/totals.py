@@ -38,6 +38,8 @@ def total(appliances: Sequence[Appliance], prices: Prices, start: int, end: int)
         "earned": charges.earned,
         "unpriced_export_wh": charges.exported.unpriced_wh,
         "standing_charge": figure(charges.standing_by_day.sum()),
+        "priced_standing_charge": charges.standing,
+        "to_pay": charges.to_pay,
     }
 
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from django.urls import reverse
 
-from energy.alerts import wording
 from energy.money.prices import Prices, amount
 from energy.notifications.models import Delivery
 from energy.reports.report import alert_entries, report
+from energy.reports.text import in_brief
 from households.models import Household
 from households.site_address import site_url
 from households.times import instant, second_of
@@ -70,19 +70,7 @@ def _alert(household: Household, delivery: Delivery) -> dict[str, Any] | None:
 def _week(household: Household, end: int) -> dict[str, Any]:
     start = second_of(instant(end, household.zone) - timedelta(weeks=1))
     body = report(household, (start, end))
-
-    def figure(entry: dict[str, Any]) -> str:
-        cost = "" if entry["cost"] is None else f" ({amount(entry['cost'], body['currency'])})"
-        return wording.energy(entry["energy_wh"]) + cost
-
-    lines = ["There were no readings last week."]
-    if body["total"] and body["total"]["energy_wh"] is not None:
-        change = body["weeks"]["change"]
-        lines = [f"Used: {figure(body['total'])}" + ("" if change is None else f", {change:+.0%} on the week before")]
-        used = [row for row in body["appliances"] if row["energy_wh"] and row["kind"] != "mains"]
-        lines += [f"  {row['name']}: {figure(row)}" for row in sorted(used, key=lambda row: -row["energy_wh"])[:5]]
-    lines += ["", f"Alerts: {len(body['alerts'])}", *(f"  {alert['headline']}" for alert in body["alerts"][:10])]
-    lines += [f"\n{saving['advice']}" for saving in body["savings"][:1]]
+    lines = in_brief(body)
     first, last = (instant(second, household.zone).date() for second in (start, end))
     url = f"{reverse('report', args=[household.slug])}?from={first}&to={last}"
     return {"subject": f"Last week at {household}", "text": "\n".join(lines), "url": url, "data": {"report": body}}

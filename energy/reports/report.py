@@ -1,10 +1,12 @@
 """The report that the command, the API and the pages share."""
 
+import time
 from collections.abc import Iterator, Sequence
 from typing import Any
 from zoneinfo import ZoneInfo
 
 import numpy as np
+from django.utils import timezone
 
 from energy.alerts import wording
 from energy.alerts.models import Alert
@@ -12,19 +14,24 @@ from energy.detection.outline import Label
 from energy.history import days
 from energy.history.buckets import buckets
 from energy.history.periods import recorded
+from energy.history.watching import Watch, watched
 from energy.money import savings, totals
 from energy.money.prices import Prices
+from energy.reports.difference.explaining import differences
+from energy.reports.forecast import forecast
 from households.models import Appliance, Household
+from households.roles import Role
 from households.times import instant
 
 _COLUMNS = {
     "appliances": [
         *("id", "name", "kind", "energy_wh", "export_wh", "cost", "peak_w", "coverage"),
         *(f"{label.key}_seconds" for label in Label),
+        *("role", "estimated"),
     ],
     "alerts": [
         *("id", "appliance", "kind", "start", "end", "duration_s", "peak_w", "energy_wh", "cost", "limit"),
-        *("urgent", "acknowledged", "reason"),
+        *("urgent", "acknowledged", "reason", "state"),
     ],
 }
 
@@ -38,21 +45,24 @@ def report(household: Household, period: tuple[int, int] | None) -> dict[str, An
     alerts = Alert.objects.filter(household=household).during(start, end).select_related("channel")
     ids, prices = [appliance.pk for appliance in appliances], Prices(household)
     found, costs = buckets(ids, np.array(known)), prices.by_appliance(ids, *known)
+    watch = watched_so_far(household, start, end) if period else Watch()
     rows = []
     for appliance in appliances:
         total = found[appliance.pk]
-        known_s = total.known_s[0]
+        known_s, priced = total.known_s[0], costs[appliance.pk] if _has_cost(appliance) else None
         seconds = days.outline(appliance.pk, *known).label_seconds(*known) if known_s else [0] * len(Label)
         rows.append(
             {
                 "id": appliance.pk,
                 "name": appliance.name,
                 "kind": appliance.kind,
+                "role": appliance.role,
+                "estimated": False,
                 "energy_wh": round(float(total.energy_wh[0]), 3) if known_s else None,
                 "export_wh": round(float(total.export_wh[0]), 3) if known_s else None,
-                "cost": costs[appliance.pk].cost,
-                "priced_cost": costs[appliance.pk].priced_cost,
-                "unpriced_wh": costs[appliance.pk].unpriced_wh,
+                "cost": priced and priced.cost,
+                "priced_cost": priced and priced.priced_cost,
+                "unpriced_wh": priced and priced.unpriced_wh,
                 "peak_w": round(float(total.max_w[0]), 2) if known_s else None,
                 "coverage": round(float(known_s) / (end - start), 6) if known_s else 0.0,
                 "seconds": {label.key: seconds[label] for label in Label},
@@ -67,20 +77,39 @@ def report(household: Household, period: tuple[int, int] | None) -> dict[str, An
         "alerts": _alerts_within(
             household, prices, list(alerts.order_by("start_s", "channel__name", "kind")), start, end
         ),
-        **_whole_household(appliances, prices, *known),
+        **_whole_household(appliances, prices, *known, open_ended=end >= last),
+        "differences": differences(appliances, prices, (start, end), (first, last)),
+        "watched": {
+            "checked": watch.checked,
+            "gaps": [{"what": gap.what, "why": gap.why, "help": gap.help} for gap in watch.gaps],
+        },
     }
 
 
-def _whole_household(appliances: list[Appliance], prices: Prices, start: int, end: int) -> dict[str, Any]:
+def watched_so_far(household: Household, start: int, end: int) -> Watch:
+    """Time that is still to come is not missing."""
+    return watched(household, start, max(min(end, int(time.time())), start + 1))
+
+
+def _has_cost(channel: Appliance) -> bool:
+    """Solar and a battery are not consumers, and what is not counted is not charged for."""
+    return channel.role in (Role.GRID, Role.HOME, Role.APPLIANCE) and not channel.only_feeds
+
+
+def _whole_household(
+    appliances: list[Appliance], prices: Prices, start: int, end: int, *, open_ended: bool
+) -> dict[str, Any]:
     """Over the part of the period that has readings, or looking back from its end."""
     if start >= end:
-        return {"total": None, "bill": None, "weeks": None, "always_on": None, "savings": []}
+        return dict.fromkeys(("total", "bill", "forecast", "weeks", "always_on")) | {"savings": []}
+    always_on = savings.always_on(appliances, prices, end)
     return {
         "total": totals.total(appliances, prices, start, end),
         "bill": totals.total(appliances, prices, totals.bill_period(prices, end - 1)[0], end),
+        "forecast": forecast(appliances, prices, end) if open_ended else None,
         "weeks": totals.weeks(appliances, prices, end),
-        "always_on": savings.always_on(appliances, prices, end),
-        "savings": savings.savings(appliances, prices, end),
+        "always_on": always_on,
+        "savings": savings.savings(appliances, prices, end, always_on["power_w"] if always_on else None),
     }
 
 
@@ -114,9 +143,16 @@ def _alert_entry(alert: Alert, cost: float | None, zone: ZoneInfo) -> dict[str, 
         "limit": alert.limit,
         "urgent": alert.urgent,
         "acknowledged": alert.acknowledged_at is not None,
+        "state": _state(alert),
         "headline": wording.headline(alert),
         "reason": wording.reason(alert),
     }
+
+
+def _state(alert: Alert) -> str:
+    if alert.normal or alert.acknowledged_at:
+        return "normal" if alert.normal else "acknowledged"
+    return "snoozed" if alert.snoozed_until and alert.snoozed_until > timezone.now() else "open"
 
 
 def table(body: dict[str, Any], name: str) -> Iterator[list[Any]]:

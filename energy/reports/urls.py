@@ -2,4 +2,5 @@ from django.urls import path
 
 from energy.reports import views
 
-urlpatterns = [path("costs/", views.costs, name="costs"), path("report/", views.printable, name="report")]
+# Messages that were sent, and bookmarks, link to the last two.
+urlpatterns = [path(f"{name}/", views.bills, name=name) for name in ("bills", "costs", "report")]

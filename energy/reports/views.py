@@ -1,58 +1,100 @@
-"""The report as pages: one about money, and the whole of it for printing."""
+"""The Bills page, which prints as the household's report."""
 
-from datetime import datetime
+from datetime import timedelta
 from typing import Any
 
+from django.db.models import Max
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from energy.alerts.models import Alert
+from energy.detection.outline import Label
+from energy.history.models import Day
 from energy.history.periods import period, recorded
 from energy.history.refresh import catch_up
 from energy.money.prices import Prices
 from energy.money.totals import bill_period
-from energy.reports.report import report
+from energy.money.waste import WASTEFUL
+from energy.reports.charts import bills_chart, days_chart
+from energy.reports.difference.explaining import LONGEST_DAYS
+from energy.reports.forecast import forecast
+from energy.reports.report import report, watched_so_far
+from energy.series.spans import DAY_S
 from households.access import household_page
-from households.models import Household
-from households.times import instant
+from households.models import Appliance, Household
+from households.roles import Role
+from households.times import instant, midnight, parse_second
 
 _MOST_ALERTS_PRINTED = 200
+_CATEGORIES = {
+    Label.GOOD: "Normal",
+    Label.SWITCH_ON: "Switched on",
+    Label.SWITCH_OFF: "Switched off",
+    Label.OVERLOAD: "Too much or too long",
+    Label.VACANCY: "On with nobody there",
+}
 
 
 @household_page()
-def costs(request: HttpRequest, household: Household) -> HttpResponse:
-    return render(request, "reports/costs.html", _context(request, household))
-
-
-@household_page()
-def printable(request: HttpRequest, household: Household) -> HttpResponse:
-    return render(request, "reports/report.html", _context(request, household))
-
-
-def _context(request: HttpRequest, household: Household) -> dict[str, Any]:
-    """For the period asked for, or else the latest bill with readings."""
+def bills(request: HttpRequest, household: Household) -> HttpResponse:
+    """For the period asked for, or else the latest bill with a day of readings."""
     catch_up(household)
     if (known := recorded(household)) is None:
-        return {}
-    prices = Prices(household)
-    asked = request.GET.get("from"), request.GET.get("to")
-    start, end = (period(household, *asked) if any(asked) else None) or (bill_period(prices, known[1] - 1)[0], known[1])
-    body = report(household, (start, end))
-    body["appliances"].sort(key=lambda row: -(row["energy_wh"] or 0))
-    alerts = [
-        each | {"start": datetime.fromisoformat(each["start"])} for each in body["alerts"][-_MOST_ALERTS_PRINTED:]
-    ]
-
-    def bill_at(second: int) -> list[str] | None:
-        first, last = bill_period(prices, second)
-        shown = max(first, known[0]), min(last, known[1])
-        return [instant(bound, household.zone).isoformat() for bound in shown] if shown[0] < shown[1] else None
-
-    this_bill = bill_period(prices, start)
-    return {
+        return render(request, "reports/bills.html")
+    prices, appliances = Prices(household), list(Appliance.objects.filter(household=household))
+    start, end = _asked(request, household) or bill_period(prices, max(known[1] - DAY_S, known[0]))
+    body, bill = report(household, (start, end)), bill_period(prices, start)
+    is_bill = (max(start, known[0]), min(end, known[1])) == (max(bill[0], known[0]), min(bill[1], known[1]))
+    alerts = Alert.objects.filter(household=household).during(start, end)
+    ahead = body["forecast"] or forecast(appliances, prices, known[1])
+    days = Day.objects.filter(appliance__in=appliances, day__range=(start // DAY_S, (end - 1) // DAY_S))
+    step_s = days.filter(appliance__role__in=(Role.GRID, Role.HOME)).aggregate(step=Max("step_s"))["step"] or 0
+    wasteful = list(alerts.filter(kind__in=WASTEFUL, normal=False).values_list("start_s", "end_s"))
+    context = {
         "report": body,
-        "alerts": alerts,
-        "first_day": instant(start, household.zone),
-        "last_day": instant(end - 1, household.zone),
-        "earlier": bill_at(this_bill[0] - 1),
-        "later": bill_at(this_bill[1]),
+        "currency": body["currency"],
+        "start": start,
+        "last": end - 1,
+        "is_bill": is_bill,
+        "read_until": known[1] - 1,
+        "too_long": end - start > LONGEST_DAYS * DAY_S,
+        "earlier": bill_period(prices, min(bill[0], known[1]) - 1) if bill[0] > known[0] else None,
+        "later": bill_period(prices, max(bill[1], known[0])) if bill[1] < known[1] else None,
+        "bills": bills_chart(appliances, prices, (start, end), known, ahead),
+        "days": days_chart(appliances, prices, start, end, wasteful) if step_s <= 2 * DAY_S else None,
+        "spread": step_s > 2 * DAY_S,
+        "coarse": step_s > 3600,
+        "tariffs": prices.in_force(start, min(end, max(known[1], start + 1))),
+        "channels": _channels(body, appliances),
+        "plugs": [
+            row | {"categories": [(name, row["seconds"][label.key]) for label, name in _CATEGORIES.items()]}
+            for row in body["appliances"]
+            if row["role"] == Role.APPLIANCE and row["coverage"]
+        ],
+        "categories": list(_CATEGORIES.values()),
+        "alerts": _alerts(body),
+        "watch": watched_so_far(household, start, end),
     }
+    return render(request, "reports/bills.html", context)
+
+
+def _asked(request: HttpRequest, household: Household) -> tuple[int, int] | None:
+    """`from` and `to` are as in the API. The page's own form gives the `last` day in place of `to`."""
+    start, end = request.GET.get("from"), request.GET.get("to")
+    if last := request.GET.get("last"):
+        day = instant(parse_second(last, household.zone), household.zone).date() + timedelta(1)
+        end = instant(midnight(day, household.zone)).isoformat()
+    return period(household, start, end) if start or end else None
+
+
+def _channels(body: dict[str, Any], appliances: list[Appliance]) -> list[dict[str, Any]]:
+    """The report's rows, greatest first, with those that are not counted last."""
+    by_id = {each.pk: each for each in appliances}
+    rows = [row | {"channel": by_id[row["id"]]} for row in body["appliances"] if row["id"] in by_id]
+    return sorted(rows, key=lambda row: (not row["channel"].counts, -(row["energy_wh"] or 0)))
+
+
+def _alerts(body: dict[str, Any]) -> list[dict[str, Any]]:
+    entries = body["alerts"][-_MOST_ALERTS_PRINTED:]
+    rows = Alert.objects.in_bulk([entry["id"] for entry in entries])
+    return [entry | {"row": rows[entry["id"]]} for entry in entries if entry["id"] in rows]

@@ -40,7 +40,7 @@ def test_tiers_count_from_the_start_of_each_bill(household):
     steady(household, "2026-03-10", 8, 1100)  # 132 kWh on one bill, and 79.2 on the next
     assert whole(household)["total"]["cost"] == pytest.approx((5 + 10 + 32 * 0.4) + (5 + 29.2 * 0.2))
     last_day = (parse_second(day, household.zone) for day in ("2026-03-14", "2026-03-15"))
-    assert Prices(household).of_whole(list(Appliance.objects.all()), *last_day) == pytest.approx(26.4 * 0.4)
+    assert Prices(household).charges(list(Appliance.objects.all()), *last_day).drawn.cost == pytest.approx(26.4 * 0.4)
 
 
 def test_days_before_the_first_tariff_leave_the_rest_priced(household):

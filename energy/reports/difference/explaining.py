@@ -19,7 +19,7 @@ _EARLIER = {"previous": periods.previous, "year_before": periods.year_before}
 _CENT, _LEAST_WH = 0.01, 10
 _LABELS = {
     Part(Cause.DAYS): "Number of days",
-    Part(Cause.PRICE): "Price of a kWh",
+    Part(Cause.PRICE): "Average price of a kWh",
     Part(Cause.ALWAYS_ON): "Always-on load",
     Part(Cause.ALERTS): "Alerts",
     Part(Cause.REST): "Use, at any time of day",
@@ -42,11 +42,13 @@ def differences(
     """Each is None if either period has no readings, or is longer than a year. Days still to come are left out."""
     found: dict[str, Any] = dict.fromkeys(_EARLIER)
     start, end = period[0], recorded[1] if recorded[1] < period[1] - DAY_S else period[1]
-    if not 0 < end - start <= LONGEST_DAYS * DAY_S or start <= recorded[0]:
+    if period[1] - start > LONGEST_DAYS * DAY_S or not recorded[0] < start < end:
         return found
     now = _Period(appliances, prices, start, end, recorded)
-    for name, earlier in _EARLIER.items():
-        if now.read and (before := _Period(appliances, prices, *earlier(prices, start, end), recorded)).read:
+    for name, earlier in _EARLIER.items() if now.read else ():
+        # Where readings began after the first days of the earlier bill, an open one is compared with all of it.
+        candidates = (_Period(appliances, prices, *earlier(prices, start, each), recorded) for each in (end, period[1]))
+        if before := next((each for each in candidates if each.read), None):
             found[name] = _explained(before, now)
     return found
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,7 @@ from energy.series.trace import CELL, COMBINE, Trace
 
 _ROLLUPS = {THREE_HOURS_S: "three_hourly", QUARTER_S: "quarter_hourly"}
 _FEW_CELLS = 6
+_FEW_ODD_EDGES = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,8 +82,13 @@ def even_edges(start: int, end: int, points: int) -> Seconds:
 def buckets(appliance_ids: Sequence[int], edges: Seconds) -> dict[int, Buckets]:
     size = len(edges) - 1
     found = {pk: Buckets(*np.full((2, size), np.nan), *np.zeros((3, size))) for pk in appliance_ids}
-    steps = [step for step in _ROLLUPS if not (edges[1:-1] % step).any()]
-    _gather(found, edges, int(edges[0]), int(edges[-1]), steps)
+    inner = edges[1:-1]
+    odd = inner[inner % QUARTER_S > 0]
+    # A few edges off the quarter hours only make more ragged ends, which spares reading the days between them.
+    cuts = odd if len(odd) <= _FEW_ODD_EDGES else odd[:0]
+    steps = [step for step in _ROLLUPS if np.count_nonzero(inner % step) == len(cuts)]
+    for start, end in pairwise([int(edges[0]), *cuts.tolist(), int(edges[-1])]):
+        _gather(found, edges, start, end, steps)
     return found
 
 

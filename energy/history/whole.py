@@ -94,7 +94,9 @@ def _summed(
         plugs_s += own.known_s / len(outermost) if plug in outermost else 0
     plugs_s = np.where(beyond_wh > 0, np.maximum(plugs_s, 1), plugs_s)
 
-    unsure_s = summed(np.maximum(metered_s - flows.used.known_s, 0))
+    # While the meter is out, plugs or panels may show that the home used energy, but not how much.
+    seen_s = np.maximum.reduce([metered_s, plugs_s, flows.generated.known_s * (flows.generated.wh > 0)])
+    unsure_s = summed(np.maximum(seen_s - flows.used.known_s, 0))
     used_wh = np.where(unsure_s > _MOST_UNEXPLAINED_SHARE * summed(metered_s), np.nan, where_known(flows.used))
     metered = bool(metered_s[inside].any())
     home_wh = np.where(flows.used.known_s > 0, flows.used.wh, flows.drawn.wh)

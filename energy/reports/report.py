@@ -93,7 +93,7 @@ def watched_so_far(household: Household, start: int, end: int) -> Watch:
 
 def _has_cost(channel: Appliance) -> bool:
     """Solar and a battery are not consumers, and what is not counted is not charged for."""
-    return channel.role in (Role.GRID, Role.HOME, Role.APPLIANCE) and not channel.only_feeds
+    return channel.role in (Role.GRID, Role.HOME, Role.APPLIANCE)
 
 
 def _whole_household(

@@ -80,7 +80,7 @@ def pages(site, appliance_id):
             ("overview of a year", "?first=2025-01-01&last=2025-12-31", "main table"),
             ("appliance page, timeline drawn", f"appliances/{appliance_id}/", drawn),
             ("alert list, 100,000 alerts", "alerts/", "main h1"),
-            ("costs", "costs/", "main table"),
+            ("bills", "bills/", "main table"),
         ):
             times = []
             for _ in range(4):

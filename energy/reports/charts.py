@@ -41,7 +41,7 @@ class Box:
 @dataclass(frozen=True)
 class Column:
     bar: Bar
-    value: float | None
+    label: str
     slot: Box
     box: Box
     estimate: Box | None
@@ -66,9 +66,17 @@ class Chart:
         return max(value or 0 for value in self.values)
 
     @property
+    def axis(self) -> Box:
+        high, scale = self._scale
+        return Box(0, high * scale, 100, 0.5)
+
+    @property
     def columns(self) -> list[Column]:
-        heights = [0, *(each for each in (*self.values, *(bar.estimate for bar in self.bars)) if each is not None)]
-        high, scale, step = max(heights), 100 / (max(heights) - min(heights) or 1), 100 / len(self.bars)
+        (high, scale), step = self._scale, 100 / len(self.bars)
+        unit = 1 if self.in_money else 1000
+
+        def label(value: float | None) -> str:
+            return "–" if value is None else f"{value / unit:.{2 if 100 / scale < 10 * unit else 0}f}"
 
         def box(place: int, value: float) -> Box:
             return Box((place + 0.15) * step, (high - max(value, 0)) * scale, 0.7 * step, abs(value) * scale)
@@ -76,15 +84,22 @@ class Chart:
         return [
             Column(
                 bar,
-                value,
+                label(value if bar.estimate is None else bar.estimate),
                 slot=Box(place * step, 0, step, 100),
                 box=box(place, value or 0),
                 estimate=None if bar.estimate is None else box(place, bar.estimate),
                 middle=(place + 0.5) * step,
-                top=box(place, max(value or 0, bar.estimate or 0)).y if high else 100,
+                top=box(place, max(value or 0, bar.estimate or 0)).y,
             )
             for place, (bar, value) in enumerate(zip(self.bars, self.values, strict=True))
         ]
+
+    @property
+    def _scale(self) -> tuple[float, float]:
+        """The value at the top of the plot, and the percent of its height that one unit takes."""
+        values = [0, *(each for each in (*self.values, *(bar.estimate for bar in self.bars)) if each is not None)]
+        high = max(values) if any(values) else 1
+        return high, 100 / (high - min(values))
 
 
 def bills_chart(

@@ -65,7 +65,7 @@ def bills(request: HttpRequest, household: Household) -> HttpResponse:
         "spread": step_s > 2 * DAY_S,
         "coarse": step_s > 3600,
         "tariffs": prices.in_force(start, min(end, max(known[1], start + 1))),
-        "channels": _channels(body, appliances),
+        "channels": _channels(body, appliances, (end - start) / max(min(end, known[1]) - max(start, known[0]), 1)),
         "plugs": [
             row | {"categories": [(name, row["seconds"][label.key]) for label, name in _CATEGORIES.items()]}
             for row in body["appliances"]
@@ -87,10 +87,17 @@ def _asked(request: HttpRequest, household: Household) -> tuple[int, int] | None
     return period(household, start, end) if start or end else None
 
 
-def _channels(body: dict[str, Any], appliances: list[Appliance]) -> list[dict[str, Any]]:
-    """The report's rows, greatest first, with those that are not counted last."""
+def _channels(body: dict[str, Any], appliances: list[Appliance], stretch: float) -> list[dict[str, Any]]:
+    """The report's rows, greatest first, with those that are not counted last.
+
+    `stretch` turns a share of the period into one of the part that the sum is for.
+    """
     by_id = {each.pk: each for each in appliances}
-    rows = [row | {"channel": by_id[row["id"]]} for row in body["appliances"] if row["id"] in by_id]
+    rows = [
+        row | {"channel": by_id[row["id"]], "coverage": row["coverage"] * stretch}
+        for row in body["appliances"]
+        if row["id"] in by_id
+    ]
     return sorted(rows, key=lambda row: (not row["channel"].counts, -(row["energy_wh"] or 0)))
 
 

@@ -49,6 +49,7 @@ class Stream:
 
     energy_wh: Floats
     read_s: Floats
+    share_of_time: float = 1  # of the period, in which this part can occur
 
 
 class Makeup:
@@ -80,7 +81,7 @@ class Makeup:
     def energies(self, streams: dict[Part, Stream], length_s: int) -> dict[Part, Share]:
         """Shares whose cost is their energy."""
         return {
-            part: Share(each.energy_wh.sum(), 0, length_s, each.read_s.sum(), each.read_s.sum())
+            part: Share(each.energy_wh.sum(), 0, length_s * each.share_of_time, each.read_s.sum(), each.read_s.sum())
             for part, each in streams.items()
         }
 
@@ -90,7 +91,8 @@ class Makeup:
         def share(stream: Stream, prices: Floats) -> Share:
             priced = ~np.isnan(prices)
             energy_wh, read_s = stream.energy_wh[priced], stream.read_s
-            return Share(energy_wh @ prices[priced] / 1000, energy_wh.sum(), length_s, read_s.sum(), read_s @ priced)
+            cost, own_s = energy_wh @ prices[priced] / 1000, length_s * stream.share_of_time
+            return Share(cost, energy_wh.sum(), own_s, read_s.sum(), read_s @ priced)
 
         drawn_prices, export_prices = self.prices.at(self.edges)
         export_wh, lengths_s = self.home.export_wh, np.diff(self.edges)
@@ -126,9 +128,11 @@ class Makeup:
             yield Part(Cause.REST), Stream(left_wh, read_s)
             return
         yield Part(Cause.ALWAYS_ON), take(self._always_on_w(left_wh) * read_s / HOUR_S)
-        sixths = on_the_clock(self.edges[:-1] // QUARTER_S * QUARTER_S, self.prices.zone) % DAY_S // (6 * HOUR_S)
+        times = on_the_clock(self.edges[:-1] // QUARTER_S * QUARTER_S, self.prices.zone) % DAY_S // (6 * HOUR_S)
         for place, name in enumerate(TIMES_OF_DAY):
-            yield Part(Cause.REST, name), Stream(left_wh * (sixths == place), read_s)
+            own = times == place
+            share_of_time = np.diff(self.edges) @ own / (self.end - self.start)
+            yield Part(Cause.REST, name), Stream(left_wh * own, read_s * own, share_of_time)
 
     def _plugs_only(self, detail: Detail) -> Iterator[tuple[Part, Stream]]:
         """Each plug answers for its own gaps."""

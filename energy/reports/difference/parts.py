@@ -50,7 +50,8 @@ def split(before: Mapping[Part, Share], now: Mapping[Part, Share]) -> dict[Part,
     for part, then in before.items():
         later = now[part]
         if not then.priced_s:
-            changes[Part(Cause.UNPRICED if then.read_s else Cause.MISSING)] += later.cost - then.cost
+            lacked = Cause.UNPRICED if then.read_s else Cause.MISSING if then.length_s else Cause.DAYS
+            changes[Part(lacked)] += later.cost - then.cost
             continue
         if part.cause == Cause.ALERTS:  # a longer or better read period would not have had more of the same alert
             days, read, priced = np.array([later.length_s, later.read_s, later.priced_s]) / later.length_s

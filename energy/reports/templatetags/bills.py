@@ -38,11 +38,6 @@ def minus(cost: float) -> float:
     return -cost
 
 
-@register.filter
-def kilo(energy_wh: float) -> float:
-    return energy_wh / 1000
-
-
 @register.inclusion_tag("reports/difference.html")
 def difference_table(difference: dict[str, Any], currency: str | None) -> dict[str, Any]:
     """The parts with a bar each, and the change in use that went most in the direction of the whole."""

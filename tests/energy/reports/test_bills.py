@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from energy.alerts import feedback
 from energy.alerts.models import Alert
 from energy.reports.report import report, table
 from energy.reports.text import in_brief, in_full
@@ -76,8 +77,7 @@ def test_the_text_and_the_weekly_message_say_what_was_not_checked(household):
 
 def test_the_old_addresses_show_their_period_and_each_alerts_state(household, resident):
     store(household, "meter", 200 + 2000 * (np.arange(HOURS) // 48 == 17))
-    print(list(Alert.objects.values()))
-    Alert.objects.update(normal=True)
+    feedback.mark_normal(Alert.objects.all(), None)
     for query in (
         "report/?from=2026-05-04&to=2026-05-11",
         "costs/?from=2026-05-04T00:00:00+00:00&to=2026-05-11T00:00:00+00:00",

@@ -112,6 +112,12 @@ def test_missing_readings_and_unpriced_days_are_not_savings(household):
     assert parts(household) == {"missing": -60, "unpriced": 18, "days": 6}
 
 
+def test_evenings_without_readings_are_not_less_evening_use(household):
+    watts = 200 + 1000 * (CLOCK >= 18)
+    store(household, "meter", np.where(IN_MAY & (CLOCK >= 18) & (np.arange(HOURS) // 24 % 2 == 1), np.nan, watts))
+    assert parts(household, "energy_wh") == {"missing": -15 * 7200, "days": 10_800}
+
+
 def test_a_plug_that_fell_silent_or_is_new_is_not_a_change_in_use(household):
     store(household, "server", np.full(40 * 24, 1000), Role.APPLIANCE)
     store(household, "pump", np.full(31 * 24, 100), Role.APPLIANCE, start=MAY)

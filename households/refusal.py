@@ -22,6 +22,7 @@ class Question(Refusal):
 
     def __str__(self) -> str:
         if self.option == "column":
-            flags = (f"--column {shlex.quote(f'{self.column}={choice}')}" for choice in self.choices)
-            return f"{self.text} Give {' or '.join(flags)}."
+            first, *others = self.choices
+            flag = shlex.quote(f"{self.column}={first}")
+            return f"{self.text} Give --column {flag}, or in place of {first}: {', '.join(others)}."
         return f"{self.text} Give --{self.option}{' ' + '|'.join(self.choices) if self.choices else ''}."

@@ -110,6 +110,10 @@ class Case:
         return bool((curve := self.curve) and curves.rests_at_night(curve, self.evidence.utc_offset_s))
 
     @property
+    def is_zero_by_night(self) -> bool:
+        return bool((curve := self.curve) and curves.is_zero_by_night(curve, self.evidence.utc_offset_s or 0))
+
+    @property
     def is_busy_at_night(self) -> bool:
         return bool((curve := self.curve) and curves.is_busy_at_night(curve))
 
@@ -122,7 +126,7 @@ class Case:
 
     def runs_like_a_home(self, *, strictly: bool = False) -> bool:
         curve = self.curve
-        if not curve or self.evidence.of_a_hub:
+        if not curve or self.evidence.of_a_hub or (not self.meaning.unit and curve.mean_w > MOST_MEAN_W / 2):
             return False
         # A meter gives its power as means of a quarter hour or more. Anything quicker is as likely a plug.
         slow = curve.number in OF_ENERGY or curve.step_s >= 900

@@ -160,7 +160,7 @@ def _of_words(meaning: Meaning, words: Words, evidence: Evidence) -> tuple[Meani
         return replace(meaning, role=Role.APPLIANCE, device=device, flow=flow), Claim.ROLE
     if between := _between(words):
         return _of_a_path(meaning, *between), Claim.ROLE
-    meaning, own = _with_part(meaning, words, own)
+    meaning, own = _with_part(meaning, words, own, by_period=evidence.by_date or evidence.has_ends)
     role, claim = _role(words, own, evidence)
     feeds, draws = words.has("export"), words.has("import")
     if role is Role.BATTERY or claim is Claim.STORAGE:
@@ -184,12 +184,14 @@ def _is_appliance(words: Words, evidence: Evidence) -> bool:
     return words.has("plug", "circuit", "place") and not words.has("grid", "solar", "inverter", "battery", "import")
 
 
-def _with_part(meaning: Meaning, words: Words, own: Words) -> tuple[Meaning, Words]:
+def _with_part(meaning: Meaning, words: Words, own: Words, *, by_period: bool) -> tuple[Meaning, Words]:
     """With its phase or its tariff register, and the words that are left to name its device."""
     if found := _PHASE.search(str(own)) or (own.has("grid", "house") and _METERS_PHASE.search(str(own))):
         left = words_in(found.re.sub(" ", str(own)))
         return replace(meaning, part="phase", phase="123abc".index(found[1]) % 3 + 1), left
-    billed = meaning.number is not Number.POWER and (meaning.number or words.has("use", "delivered", "tariff"))
+    billed = meaning.number is not Number.POWER and (
+        meaning.number or by_period or words.has("use", "delivered", "tariff")
+    )
     metered = billed or words.has("import", "export", "grid")
     if words.has("register", "tariff") and metered and not words.has("solar", "inverter", "battery"):
         register = str(words.only("register") or words.only("tariff", "number"))

@@ -173,6 +173,15 @@ def rests_at_night(curve: Curve, utc_offset_s: int | None) -> bool:
     return utc_offset_s is None or 10 <= (noon_h + utc_offset_s / HOUR_S) % 24 <= 15.5
 
 
+def is_zero_by_night(curve: Curve, utc_offset_s: int) -> bool:
+    """Whether a curve that has some power has none in the small hours. Part of one day is enough to tell."""
+    if curve.step_s > HOUR_S:
+        return False
+    hours = np.roll(curve.by_hour_w, round(utc_offset_s / HOUR_S), axis=1)
+    night = hours[:, [23, 0, 1, 2, 3]]
+    return bool((night == 0).any() and not np.nansum(np.abs(night)) and np.nansum(np.abs(hours)))
+
+
 def is_busy_at_night(curve: Curve) -> bool:
     """Whether a curve keeps up a good share of its power through the six quietest hours of the day."""
     if curve.step_s > HOUR_S or curve.span_s < DAY_S:
@@ -204,7 +213,7 @@ def runs_like_a_home(curve: Curve, *, strictly: bool = False) -> bool:
     watts = np.abs(curve.sample_w)
     least_w, busy = (120, 0.9) if strictly else (80, 0.5)
     varies = np.ptp(watts) > (0.5 if strictly and curve.step_s <= HOUR_S else 0.1) * watts.mean()
-    return bool(least_w <= watts.mean() <= 12_000 and np.mean(watts > 0.03 * watts.mean()) >= busy and varies)
+    return bool(least_w <= watts.mean() and np.mean(watts > 0.03 * watts.mean()) >= busy and varies)
 
 
 def _usual_day(curve: Curve) -> Floats:

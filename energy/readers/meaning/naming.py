@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from energy.readers.meaning.case import Case
+from energy.readers.meaning.case import Case, having
 from energy.readers.meaning.claims import Claim, claimed
 from energy.readers.meaning.evidence import Evidence
 from energy.readers.meaning.setting import setting_of
@@ -14,8 +14,10 @@ from households.roles import Flow, Role
 def take_given_names(cases: list[Case]) -> None:
     """The name for a whole file goes to its only device, or else to what has no name."""
     read = [case for case in cases if case.is_read]
+    meters = {(case.meaning.device, case.feeds) for case in having(read, Role.GRID) if case.peak}
+    only_one = len(meters) == len({feeds for _, feeds in meters})
     for case in read:
-        if case.has(Role.GRID) and _is_generic(case.meaning.device):
+        if case.has(Role.GRID) and (_is_generic(case.meaning.device) or (only_one and _names_no_meter(case))):
             case.update(device="mains")
         elif case.has(Role.GRID) and case.meaning.device.isdigit():
             case.update(device=f"mains {case.meaning.device}")
@@ -28,6 +30,14 @@ def take_given_names(cases: list[Case]) -> None:
             case.update(part="tariff" if case.meaning.part == "tariff" else "phase")  # series of one name add up
         elif (name := case.evidence.default_name) and (one_device or case.meaning.unnamed):
             _rename(case, name)
+
+
+def _names_no_meter(case: Case) -> bool:
+    """What else a utility's title holds is a number, an address or a word that is not known."""
+    evidence = case.evidence
+    if evidence.of_a_hub or evidence.live or (evidence.stated and evidence.stated.name) or case.words.has("grid"):
+        return False
+    return case.words.has("import", "export") or setting_of(evidence).of_a_utility
 
 
 def _is_generic(device: str) -> bool:
@@ -65,11 +75,14 @@ def name_channels(cases: list[Case]) -> None:
             case.has(Role.GRID) and not (meaning.chosen or meaning.part or case.evidence.live) and _says_only_how(case)
         ):
             case.update(name=meaning.device)
+        elif meaning.register and meaning.device == "mains" and setting_of(case.evidence).of_a_utility:
+            case.update(name=f"mains {meaning.register}")
         elif case.has(Role.SOLAR) and meaning.unnamed and not (case.evidence.shown or case.evidence.known_role):
             case.update(name="solar")
         if case.has(Role.APPLIANCE):
             case.update(phase=None, register="", inverted=False)
-            if meaning.kind is Kind.MAINS or (case.evidence.by_person and guess_kind(meaning.name) is Kind.MAINS):
+            decided = case.evidence.by_person or not case.evidence.stated_role
+            if meaning.kind is Kind.MAINS or (decided and guess_kind(meaning.name) is Kind.MAINS):
                 case.update(kind=Kind.OTHER)
         else:
             case.update(kind=Kind.MAINS if case.has(Role.GRID) else None, unnamed=False)
@@ -89,6 +102,7 @@ def _says_only_how(case: Case) -> bool:
     """A title such as "Import" or "Usage" is no name for a meter."""
     stated = case.evidence.stated
     told = case.words.has("import", "export", "net", "generation", "solar") or case.meaning.unnamed
+    told = told or (case.meaning.device == "mains" and _names_no_meter(case))
     return bool(told and case.meaning.device and not (stated and stated.name) and not case.evidence.known_role)
 
 

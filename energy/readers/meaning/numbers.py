@@ -3,7 +3,7 @@
 import numpy as np
 
 from energy.readers.meaning.case import MOST_MEAN_W, Case
-from energy.readers.meaning.claims import Claim
+from energy.readers.meaning.claims import Claim, names_appliance
 from energy.readers.meaning.curves import DAY_S, FEWEST_ROWS, HOUR_S, runs_like_a_home
 from energy.readers.meaning.evidence import OF_ENERGY
 from energy.readers.meaning.setting import setting_of
@@ -167,7 +167,8 @@ def _settle_billed(billed: list[Case], bare: list[Case]) -> None:
     elif mean <= 15 and all(case.peak <= 50 for case in bare if case.meaning.number is None):
         # Kilowatts would give another total, unless the step is an hour, and inverters give those as often.
         only_energy = step_s == HOUR_S or all(case.has(Role.GRID) for case in billed)
-        if not ((worded or of_a_utility) and only_energy and len(first.known) >= 12 and 20 <= as_kwh_w <= 15_000):
+        likely = of_a_utility or (worded and len(first.known) >= 12)
+        if not (likely and only_energy and 20 <= as_kwh_w <= 15_000):
             return
         unit = "kWh"
     else:
@@ -224,7 +225,14 @@ def _too_little_for_watts(case: Case) -> bool:
         return True
     # In another language, perhaps, a meter's kilowatt-hours.
     curve = case.curve
-    return bool(case.words.unknown and case.may_be_billed and curve and runs_like_a_home(curve, strictly=True))
+    if (
+        not (curve and case.may_be_billed)
+        or names_appliance(case.words)
+        or not (case.words.unknown or case.meaning.unnamed)
+    ):
+        return False
+    like_a_meter = curve.mean_w <= MOST_MEAN_W / 2 and runs_like_a_home(curve, strictly=True)
+    return like_a_meter or case.evidence.has_ends or (case.rests_at_night and not case.words.has("place", "plug"))
 
 
 def _kind(case: Case) -> Kind:

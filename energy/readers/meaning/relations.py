@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 
 from energy.readers.meaning import curves
-from energy.readers.meaning.case import SAME_AS_ANOTHER, Case, claiming, curves_of, gives_way, having, imports
+from energy.readers.meaning.case import SAME_AS_ANOTHER, Case, alike, claiming, curves_of, gives_way, having, imports
 from energy.readers.meaning.claims import Claim, names_appliance
 from energy.readers.meaning.evidence import OF_ENERGY
 from energy.readers.meaning.setting import setting_of
@@ -113,6 +113,18 @@ def judge_unknown_titles(cases: list[Case]) -> None:
     for case in unknown:
         if case.is_sunny:
             case.claim = Claim.GENERATION
+    used = [case for case in claiming(unknown, Claim.UNKNOWN) if case.words.has("use") and not case.words.has("solar")]
+    # "Usage" among unknown words is still the home's, where the table has nothing else that it could be.
+    alone = len(used) == len(unknown) and all(
+        case.meaning.number in OF_ENERGY and not case.evidence.shown for case in used
+    )
+    if (
+        len({case.meaning.device for case in used}) == 1
+        and (billed or alone)
+        and not (evidence.live or evidence.of_a_hub or listed)
+    ):
+        for case in used:
+            case.claim = Claim.USE
     sunny, unknown = claiming(unknown, Claim.GENERATION), claiming(unknown, Claim.UNKNOWN)
     metered = bool(imports(cases) or claiming(cases, Claim.WHOLE, Claim.USE, Claim.DELIVERED))
     if evidence.live:
@@ -149,11 +161,29 @@ def _judge_suspects(suspects: list[Case], cases: list[Case], *, billed: bool, me
         if billed or yields or having(cases, Role.GRID) or suspects[0].runs_like_a_home(strictly=True):
             suspects[0].claim = Claim.USE
     elif billed:
-        _ask([case for case in suspects if case.peak])
+        _ask([case for case in suspects if case.peak and (case.meaning.unit or not metered)])
     elif not metered or any(case.evidence.by_person for case in cases):
         large = [case for case in suspects if (curve := case.curve) and np.abs(curve.sample_w).mean() >= 80]
         if metered or generation or any(case.runs_like_a_home(strictly=True) for case in large):
             _ask(large)
+
+
+def judge_beside_a_two_way_meter(cases: list[Case]) -> None:
+    """A nameless series beside import and export is the generation or the home's use, and never below its part."""
+    drawn, exported = having(cases, Role.GRID, Flow.DRAWS), having(cases, Role.GRID, Flow.FEEDS)
+    open_ = [case for case in claiming(cases, Claim.UNNAMED, Claim.UNKNOWN) if case.meaning.unit and case.peak]
+    if len(open_) != 1 or len(drawn) != 1 or len(exported) != 1 or having(cases, Role.APPLIANCE):
+        return
+    (case,), found = open_, curves_of(open_ + drawn + exported)
+    if len(found) < 3 or case.evidence.of_a_hub or case.goes_both_ways or alike(open_, drawn) or not exported[0].peak:
+        return
+    own, *parts = np.abs(curves.known_together(found)).T
+    roles = [role for role, part in zip((Role.HOME, Role.SOLAR), parts, strict=True) if (own >= 0.95 * part).all()]
+    roles = [role for role in roles if not having(cases, role)]
+    if len(roles) == 1 and len(own) >= curves.FEWEST_ROWS:
+        case.settle(roles[0])
+    elif roles:
+        _ask(open_)
 
 
 def _ask(cases: list[Case]) -> None:

@@ -1,5 +1,6 @@
 """Chooses among series that measure the same thing, so that each watt is counted once, and finds their signs."""
 
+import re
 from collections import defaultdict
 from itertools import product
 
@@ -148,9 +149,8 @@ def _is_separate(reading: Reading, kept: Reading) -> bool:
     if not ratio or own.has(Role.APPLIANCE) or (other.evidence.by_person and not by_person):
         return False
     first, second = (words_in(case.meaning.device) for case in (own, other))
-    numbered = (
-        first.only("number") and second.only("number") and str(first.only("number")) != str(second.only("number"))
-    )
+    numbers = {str(words.only("number")) for words in (first, second)}
+    numbered = len(numbers) == 2 and all(re.fullmatch(r"[\d ]+|[a-d]", number) for number in numbers)
     if numbered and str(first.without("number")) == str(second.without("number")):
         return True
     places = str(first.only("place", "side")), str(second.only("place", "side"))

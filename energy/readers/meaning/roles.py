@@ -4,7 +4,13 @@ from energy.readers.meaning import curves
 from energy.readers.meaning.case import Case, alike, claiming, curves_of, gives_way, having, imports
 from energy.readers.meaning.claims import Claim
 from energy.readers.meaning.evidence import OF_ENERGY
-from energy.readers.meaning.relations import find_balance, find_circuits, find_sums, judge_unknown_titles
+from energy.readers.meaning.relations import (
+    find_balance,
+    find_circuits,
+    find_sums,
+    judge_beside_a_two_way_meter,
+    judge_unknown_titles,
+)
 from energy.readers.meaning.setting import setting_of
 from energy.readers.meaning.strays import UNEXPLAINED
 from energy.readers.options import ROLES, Number
@@ -14,6 +20,14 @@ _NAMELESS = (Claim.USE, Claim.UNNAMED, Claim.DELIVERED)
 
 
 def settle_roles(cases: list[Case]) -> None:
+    """An empty column says nothing of the others, unless it is a meter's export or one of its parts."""
+    filled = any(len(case.known) for case in cases if case.is_read)
+    empty = [case for case in cases if filled and not (len(case.known) or case.meaning.part or case.feeds)]
+    _settle([case for case in cases if case not in empty])
+    _settle(empty)
+
+
+def _settle(cases: list[Case]) -> None:
     for step in (
         _as_before,
         _own_feeding,
@@ -27,6 +41,7 @@ def settle_roles(cases: list[Case]) -> None:
         _delivered,
         _generation,
         _use,
+        judge_beside_a_two_way_meter,
         _the_rest,
         find_circuits,
     ):
@@ -193,7 +208,11 @@ def _use(cases: list[Case]) -> None:
             _beside_the_meter(case, drawn)
         elif supplied:
             two_way = (case.known < 0).any() and (case.known > 0).any()
-            is_the_meter = two_way or case.words.has("meter") or (exported and gives_way([case], exported[0]))
+            is_the_meter = (
+                two_way
+                or (case.words.has("meter") and not case.words.has("use"))
+                or (exported and gives_way([case], exported[0]))
+            )
             case.settle(*((Role.GRID, flow) if is_the_meter and not drawn else (Role.HOME, None)))
         elif whole or exported or case.meaning.phase:
             case.settle(Role.GRID, flow)
@@ -243,15 +262,20 @@ def _settle_nameless(nameless: list[Case]) -> None:
     first = max(nameless, key=lambda case: (case.claim is Claim.USE, case.meaning.number in OF_ENERGY))
     setting = setting_of(first.evidence)
     billed = setting.of_a_utility or setting.of_a_meter
-    billed = billed or (
-        first.claim is Claim.USE and first.evidence.has_ends and first.meaning.number is not Number.POWER
-    )
+    # A plug's log does not give each row an end.
+    worded = first.claim is Claim.USE or first.meaning.unit in ("kW", "kWh")
+    billed = billed or (first.evidence.has_ends and worded and (first.step_s >= 900 or len(first.known) == 1))
     flow = Flow.BOTH if (first.known < 0).any() or first.meaning.number is Number.POWER else Flow.DRAWS
     if billed and first.rests_at_night and (setting.called_export or first.is_sunny):
         role, flow = Role.GRID, Flow.FEEDS
     elif first.claim is Claim.UNNAMED and first.is_sunny:
         role, flow = Role.SOLAR, Flow.BOTH
-    elif billed or first.runs_like_a_home():
+    elif billed and first.is_zero_by_night:
+        text = f"{first.meaning.title} is zero all night. What does it measure?"
+        for case in nameless:
+            case.ask_role(text, "import", "export", "solar")
+        return
+    elif billed or first.runs_like_a_home(strictly=first.words.unknown):
         role = Role.GRID
     else:
         return

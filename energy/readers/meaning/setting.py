@@ -7,8 +7,9 @@ from functools import lru_cache
 from energy.readers.meaning.claims import names_appliance, names_fuel
 from energy.readers.meaning.evidence import Evidence
 from energy.readers.meaning.units import less_unit
-from energy.readers.meaning.words import Words, words_in
+from energy.readers.meaning.words import QUANTITY, Words, words_in
 
+_METER_NUMBER = re.compile(r"\d{18}")  # as long as an EAN
 _SUBJECTS = ("solar", "generation", "inverter", "export", "import", "use", "battery")
 
 
@@ -35,12 +36,14 @@ def _setting(file_name: str, preamble: tuple[str, ...], beside: tuple[str, ...],
     plain = Words(tuple(term for words in facts if not words.unknown for term in words.terms))
     titles = [words_in(less_unit(title)[0]) for title in beside]
     said = Words(in_name.terms + plain.terms)
-    billed = any(words.has("meter_id", "billing") for words in (*facts, *titles))
+    billed = any(words.has("meter_id", "billing") for words in (in_name, *facts, *titles))
+    billed = billed or any(map(_METER_NUMBER.search, (file_name, *preamble, *beside)))
     with_gas = any(words.has("gas") and names_fuel(words) for words in titles) and not any(map(names_appliance, titles))
     fuel = "name" if names_fuel(in_name) else "heading" if names_fuel(plain.only("gas", "water", "electricity")) else ""
     return Setting(
         of_a_utility=of_a_utility or billed or with_gas,
-        of_a_meter=said.has("grid", "import"),
+        of_a_meter=said.has("grid", "import")
+        or (in_name.has("house", "total") and not in_name.without("house", *QUANTITY)),
         of_an_inverter=said.has("solar", "inverter") or any(words.has("inverter_part") for words in titles),
         of_an_appliance=names_appliance(in_name) or (in_name.has("plug", "circuit", "place") and not said.has("solar")),
         of_fuel=fuel,

@@ -25,6 +25,8 @@ def ignore_strays(cases: list[Case]) -> None:
     for case in (case for case in read if not (case.evidence.stated_role or case.evidence.wanted)):
         if str(case.words) == "demand" and with_energy:
             case.ignore("it is a peak, not a reading")  # as on a bill
+        elif _is_an_unused_counter(case) and any(each.peak for each in read):
+            case.ignore("it is a counter that stands at zero")
         elif case.meaning.unit or case.evidence.given_name:
             continue
         elif case.words.is_one("amperes") and with_volts:
@@ -61,9 +63,14 @@ def _ignore_bare_numbers(read: list[Case]) -> None:
     steady = [case for case in bare if _is_steady(case)]
     for case in steady if others or len(steady) < len(bare) else []:
         case.ignore("it never changes, or is only on or off")
-    named = any(case.claim is not Claim.UNKNOWN and not case.has(Role.APPLIANCE) for case in read if case.is_read)
+    named = any(case.claim is not Claim.UNKNOWN and case.peak for case in read if case.is_read)
     for case in bare:
-        if named and case.is_read and case.claim is Claim.UNKNOWN and case.meaning.number is None:
+        if (
+            named
+            and case.is_read
+            and case.claim is Claim.UNKNOWN
+            and not (case.meaning.number or case.words.has("use"))
+        ):
             case.ignore(UNEXPLAINED)
 
 
@@ -75,6 +82,11 @@ def _is_a_devices_own(case: Case) -> bool:
     if not meaning.unit:
         return case.may_be_billed and case.peak <= 50 and case.words.has("use", "import", "export", "delivered")
     return meaning.unnamed or meaning.number is not Number.POWER or setting_of(case.evidence).of_an_inverter
+
+
+def _is_an_unused_counter(case: Case) -> bool:
+    counts = case.words.has("counter", "total") and case.meaning.number in OF_ENERGY
+    return counts and len(case.known) > 0 and not (case.peak or case.meaning.part or case.has(Role.APPLIANCE))
 
 
 def _is_steady(case: Case) -> bool:

@@ -45,5 +45,7 @@ def less_unit(title: str) -> tuple[str, str | None]:
             rf"(?<![^ _(])(?:{pattern})(?:[ _.,:]|(?=[(/]))" if unit != "W" else "",
         ]
         if found := re.search("|".join(filter(None, places)), title, re.I):
-            return " ".join(f"{title[: found.start()]} {title[found.end() :]}".split()).strip("_ -"), unit
+            rest = " ".join(f"{title[: found.start()]} {title[found.end() :]}".split()).strip("_ -")
+            again = re.sub(rf" ?{places[0]}", "", rest, flags=re.I)  # as in "TotWh [Wh]"
+            return again, unit
     return title, None

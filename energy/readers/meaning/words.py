@@ -14,6 +14,8 @@ from importlib.resources import files
 QUANTITY = ("power", "energy", "counter", "use", "electricity", "total", "period", "mean", "filler", "delivered")
 LONGEST_TEXT = 300
 _LONGEST_PHRASE = 5
+_SHORTEST_JOINED = 6  # a phrase this long is also known without its spaces
+_UMLAUT_E = re.compile(r"(?<=\w[aou])e")
 _TOKEN = re.compile(r"\d+|[^\W\d_]+")
 _CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _LETTERS = str.maketrans({"ø": "o", "æ": "a", "ł": "l", "đ": "d", "ı": "i"})
@@ -65,7 +67,7 @@ class Words:
 @dataclass(frozen=True)
 class _Vocabulary:
     codes: list[tuple[re.Pattern[str], str]]
-    phrases: dict[tuple[str, ...], frozenset[str]]
+    phrases: dict[str, frozenset[str]]
     stems: list[tuple[re.Pattern[str], str]]
 
 
@@ -77,7 +79,7 @@ def words_in(text: str) -> Words:
     text = _CAMEL.sub(" ", unicodedata.normalize("NFKC", text)).casefold()
     found = list(_TOKEN.finditer(text))
     spelt = [each[0] if text[: each.start()][-1:].isalnum() else f" {each[0]}" for each in found]
-    return Words(tuple(_terms(spelt, [_folded(each[0]) for each in found])))
+    return Words(tuple(_terms(spelt, [_bare(each[0]) for each in found])))
 
 
 def less_quantity(name: str) -> str:
@@ -91,39 +93,51 @@ def less_quantity(name: str) -> str:
 
 
 def _terms(spelt: list[str], tokens: list[str]) -> Iterator[Term]:
-    phrases, at = _vocabulary().phrases, 0
+    at = 0
     while at < len(tokens):
         ends = range(min(at + _LONGEST_PHRASE, len(tokens)), at, -1)
-        end = next((end for end in ends if tuple(tokens[at:end]) in phrases), None)
+        end = next((end for end in ends if _concepts(*tokens[at:end])), None)
         if end:
-            yield Term("".join(spelt[at:end]), phrases[tuple(tokens[at:end])])
+            yield Term("".join(spelt[at:end]), _concepts(*tokens[at:end]))
         elif tokens[at].isdigit() or len(tokens[at]) == 1:
             yield Term(spelt[at], frozenset({"number"}))
         elif parts := _parts(tokens[at]):
-            yield from (Term(f" {part}", phrases[(part,)]) for part in parts)
+            yield from (Term(f" {part}" if parts[1:] else spelt[at], _concepts(part)) for part in parts)
         else:
-            yield Term(spelt[at], frozenset(concept for stem, concept in _vocabulary().stems if stem.match(tokens[at])))
+            yield Term(
+                spelt[at], frozenset(concept for stem, concept in _vocabulary().stems if stem.match(_key(tokens[at])))
+            )
         at = end or at + 1
+
+
+def _concepts(*words: str) -> frozenset[str]:
+    return _vocabulary().phrases.get(_key(*words), frozenset())
 
 
 @lru_cache(maxsize=4096)
 def _parts(word: str) -> tuple[str, ...]:
     """The known words that a compound is wholly made of, if it is."""
-    phrases = _vocabulary().phrases
-    if (word,) in phrases and len(word) > 2:
+    if len(word) > 2 and _concepts(word):
         return (word,)
+    if len(word) > 5 and word.endswith("s") and _concepts(word[:-1]):
+        return (word[:-1],)
     for cut in range(min(len(word) - 3, 30), 1, -1):
-        if (word[:cut],) in phrases and (cut > 2 or word[:cut] in ("pv", "el")):
+        if (cut > 2 or word[:cut] in ("pv", "el")) and _concepts(word[:cut]):
             for joint in _JOINTS:
                 if word.startswith(joint, cut) and (rest := _parts(word[cut + len(joint) :])):
                     return (word[:cut], *rest)
     return ()
 
 
-def _folded(word: str) -> str:
-    """Without accents, and the same whether an umlaut is written ä or ae."""
-    bare = "".join(each for each in unicodedata.normalize("NFKD", word) if not unicodedata.combining(each))
-    return re.sub(r"(?<=.[aou])e", "", bare.translate(_LETTERS))
+def _bare(word: str) -> str:
+    return "".join(each for each in unicodedata.normalize("NFKD", word) if not unicodedata.combining(each)).translate(
+        _LETTERS
+    )
+
+
+def _key(*words: str) -> str:
+    """The same whether an umlaut is written ä or ae."""
+    return _UMLAUT_E.sub("", " ".join(words))
 
 
 @cache
@@ -133,8 +147,11 @@ def _vocabulary() -> _Vocabulary:
     for concept, listed in data["concepts"].items():
         for phrase in (each.strip().casefold() for each in listed.split(",")):
             if "*" in phrase:
-                stems.append((re.compile(translate(_folded(phrase))), concept))
+                stems.append((re.compile(translate(_key(_bare(phrase)))), concept))
             else:
-                phrases[tuple(map(_folded, _TOKEN.findall(phrase)))].add(concept)
+                words = _TOKEN.findall(_bare(phrase))
+                phrases[_key(*words)].add(concept)
+                if len(joined := "".join(words)) >= _SHORTEST_JOINED:
+                    phrases[_key(joined)].add(concept)
     codes = [(re.compile(pattern), meaning) for pattern, meaning in data["codes"].items()]
     return _Vocabulary(codes, {phrase: frozenset(concepts) for phrase, concepts in phrases.items()}, stems)

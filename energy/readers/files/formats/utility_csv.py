@@ -10,7 +10,7 @@ from energy.readers.files.formats import any_table
 from energy.readers.files.layout import Layout
 from energy.readers.files.table import Table
 
-_OF_A_UTILITY = re.compile(r"account number|meter (serial )?number|esiid|mprn|mpan|cups|ean( code)?")
+_OF_A_UTILITY = re.compile(r"account number|meter (serial )?number|esiid|mprn|mpan|nmi|cups|ean( code)?")
 _SERVICE = re.compile(r"(^| )(electric|gas)( usage| billing| electric|$)", re.I)
 _SCE = "energy consumption time period start"  # it states no unit
 
@@ -25,6 +25,6 @@ def layout(table: Table) -> Layout | None:
     return replace(
         any_table.layout(table, "kWh" if american else None),
         format="Utility CSV",
-        day_order="mdy" if american else "dmy" if {"mprn", "cups", "ean code"} & set(names) else None,
+        day_order="mdy" if american else "dmy" if {"mprn", "nmi", "cups", "ean code"} & set(names) else None,
         whole_house=True,
     )

@@ -88,6 +88,10 @@ ONE_METER = {
     },
     "power beside energy": {"Energy (kWh)": USED, "Power (kW)": PLAIN.load * NOISE / 500},
     "an unknown word": {"Qqa (kWh)": USED, "Qqb": 20 * NOISE},
+    "usage among unknown words": {"Qqa usage qqb (kWh)": USED, "Avg/Day (kWh)": NOISE},
+    "a meter's number as the title": {"qqa_735999000000000017": USED},
+    "an unused counter": {"NMI": "3120", "RegisterCode": "7#E1", "Qqa": USED, "RegisterReadValue": ZERO},
+    "an empty column": {"Zähler": "", "Verbrauch (kWh)": USED},
     "no unit or name": {"value": USED},
 }
 
@@ -131,6 +135,19 @@ def test_the_numbers_tell_the_flows_in_any_language():
     assert totals(imported(SUNNY.table({"Qqa": SUNNY.solar}))) == SUNNY.truth("solar")
 
 
+def test_a_nameless_series_beside_import_and_export_is_the_one_that_it_can_be():
+    both = {"Import (kWh)": DRAWN, "Export (kWh)": EXPORTED}
+    assert totals(imported(SUNNY.table(both | {"Energy (kWh)": SOLAR}))) == SUNNY.truth(*BOTH_WAYS, "solar")
+    assert totals(imported(SUNNY.table(both | {"Energy (kWh)": LOAD}))) == SUNNY.truth(*BOTH_WAYS, "home")
+    with pytest.raises(Question, match="--column"):
+        imported(SUNNY.table(both | {"Energy (kWh)": SOLAR}, daily=True))
+
+
+def test_a_utilitys_series_that_is_zero_all_night_is_not_taken_for_use():
+    with pytest.raises(Question, match="zero all night"):
+        imported(PLAIN.table({"EAN": "8712", "Verbrauch (kWh)": (NOISE > 0.9) * PLAIN.day * (PLAIN.hour < 16) * USED}))
+
+
 def test_production_is_export_where_consumption_gives_way_to_it():
     assert totals(imported(SUNNY.table({"Consumed kWh": DRAWN, "Produced kWh": EXPORTED}))) == SUNNY.truth(*BOTH_WAYS)
     assert totals(imported(SUNNY.table({"Consumed kWh": LOAD, "Produced kWh": SOLAR}))) == SUNNY.truth("home", "solar")
@@ -138,7 +155,7 @@ def test_production_is_export_where_consumption_gives_way_to_it():
 
 def test_where_the_totals_could_be_either_the_question_names_the_column_and_its_answer_settles_it():
     content = SUNNY.table({"Consumed kWh": DRAWN, "Produced kWh": EXPORTED}, daily=True)
-    with pytest.raises(Question, match="--column 'Produced kWh=solar' or --column 'Produced kWh=export'"):
+    with pytest.raises(Question, match="--column 'Produced kWh=solar', or in place of solar: export"):
         imported(content)
     assert totals(imported(content, columns={"Produced kWh": {"role": "export"}})) == SUNNY.truth(*BOTH_WAYS)
     assert set(totals(imported(content, columns={"Produced kWh": {"role": "solar"}}))) == {"home", "solar"}

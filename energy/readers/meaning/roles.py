@@ -100,7 +100,9 @@ def _by_setting(cases: list[Case]) -> None:
     for case in nameless:
         used = case.claim is Claim.USE or bool({"use", "import"} & subjects)
         if alone and setting.of_fuel and not case.words.has("electricity"):
-            case.ignore(f"going by the file's {setting.of_fuel}, it is a download of gas or water")
+            case.ignore(
+                f"going by the file's {setting.of_fuel}, it is a download of gas or water; if not, give it a role"
+            )
         elif alone and setting.of_an_appliance and not setting.of_a_utility:
             case.settle(Role.APPLIANCE)
         elif "export" in subjects and not {"use", "import"} & subjects:
@@ -166,10 +168,13 @@ def _generation(cases: list[Case]) -> None:
     """A utility sees only the generation that was exported, and calls that production or solar."""
     uses = claiming(cases, Claim.USE, Claim.WHOLE)
     exported, drawn = having(cases, Role.GRID, Flow.FEEDS), having(cases, Role.GRID, Flow.DRAWS)
-    named = [case for case in having(cases, Role.SOLAR) if not case.evidence.stated_role]
+    named = [case for case in having(cases, Role.SOLAR) if not (case.evidence.stated_role or case.evidence.known_role)]
     for case in named if len(named) == 1 and not exported and not drawn else []:
-        if not imports(cases) and gives_way(uses, case):
+        yields = gives_way(uses, case) if uses and not imports(cases) else False
+        if yields:
             case.settle(Role.GRID, Flow.FEEDS, device="")
+        elif yields is None and case.peak and setting_of(case.evidence).of_a_utility:
+            _ask_if_exported(case)
     for case in claiming(cases, Claim.GENERATION):
         setting = setting_of(case.evidence)
         billed = setting.of_a_utility or case.meaning.register or any(each.meaning.register for each in drawn)
@@ -183,13 +188,17 @@ def _generation(cases: list[Case]) -> None:
         ):
             case.settle(Role.GRID, Flow.FEEDS, device=case.meaning.device * case.words.unknown)
         elif case.evidence.live and case.words.has("meter"):
-            case.ask_role(f"Is {case.meaning.title} all that was generated, or what was exported?", "solar", "export")
+            _ask_if_exported(case)
         elif not uses or imports(cases) or setting.of_an_inverter or (yields is False and case.rests_at_night):
             case.settle(Role.SOLAR)
         elif not case.peak:
             case.ignore("nothing was exported")
         else:
-            case.ask_role(f"Is {case.meaning.title} all that was generated, or what was exported?", "solar", "export")
+            _ask_if_exported(case)
+
+
+def _ask_if_exported(case: Case) -> None:
+    case.ask_role(f"Is {case.meaning.title} all that was generated, or what was exported?", "solar", "export")
 
 
 def _use(cases: list[Case]) -> None:

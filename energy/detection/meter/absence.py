@@ -7,8 +7,7 @@ import numpy as np
 from energy.detection.episodes import Episode
 from energy.detection.meter.excess import Cause, episode, lasted
 from energy.detection.meter.load import HOUR_S, QUARTER_S, QUARTERS, Load
-from energy.detection.meter.long_loads import HABIT_DAYS
-from energy.detection.meter.usual import FEWEST_DAYS, Usual
+from energy.detection.meter.usual import FEWEST_DAYS, HABIT_DAYS, Usual
 from energy.detection.meter.windows import before, mean, quantile, trailing_least
 from energy.series.spans import Spans
 
@@ -17,6 +16,7 @@ _MARGIN_W = 100  # a fridge and a freezer that happen to run together
 _MARGIN_SHARE = 0.5
 _QUIET_SHARE = 0.33  # of a usual day's changes from hour to hour
 _LONE_QUIET_SHARE = 0.2
+_LIVED_IN_W = 20  # where a usual day changes by less, people do not show in the readings
 _FEWEST_CHANGES = 5
 _LARGEST_CHANGE_W = 500  # so that a water heater or a car on a timer does not outweigh the people
 
@@ -59,7 +59,8 @@ def empty_looking(load: Load) -> Spans:
     seen = np.count_nonzero(~np.isnan(changes_w), axis=1)
     judged = (seen >= _FEWEST_CHANGES) & (np.isnan(table_w).sum(axis=1) <= 4) & (table_w > 0).any(axis=1)
     change_w = np.where(judged, mean(changes_w), np.nan)
-    share = change_w / np.maximum(quantile(before(change_w, HABIT_DAYS), 0.6, FEWEST_DAYS), 1)
+    usual_w = quantile(before(change_w, HABIT_DAYS), 0.6, FEWEST_DAYS)
+    share = change_w / np.where(usual_w >= _LIVED_IN_W, usual_w, np.nan)
     quiet = share < _QUIET_SHARE
     beside = np.convolve(quiet, [1, 0, 1])[1:-1]
     # One day on its own must be quieter still, and not hidden by the sun.

@@ -7,14 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from energy.detection.episodes import Episode
+from energy.detection.meter.absence import empty_looking
 from energy.detection.meter.excess import Cause, episode, lasted
 from energy.detection.meter.load import HOUR_S, QUARTERS
-from energy.detection.meter.usual import LOW_SHARE, Usual
+from energy.detection.meter.usual import HABIT_DAYS, LOW_SHARE, Usual
 from energy.detection.meter.windows import Watts, before, onwards, quantile
+from energy.series.spans import Spans
 
 LONG_HOURS = 14  # longer than a night's charging or storage heating, and than a day's cooking and washing
 LONGEST_DAYS = 56  # then it is the home's new level
-HABIT_DAYS = 56
 LARGE_W = 500
 
 _WITHIN_HOURS = 36  # in which that many must be seen, where sun or gaps hide some
@@ -37,7 +38,7 @@ class _Rise:
 
 
 def long_loads(usual: Usual) -> Iterator[Episode]:
-    free_from = 0
+    free_from, empty = 0, empty_looking(usual.load)
     for rise in _rises(usual):
         if rise.first < free_from:
             continue
@@ -49,7 +50,7 @@ def long_loads(usual: Usual) -> Iterator[Episode]:
         if not extra.is_long(first, after):
             continue
         free_from = after
-        if not _is_weekly(usual, rise, first):
+        if not _is_weekly(usual, rise, first, empty):
             due = usual.load.start + rise.after * HOUR_S
             quarters, extra_w = extra.quarters(first, after), extra.mean_w(first, after)
             yield episode(usual.load, "unusual", Cause.STAYED_ON, quarters, due, extra_w)
@@ -81,11 +82,11 @@ def _needed_w(usual: Usual, offset_w: Watts) -> Watts:
     return np.maximum(np.fmin(_MARGIN_W + _HEADROOM * habit_w.clip(0), highest_w), least * usual.mean_w)
 
 
-def _is_weekly(usual: Usual, rise: _Rise, first: int) -> bool:
-    """Whether the same hours of the week were about as high in half of the last four weeks."""
-    earlier = first + np.arange(LONG_HOURS) - _WEEK_HOURS * np.arange(1, 5)[:, None]
-    earlier = earlier[earlier[:, 0] >= 0]
+def _is_weekly(usual: Usual, rise: _Rise, first: int, empty: Spans) -> bool:
+    """Whether the same hours of the week were about as high in half of the last four weeks with people at home."""
     load = usual.load
+    earlier = first + np.arange(LONG_HOURS) - _WEEK_HOURS * np.arange(1, 11)[:, None]
+    earlier = earlier[(earlier[:, 0] >= 0) & ~empty.contain(load.start + HOUR_S * earlier[:, 0])][:4]
     low_w = usual.low_w[load.day[rise.first]] + rise.offset_w
     levels_w = quantile(load.hourly_w[earlier] - low_w[load.clock[earlier] % 24], 0.25)
     return bool(len(earlier) and (levels_w > 0.75 * rise.level_w).mean() >= 0.5)

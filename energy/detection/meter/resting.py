@@ -6,19 +6,19 @@ from numpy.typing import NDArray
 from energy.detection.meter.load import QUARTERS, Load
 from energy.detection.meter.windows import Watts, quantile
 
-_QUIET_SHARE = 0.1  # unlike the least hour, a share does not rise when solar leaves fewer hours to choose from
+QUIET_SHARE = 0.1  # unlike the least hour, a share does not rise when solar leaves fewer hours to choose from
 _FEWEST_HOURS = 18  # of a day with readings; with fewer, its quiet ones may be missing
 
 
 def resting_w(load: Load) -> Watts:
     """For each local day, the power that nine of its hours in ten exceed. NaN where too few were seen."""
-    return level_w(load.by_day(load.hourly_w), load.sunlit)
+    return level_w(load.by_day(load.hourly_w), load.sunlit, QUIET_SHARE)
 
 
-def level_w(table_w: Watts, sunlit: NDArray[np.bool_]) -> Watts:
-    """The same for any rows of 24 hours."""
+def level_w(table_w: Watts, sunlit: NDArray[np.bool_], share: float) -> Watts:
+    """For each row of 24 hours, a quantile of those that are not sunlit."""
     seen = np.count_nonzero(~np.isnan(table_w), axis=1) >= _FEWEST_HOURS
-    return np.where(seen, quantile(np.where(sunlit, np.nan, table_w), _QUIET_SHARE, fewest=2), np.nan)
+    return np.where(seen, quantile(np.where(sunlit, np.nan, table_w), share, fewest=2), np.nan)
 
 
 def always_on_w(load: Load, start: int) -> float | None:

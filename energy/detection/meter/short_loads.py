@@ -8,8 +8,8 @@ import numpy as np
 from energy.detection.episodes import Episode
 from energy.detection.meter.excess import Cause, episode, lasted
 from energy.detection.meter.load import QUARTERS
-from energy.detection.meter.long_loads import HABIT_DAYS, LONGEST_DAYS
-from energy.detection.meter.usual import FEWEST_DAYS, RECENT_DAYS, Usual
+from energy.detection.meter.long_loads import LONGEST_DAYS
+from energy.detection.meter.usual import FEWEST_DAYS, HABIT_DAYS, RECENT_DAYS, Usual
 from energy.detection.meter.windows import Watts, before, quantile, trailing_least
 from energy.series.spans import Spans
 
@@ -25,8 +25,8 @@ class Rule:
 
 # The lowest of fast readings tells a steady load from cooking and washing, which means cannot.
 STEADY = Rule(10, 750, 1.1, FEWEST_DAYS, range(24))
-# One that begins late in the evening or at night is taken for a car or a storage heater.
-AVERAGED = Rule(16, 1000, 1.5, RECENT_DAYS, range(5, 20))
+# One that begins in the evening or at night is taken for a car or a storage heater.
+AVERAGED = Rule(16, 1000, 1.5, RECENT_DAYS, range(6, 17))
 
 _BEFORE_QUARTERS = 3 * QUARTERS
 _FRESH_DAYS = 3

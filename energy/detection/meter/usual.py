@@ -10,6 +10,7 @@ from energy.detection.meter.windows import Watts, before, mean, quantile
 from energy.series.spans import Spans
 
 RECENT_DAYS = 28
+HABIT_DAYS = 56
 FEWEST_DAYS = 7
 LOW_SHARE = 0.2
 

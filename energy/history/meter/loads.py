@@ -16,7 +16,7 @@ from households.models import Appliance
 from households.roles import Role
 
 SUPPLIES = Role.GRID, Role.HOME, Role.SOLAR, Role.BATTERY
-COARSEST_S = HOUR_S  # readings further apart cannot show when a load came on
+COARSEST_S = HOUR_S + 60  # readings further apart cannot show when a load came on
 FAST_S = 75  # a minute, for a meter that does not keep time
 
 

@@ -69,8 +69,16 @@ def test_habits_and_weather_are_not_unusual(habit, seed):
     assert found(home(120, seed) + HABITS[habit](seed), kinds=["unusual"]) == []
 
 
-def test_coming_home_from_a_long_absence_is_not_unusual():
-    assert found(home(120, away=range(30, 80))) == []
+@pytest.mark.parametrize("days", [3, 10, 30])
+def test_turning_the_heating_back_on_after_an_absence_is_not_unusual(days):
+    away = range(40, 40 + days)
+    assert found(home(100, away=away) + 1500 * ~np.isin(range(100), away)[:, None]) == []
+
+
+def test_power_returning_after_a_cut_is_not_unusual():
+    watts = home(60) + 1500
+    watts[40:42] = 0
+    assert found(watts) == []
 
 
 def fast(watts, steady_w):
@@ -116,6 +124,12 @@ def test_a_step_in_the_always_on_load_is_dated_and_found_within_a_month(solar):
     assert extra_w(only) == pytest.approx(40, abs=8)
 
 
+def test_plugging_things_in_again_after_a_holiday_is_no_drift():
+    watts = home(120, away=range(40, 61))
+    watts[40:61] -= 50
+    assert found(watts) == []
+
+
 def test_a_slow_creep_is_found():
     first, *_ = found(home(300) + np.interp(range(300), [60, 300], [0, 70])[:, None])
     assert (first.kind, first.cause) == ("drift", "creep")
@@ -125,7 +139,9 @@ def test_a_small_load_that_stays_becomes_a_drift():
     assert [each.kind for each in found(home(120) + 300 * from_day(60))] == ["drift"]
 
 
-@pytest.mark.parametrize("watts", [np.full((1, 2), 300.0), np.full((60, 48), np.nan), np.zeros((60, 48))])
+@pytest.mark.parametrize(
+    "watts", [np.full((1, 2), 300.0), np.full((60, 48), np.nan), np.zeros((60, 48)), np.full((60, 48), 90.0)]
+)
 def test_next_to_no_readings_give_nothing(watts):
     assert found(watts, Spans.of([(at(-5), at(100))])) == []
     assert not empty_looking(load_of(watts))

@@ -16,6 +16,7 @@ from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 from pyarrow import csv
 
+from tests import meter_homes
 from tests.mosquitto import Mosquitto
 from tests.site import Site, eventually
 
@@ -71,10 +72,12 @@ def main(datasets):
         hours = np.arange("2022-01-01T00", "2025-01-01T00", dtype="datetime64[h]")
         circuits = {f"circuit {n} (W)": random.integers(0, 2000, len(hours)) for n in range(16)}
         csv.write_csv(pa.table({"time": np.datetime_as_string(hours, "s", "UTC"), **circuits}), hourly)
+        download, days = Path(scratch, "15 years of a meter, half-hourly.csv"), 5479
+        download.write_text(meter_homes.download(meter_homes.home(days) + meter_homes.heating(days, 0, 60), day=-days))
         exports = sorted(path for path in datasets.glob("exports/*/*") if path.suffix != ".json")
         site = Site(Path(scratch, "files"))
         site.run("migrate")
-        time_files(site, [*exports, datasets / "tracebase" / "fridge-a.csv.gz", hourly])
+        time_files(site, [*exports, datasets / "tracebase" / "fridge-a.csv.gz", hourly, download])
         time_mqtt(Path(scratch))
 
 

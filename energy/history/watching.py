@@ -110,7 +110,8 @@ class _Survey:
             return self.gap("Single appliances", "A meter cannot say which one was on.", "Connect a plug", "connect")
         rows = Day.objects.filter(appliance__in=appliances, day__range=self.days).values_list("appliance").order_by()
         read = {pk: rest for pk, *rest in rows.annotate(Sum("known_s"), Min("step_s"), Max("step_s"))}
-        checked, gaps = defaultdict(list), defaultdict(list)
+        checked: dict[str, list[Appliance]] = defaultdict(list)
+        gaps: dict[tuple[str, str, str, str], list[Appliance]] = defaultdict(list)
         for each in appliances:
             if each.pk not in read:
                 gaps["", "There are no readings in this period.", "", ""].append(each)
@@ -174,7 +175,7 @@ class _Survey:
 _NO_ABSENCE = "No absence is known in this period.", "Say when you were away", "presence"
 
 
-def _days(days: int) -> str:
+def _days(days: int | np.integer) -> str:
     return f" ({days:,} day{'' if days == 1 else 's'})"
 
 

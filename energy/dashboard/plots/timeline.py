@@ -24,6 +24,7 @@ from households.models import Appliance, Channel
 from households.roles import Flow, Role
 
 MOST_ALERTS = 300
+_FEEDING: dict[str | None, str] = {Role.SOLAR: "generated", Role.BATTERY: "gave out"}
 _LONGEST_PRESENCE_S = 62 * DAY_S  # presence has no rollups
 
 
@@ -59,7 +60,8 @@ def power_timeline(appliance: Appliance, start: int, end: int, points: int, *, c
 
 def _supply(channel: Appliance, edges: Seconds, power: Buckets) -> dict[str, Any]:
     """For a meter, panels or a battery. A meter is drawn with its export, and with the expected band."""
-    fed_wh, drawn = float(power.export_wh.sum()), {}
+    fed_wh = float(power.export_wh.sum())
+    drawn: dict[str, Any] = {}
     if channel.role == Role.GRID and channel.flow == Flow.DRAWS:
         alike = {"household": channel.household_id, "role": Role.GRID, "supply": channel.supply, "phase": channel.phase}
         partners = buckets([each.pk for each in Appliance.objects.filter(flow=Flow.FEEDS, **alike)], edges).values()
@@ -69,7 +71,7 @@ def _supply(channel: Appliance, edges: Seconds, power: Buckets) -> dict[str, Any
             fed_wh += sum(float(each.export_wh.sum()) for each in partners)
     if meter_among([channel]):
         drawn["expected"] = expected(channel, edges, power.mean_w)
-    verb = {Role.SOLAR: "generated", Role.BATTERY: "gave out"}.get(channel.role, "exported")
+    verb = _FEEDING.get(channel.role, "exported")
     return (
         drawn | {"fed": fed_wh and f"{verb} {wording.energy(fed_wh)}"} | ({"used": None} if channel.only_feeds else {})
     )

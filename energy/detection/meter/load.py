@@ -97,11 +97,11 @@ class Load:
 
     def _in_any_quarter(self, flags: NDArray[np.bool_] | bool) -> NDArray[np.bool_]:
         hours = np.broadcast_to(flags, self.mean_w.shape).reshape(-1, QUARTERS).any(axis=1)
-        return np.asarray(self.by_day(hours * 1.0) == 1)
+        return np.asarray(self.by_day(np.asarray(hours, float)) == 1)
 
 
 def _lately(table: NDArray[np.bool_], days: int) -> NDArray[np.int64]:
     """On how many of the days up to each one an hour was set."""
-    counts = np.cumsum(table, axis=0)
+    counts = np.cumsum(table.astype(np.int64), axis=0)
     counts[days:] -= counts[:-days].copy()
     return counts

@@ -5,6 +5,7 @@ As for an appliance, the work is done outside any transaction, and written only 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from django.db import transaction
@@ -69,7 +70,12 @@ def _attempt(state: MeterState) -> bool:
     meter, supplies = meter_among(appliances), [each for each in appliances if each.role in SUPPLIES]
     scope = meter and _scope(state, since, supplies, stored)
     found: list[Episode] = []
-    changes = {"stale_from_s": None, "format": METER_FORMAT, "normal_ids": normal_ids, "empty_looking": []}
+    changes: dict[str, Any] = {
+        "stale_from_s": None,
+        "format": METER_FORMAT,
+        "normal_ids": normal_ids,
+        "empty_looking": [],
+    }
     if meter and scope:
         load = load_of(supplies, state.household.zone, scope.start, scope.end)
         load.mean_w[load.quarter_at(scope.end) :] = load.least_w[load.quarter_at(scope.end) :] = np.nan

@@ -44,7 +44,7 @@ class Candidates:
 
 def candidates(window_w: Watts, network: runtime.Network = runtime.shipped) -> Candidates:
     """`window_w` has the samples of a UTC day and of `MARGIN_SLOTS` on each side, NaN where unknown."""
-    mains_w, bridged_w = slot_means(window_w), _bridged(window_w)
+    mains_w, bridged_w = slot_means(window_w), bridged(window_w)
     odds, watts = np.split(network(features(bridged_w)).T, 2)
     on = (odds > 0) & ~np.isnan(slot_means(bridged_w))
     watts = np.where(on, np.maximum(watts, 1.05 * np.array([*ON_ABOVE_W.values()])[:, None]), 0)
@@ -64,7 +64,7 @@ def _runs(row: int, on: NDArray[np.bool_], chance: Watts, watts: Watts) -> list[
     return runs
 
 
-def _bridged(samples_w: Watts) -> Watts:
+def bridged(samples_w: Watts) -> Watts:
     """A brief dropout holds the reading before it, so that it does not look like the end of everything."""
     places = np.arange(len(samples_w))
     last_known = np.maximum.accumulate(np.where(np.isnan(samples_w), 0, places))

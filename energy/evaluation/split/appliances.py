@@ -60,10 +60,18 @@ def report(datasets: Path, *, held_out: bool) -> Iterator[str]:
 
 
 def days_of(start: int, mains_w: Watts) -> list[Candidates]:
+    return [candidates(window_w) for window_w in windows_of(start, mains_w)]
+
+
+def windows_of(start: int, mains_w: Watts) -> list[Watts]:
     """Of each UTC day of a recording that begins at `start`."""
     lead = start % DAY_S // SAMPLE_S
     padded = np.pad(mains_w, (lead + _MARGIN, -(lead + len(mains_w)) % _DAY + _MARGIN), constant_values=np.nan)
-    return [candidates(padded[at : at + _DAY + 2 * _MARGIN]) for at in range(0, len(padded) - 2 * _MARGIN, _DAY)]
+    return [padded[at : at + _DAY + 2 * _MARGIN] for at in range(0, len(padded) - 2 * _MARGIN, _DAY)]
+
+
+def day_slots(window_w: Watts) -> Watts:
+    return slot_means(window_w[_MARGIN:-_MARGIN])
 
 
 def split(home: Home, mains_w: Watts) -> dict[Kind, Watts]:

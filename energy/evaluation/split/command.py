@@ -9,7 +9,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: dict[str, Any], out: TextIO) -> None:
-    from energy.evaluation.split import appliances
+    from energy.evaluation.split import appliances, fridges, large_loads
 
-    for line in appliances.report(options["datasets"], held_out=not options.get("development")):
-        out.write(f"{line}\n")
+    for part in (appliances, large_loads, fridges):
+        for line in part.report(options["datasets"], held_out=not options.get("development")):
+            out.write(f"{line}\n")

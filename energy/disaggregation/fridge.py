@@ -1,0 +1,144 @@
+"""Times when a fridge's cycles are missing from the mains, because it has stopped or because it never rests.
+
+The network sees a fridge in too many other things for its silence to be relied on. So its runs only show which
+steps are this home's fridge's, and it is those steps that are watched for.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from energy.disaggregation.features import Watts
+from energy.disaggregation.loads.steps import steps_in
+from energy.disaggregation.targets import DAY_SLOTS, SLOT_S
+from energy.series.spans import Seconds, Spans
+
+_HOUR = 3600 // SLOT_S
+MEMORY_DAYS, LONGEST_DAYS = 14, 2
+_LEAST_KNOWN, _LEAST_CYCLES = 40 * _HOUR, 15
+_LEAST_LIMIT, _MOST_LIMIT, _MARGIN = 6 * _HOUR, 11 * _HOUR, 2
+_FROZEN, _LONGEST_GAP = _HOUR // 2, _HOUR // 2
+_LEAST_CHANGE_W = 12
+_FALL_WITHIN, _RISE_WITHIN, _LENGTH_RATIO = 0.2, 0.35, 3
+_PERIODS = 3.5
+
+
+@dataclass(frozen=True)
+class Lapse:
+    """In slots from the start of the mains."""
+
+    start: int
+    end: int
+    due: int  # when its cycles had been missing for too long to be chance
+    watts: float  # what the fridge draws
+    running: bool  # all the time, as the mains never came down to where it rests
+    resumed: bool  # a cycle ended it, and not the end of the readings
+
+
+@dataclass(frozen=True)
+class _Cycle:
+    rise_w: float
+    fall_w: float
+    slots: float
+    period: float
+
+
+def lapses(mains_w: Watts, runs: Spans) -> list[Lapse]:
+    """`mains_w` has whole UTC days of slots, and `runs` are the slots in which the network sees a fridge.
+
+    Each depends only on the `MEMORY_DAYS` before its day, and lasts for at most `LONGEST_DAYS`.
+    """
+    home, found = _Mains(mains_w, runs), []
+    for day in range(0, len(mains_w), DAY_SLOTS):
+        for lapse in home.lapses_from(day):
+            if not found or lapse.start >= found[-1].end:
+                found.append(lapse)
+    return found
+
+
+class _Mains:
+    def __init__(self, mains_w: Watts, runs: Spans) -> None:
+        edges = np.arange(len(mains_w) + 1)
+        still = Spans.where(edges[:-1], np.diff(mains_w) == 0)
+        still = still[still.lengths_s >= _FROZEN]
+        known = ~np.isnan(mains_w) & ~Spans(still.start, still.end + 1).contain(edges[:-1])
+        self.mains_w = np.where(known, mains_w, np.nan)
+        self.known_before = np.append(0, known.cumsum())
+        self.seen = Spans.where(edges, known).bridged(_LONGEST_GAP)
+        steps = steps_in(self.mains_w, _LEAST_CHANGE_W)
+        self.rises, self.falls, self.runs = steps[steps["watts"] > 0], steps[steps["watts"] < 0], runs
+
+    def lapses_from(self, day: int) -> Iterator[Lapse]:
+        """Those that begin in the day that starts at this slot."""
+        since = max(day - MEMORY_DAYS * DAY_SLOTS, 0)
+        cycle = self._usual_cycle(since, day)
+        if cycle is None:
+            return
+        until = min(day + (1 + LONGEST_DAYS) * DAY_SLOTS, len(self.mains_w))
+        ends = self._cycle_ends(cycle, since, until)
+        earlier = np.concatenate(([since], ends[ends < day], [day]))
+        rests = np.sort(np.diff(self.known_before[earlier]))
+        # Given a week of them, the longest may be a real stop, which must not hide the next.
+        usual = rests[-2:][0] if rests.sum() > 7 * DAY_SLOTS else rests[-1]
+        limit = max(_LEAST_LIMIT, _MARGIN * int(usual))
+        if limit > _MOST_LIMIT:
+            return
+        later = np.append(ends[ends >= day], until)
+        for place in np.flatnonzero((np.diff(later) > limit) & (later[:-1] < day + DAY_SLOTS)):
+            last, following = later[place : place + 2].tolist()
+            for start, end in self.seen & Spans.of([(last, min(following, last + LONGEST_DAYS * DAY_SLOTS))]):
+                due = int(np.searchsorted(self.known_before, self.known_before[start] + limit))
+                if due < end:
+                    resumed = end == following < until
+                    yield Lapse(start, end, due, cycle.fall_w, self._is_running(cycle, last, start, due), resumed)
+                    break
+
+    def _usual_cycle(self, since: int, until: int) -> _Cycle | None:
+        """The commonest of the steps that begin and end the network's runs."""
+        runs = self.runs[(self.runs.start >= since) & (self.runs.end < until)]
+        if self.known_before[until] - self.known_before[since] < _LEAST_KNOWN or not len(runs):
+            return None
+        rise_w, fall_w = _step_at(self.rises, runs.start), -_step_at(self.falls, runs.end)
+        clear = (rise_w > 0.7 * fall_w) & (fall_w > 0.5 * rise_w) & (runs.lengths_s >= 8)
+        if clear.sum() < _LEAST_CYCLES:
+            return None
+        runs, rise_w, fall_w = runs[clear], rise_w[clear], fall_w[clear]
+        alike = np.abs(np.log(fall_w / fall_w[:, None])) < _FALL_WITHIN / 2
+        usual = alike[alike.sum(axis=1).argmax()]
+        if usual.sum() < _LEAST_CYCLES:
+            return None
+        period = np.percentile(np.diff(runs.end[usual]), 30)
+        return _Cycle(*(float(np.median(each[usual])) for each in (rise_w, fall_w, runs.lengths_s)), float(period))
+
+    def _cycle_ends(self, cycle: _Cycle, since: int, until: int) -> Seconds:
+        """Where a cycle like this ends that has another near it. One alone may be anything."""
+        starts = _like(self.rises, since, until, cycle.rise_w, _RISE_WITHIN)
+        ends = _like(self.falls, since, until, -cycle.fall_w, _FALL_WITHIN)
+        first, last = (
+            np.searchsorted(starts, ends - cycle.slots * ratio) for ratio in (_LENGTH_RATIO, 1 / _LENGTH_RATIO)
+        )
+        ends = ends[first < last]
+        periods = np.array([-_PERIODS, -0.5, 0.5, _PERIODS])[:, None]
+        early, not_late, not_early, late = np.searchsorted(ends, ends + periods * cycle.period)
+        return ends[(early < not_late) | (not_early < late)]
+
+    def _is_running(self, cycle: _Cycle, last: int, start: int, due: int) -> bool:
+        resting_w = np.nanpercentile(self.mains_w[max(last - DAY_SLOTS, 0) : last + 1], 2)
+        # The first hours may hold a last rest, or a cycle that was missed.
+        least_w = np.nanpercentile(self.mains_w[(2 * start + due) // 3 : due], 2)
+        return bool(least_w > resting_w + 0.7 * cycle.fall_w)
+
+
+def _step_at(steps: NDArray[np.void], slots: Seconds) -> Watts:
+    """The watts of the step within a slot or two of each of these. NaN where there is none."""
+    if not len(steps):
+        return np.full(len(slots), np.nan, np.float32)
+    near = steps[np.searchsorted(steps["after"], slots - 1).clip(max=len(steps) - 1)]
+    return np.where((near["before"] <= slots + 1) & (near["after"] >= slots - 1), near["watts"], np.nan)
+
+
+def _like(steps: NDArray[np.void], since: int, until: int, watts: float, within: float) -> Seconds:
+    steps = steps[slice(*np.searchsorted(steps["after"], (since, until)))]
+    return steps["after"][np.abs(np.log(steps["watts"] / watts)) < within]

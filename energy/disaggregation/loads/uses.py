@@ -1,0 +1,117 @@
+"""What one day of mains shows of large loads: their uses, each one burst or a thermostat's many."""
+
+import io
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from energy.disaggregation.candidates import Candidates, bridged
+from energy.disaggregation.features import Watts, slot_means
+from energy.disaggregation.loads.steps import DISTINCT_W, RAMP_SLOTS, Burst, bursts_in
+from energy.disaggregation.targets import DAY_SLOTS, MARGIN_SLOTS, SLOT_S
+
+# Slots count from the day's start, and a use may begin before it or end after it.
+USE = np.dtype(
+    [
+        ("start", "<i2"),
+        ("end", "<i2"),
+        ("watts", "<f4"),
+        ("on_s", "<i4"),
+        ("bursts", "<i2"),
+        ("paired", "?"),  # most of it lies between steps that match
+        ("target", "i1"),  # the named appliance that the network takes it for, or -1
+    ]
+)
+BURST = np.dtype([("use", "<i2"), ("start", "<i2"), ("end", "<i2"), ("before_w", "<f4"), ("after_w", "<f4")])
+
+PAUSE_S = 600
+
+_SAME_WITHIN = 0.1
+_BRIEF_SLOTS = 2 * RAMP_SLOTS  # a burst this short may show less than its full power
+_SHORTEST_S, _SHORTEST_DISTINCT_S = 300, 60  # the first leaves out kettles and toasters
+_EXPLAINED_SHARE = 0.4
+
+
+@dataclass(frozen=True, eq=False)
+class Uses:
+    uses: NDArray[np.void]
+    bursts: NDArray[np.void]
+
+    def to_bytes(self) -> bytes:
+        file = io.BytesIO()
+        np.savez_compressed(file, uses=self.uses, bursts=self.bursts)
+        return file.getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Uses":
+        with np.load(io.BytesIO(data)) as stored:
+            return cls(stored["uses"], stored["bursts"])
+
+    def power_w(self, chosen: NDArray[np.bool_], mains_w: Watts) -> Watts:
+        """Of the chosen uses, taken as one load's, in each slot of the day. NaN where the mains is unknown."""
+        power_w = 0 * mains_w
+        for use, start, end, before_w, after_w in self.bursts[chosen[self.bursts["use"]]].tolist():
+            at = np.arange(max(start, 0), min(end, DAY_SLOTS))
+            others_w = np.where(at - start < end - at, before_w, after_w)
+            ramping = (at < start + RAMP_SLOTS) | (at >= end - RAMP_SLOTS)
+            drawn_w = (mains_w[at] - others_w * ramping).clip(0, self.uses["watts"][use])
+            power_w[at] = np.maximum(power_w[at], drawn_w)
+        return power_w
+
+
+def uses_in(window_w: Watts, named: Candidates) -> Uses:
+    """`window_w` is what `named` was found in."""
+    mains_w = slot_means(bridged(window_w))
+    uses: list[tuple[float, ...]] = []
+    bursts: list[tuple[float, ...]] = []
+    for chain in _chains(bursts_in(mains_w)):
+        use = _use(chain, mains_w, named.watts)
+        if use is not None:
+            bursts += [(len(uses), b.start - MARGIN_SLOTS, b.end - MARGIN_SLOTS, b.before_w, b.after_w) for b in chain]
+            uses.append(use)
+    return Uses(np.array(uses, USE), np.array(bursts, BURST))
+
+
+def _chains(bursts: list[Burst]) -> list[list[Burst]]:
+    """Bursts of one power that follow each other closely."""
+    chains: list[list[Burst]] = []
+    going: list[list[Burst]] = []
+    for burst in bursts:
+        # With one step unseen, a small load's burst could be any other's.
+        if not (burst.paired or burst.cut_off or burst.watts >= DISTINCT_W):
+            continue
+        going = [chain for chain in going if (burst.start - chain[-1].end) * SLOT_S <= PAUSE_S]
+        chain = next((chain for chain in going if _continues(chain, burst)), None)
+        if chain is None:
+            chains.append([burst])
+            going.append(chains[-1])
+        else:
+            chain.append(burst)
+    return chains
+
+
+def _continues(chain: list[Burst], burst: Burst) -> bool:
+    ratio = burst.watts / chain[0].watts
+    brief = burst.end - burst.start <= _BRIEF_SLOTS and burst.start >= chain[-1].end
+    return (0.5 if brief else 1 - _SAME_WITHIN) < ratio < 1 + _SAME_WITHIN
+
+
+def _use(chain: list[Burst], mains_w: Watts, named_w: NDArray[np.float16]) -> tuple[float, ...] | None:
+    start, end = chain[0].start - MARGIN_SLOTS, max(burst.end for burst in chain) - MARGIN_SLOTS
+    if end <= 0 or start >= DAY_SLOTS:
+        return None
+    longest = max(chain, key=lambda burst: (burst.paired, burst.end - burst.start))
+    watts, drawn_w = longest.watts, np.zeros(len(mains_w))
+    for burst in chain:
+        at = slice(burst.start, burst.end)
+        drawn_w[at] = (mains_w[at] - min(burst.before_w, burst.after_w)).clip(0, watts)
+    on_s = round(drawn_w.sum() / watts * SLOT_S)
+    if on_s < (_SHORTEST_DISTINCT_S if watts >= DISTINCT_W else _SHORTEST_S):
+        return None
+    paired = 2 * sum(burst.end - burst.start for burst in chain if burst.paired) * SLOT_S >= on_s
+    today = slice(max(start, 0), min(end, DAY_SLOTS))
+    today_w = drawn_w[MARGIN_SLOTS:][today]
+    explained = np.nansum(np.minimum(named_w[:, today], today_w), axis=1)
+    is_named = explained.max() > _EXPLAINED_SHARE * today_w.sum() and not (paired and watts >= DISTINCT_W)
+    return start, end, watts, on_s, len(chain), paired, explained.argmax() if is_named else -1

@@ -112,7 +112,7 @@ def _answered(
 
 def _levels(spool: Spool) -> dict[str, float]:
     """The mean size of each column's power, in watts."""
-    levels = {}
+    levels: dict[str, float] = {}
     for origin, part in spool.channels.items():
         if not origin.sense and part.readings:
             level_w = sum(float(np.nansum(np.abs(points.values), dtype=float)) for points in part.points())

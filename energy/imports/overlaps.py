@@ -101,4 +101,5 @@ def _by_day(coarse: Trace, fine: Trace) -> tuple[NDArray[np.floating], NDArray[n
         return np.zeros(0), np.zeros(0)
     days = (coarse.edges[:-1][whole] - coarse.start) // DAY_S
     each_ws = coarse.values * coarse.lengths_s, fine.integral(np.nan_to_num(fine.values), coarse.edges)
-    return np.bincount(days, each_ws[0][whole]), np.bincount(days, each_ws[1][whole])
+    coarse_ws, fine_ws = (np.bincount(days, ws[whole]).astype(float) for ws in each_ws)
+    return coarse_ws, fine_ws

@@ -17,6 +17,7 @@ from django.template.loader import render_to_string
 from pyarrow import csv
 
 from energy.cnn.models import Version
+from energy.history.refresh import catch_up
 from energy.imports.download.archive import FORMAT, MANIFEST, ReadingsFile, records_name, weights_name
 from energy.operations.ownership import owned_by
 from energy.readers.readings import STANDINGS
@@ -54,6 +55,7 @@ class _Outlet(io.RawIOBase):
 
 
 def export(household: Household) -> Iterator[bytes]:
+    catch_up(household)  # the latest live readings have only a provisional timing until then
     outlet = _Outlet()
     with ZipFile(outlet, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         for name, chunks in _members(household):

@@ -23,7 +23,7 @@ def rows_of(archive: Archive, label: str) -> list[Row]:
     """A table's rows with checked values. A column that the download lacks is left to its default."""
     table, carried, rows = apps.get_model(label), CARRIED.get(label, Carried()), []
     for given in archive.records(label):
-        row = {}
+        row: Row = {}
         for field in table._meta.local_concrete_fields:
             try:
                 if isinstance(field, models.BinaryField):

@@ -146,6 +146,15 @@ def test_a_household_that_has_begun_anew_keeps_its_own_settings_and_gains_the_pa
     assert (Household.named("Copy").timezone, new.tariffs.first().rates.count()) == ("UTC", 0)
 
 
+def test_a_persons_file_taken_out_of_the_download_is_still_a_person(household):
+    rows = [f"person.alex,{state},{instant(START + at).isoformat()}" for at, state in [(0, "home"), (777, "not_home")]]
+    import_text(household, "\n".join(["entity_id,state,last_changed", *rows]))
+    with ZipFile(io.BytesIO(downloaded(household))) as archive:
+        (text,) = (archive.read(name).decode() for name in archive.namelist() if name.startswith("readings/"))
+    import_text(copy := Household.objects.create(name="Copy", timezone="UTC"), text)
+    assert Sensor.objects.get(household=copy).sense == "person"
+
+
 def test_a_held_live_value_ends_where_the_download_was_made(household, writer, tmp_path):
     now = int(time.time())
     lines = "\n".join(f"W,domain=sensor,entity_id=tv value={watts} {now - ago}" for ago, watts in [(900, 90), (60, 0)])

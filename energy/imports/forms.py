@@ -4,7 +4,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from django import forms
+from django.forms.utils import flatatt
 from django.http import QueryDict
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
 
 from energy.readers.options import ROLES, UNITS, Options
 from households.forms import zone_choices
@@ -28,8 +31,17 @@ _Row = tuple[dict[str, Any], list[forms.BoundField]]
 _SHOWN, _FOLDED = ("role", "unit", "appliance", "skip"), ("number", "room")
 
 
+class _Select(forms.Select):
+    """Django renders a template for each option, which takes seconds for many files' zones and columns."""
+
+    def render(self, name: str, value: Any, attrs: dict[str, Any] | None = None, renderer: Any = None) -> SafeString:
+        options = ((key, " selected" * (key == (value or "")), label) for key, label in self.choices)
+        listed = format_html_join("", '<option value="{}"{}>{}</option>', options)
+        return format_html('<select name="{}"{}>{}</select>', name, flatatt(self.attrs | (attrs or {})), listed)
+
+
 def _choice(label: str, choices: Iterable[tuple[str, str]]) -> forms.ChoiceField:
-    return forms.ChoiceField(label=label, choices=[("", "As the file says"), *choices], required=False)
+    return forms.ChoiceField(label=label, choices=[("", "As the file says"), *choices], required=False, widget=_Select)
 
 
 def _name(label: str, known: str) -> forms.CharField:
@@ -56,7 +68,10 @@ class FileForm(forms.Form):
     decimal = _choice("Decimal mark", [("point", "Point: 1.5"), ("comma", "Comma: 1,5")])
     stamp = _choice("A row's time marks", [("start", "The start of its interval"), ("end", "The end of its interval")])
     timezone = forms.ChoiceField(
-        label="Zone of its times", choices=lambda: [("", "The household's"), *zone_choices()], required=False
+        label="Zone of its times",
+        choices=lambda: [("", "The household's"), *zone_choices()],
+        required=False,
+        widget=_Select,
     )
     room = _name("Room, for occupancy", "rooms")
 

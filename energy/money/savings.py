@@ -67,7 +67,7 @@ def savings(
         rest_wh = always_on_w * YEAR_S / 3600 - sum(idea.yearly_wh for idea in ideas if idea.kind != "shift")
         advice = f"Your appliances always draw {wording.power(always_on_w)}. Switch off a fifth of what is idle."
         ideas.append(_Idea(None, "always_on", advice, rest_wh * _ALWAYS_ON_CUT, year.mean))
-    found = [
+    found: list[dict[str, Any]] = [
         {"appliance": idea.appliance and idea.appliance.name, "kind": idea.kind, "advice": idea.advice}
         | _yearly(idea.yearly_wh, idea.gain_per_kwh)
         | ({"yearly_wh": 0} if idea.kind == "shift" else {})

@@ -111,7 +111,7 @@ def bills_chart(
 ) -> Chart:
     """The bills around a period. `forecast` is that of the last bill with readings."""
     edges = prices.bill_edges(*recorded)
-    first, after = edges.searchsorted(period[0], "right") - 1, edges.searchsorted(period[1])
+    first, after = int(edges.searchsorted(period[0], "right")) - 1, int(edges.searchsorted(period[1]))
     count = int(np.clip(after - first, _BILLS_SHOWN, _MOST_BILLS))
     after = int(np.clip(after + max(count - (after - first), 0) // 2, min(count, len(edges) - 1), len(edges) - 1))
     edges = edges[max(after - count, 0) : after + 1]

@@ -91,8 +91,8 @@ class Makeup:
         def share(stream: Stream, prices: Floats) -> Share:
             priced = ~np.isnan(prices)
             energy_wh, read_s = stream.energy_wh[priced], stream.read_s
-            cost, own_s = energy_wh @ prices[priced] / 1000, length_s * stream.share_of_time
-            return Share(cost, energy_wh.sum(), own_s, read_s.sum(), read_s @ priced)
+            cost, own_s = float(energy_wh @ prices[priced]) / 1000, length_s * stream.share_of_time
+            return Share(cost, energy_wh.sum(), own_s, read_s.sum(), read_s[priced].sum())
 
         drawn_prices, export_prices = self.prices.at(self.edges)
         export_wh, lengths_s = self.home.export_wh, np.diff(self.edges)

@@ -30,7 +30,7 @@ def days(period: dict[str, Any]) -> str:
 def period_query(start: int, end: int) -> str:
     """For a period of whole days."""
     zone = timezone.get_current_timezone()
-    return "?" + urlencode({"from": instant(start, zone).date(), "to": instant(end, zone).date()})
+    return "?" + urlencode({"from": f"{instant(start, zone):%Y-%m-%d}", "to": f"{instant(end, zone):%Y-%m-%d}"})
 
 
 @register.filter

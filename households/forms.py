@@ -11,6 +11,7 @@ from django.contrib.auth import forms as auth
 from django.contrib.auth.models import User
 from django.http.request import split_domain_port, validate_host
 
+from households.editing import keep_newer_changes
 from households.models import Household, Invitation, Token
 from households.refusal import Refusal
 from households.site_address import site_url
@@ -98,6 +99,8 @@ class HouseholdForm(forms.ModelForm):
         super().__init__(*args, **kwargs)
         if (zone := self.instance.timezone) and zone not in dict(choices := zone_choices()):
             self.fields["timezone"].choices = [*choices, (zone, zone)]  # type: ignore[attr-defined]
+        if self.instance.pk:
+            keep_newer_changes(self)
 
     def clean_name(self) -> str:
         name: str = self.cleaned_data["name"]

@@ -10,8 +10,16 @@ from energy.money.currency import doubts
 from energy.money.importing import Answers
 from energy.money.models import MOST_RATES, NO_CURRENCY, Billing, Candidate, Tariff
 from energy.money.terms import FIELDS, PARTS, Terms
+from households.editing import keep_newer_changes
 
 _CURRENCY_HELP = "A three-letter code, such as EUR, GBP or USD."
+# The parts of a tariff that can be edited apart. A price is a markup if it follows the market, so those go together.
+_SECTIONS = [
+    ("price_per_kwh", "follows_market", "vat_percent"),
+    ("standing_per_day",),
+    ("export_price_per_kwh", "export_follows_market"),
+    *((part,) for part in PARTS),
+]
 
 
 class BillingForm(forms.ModelForm):
@@ -24,6 +32,7 @@ class BillingForm(forms.ModelForm):
         super().__init__(*args, **kwargs)
         if self.initial.get("currency") == NO_CURRENCY:
             self.initial["currency"] = ""
+        keep_newer_changes(self)
 
 
 class CandidateForm(forms.ModelForm):
@@ -60,6 +69,8 @@ class TariffForm(forms.ModelForm):
             self.fields[name].required = False
         if not dated:
             del self.fields["starts_on"]
+        elif self.instance.pk:
+            keep_newer_changes(self, only=["starts_on"])
         if self.initial.get("follows_market"):
             self.initial["markup"] = self.initial.pop("price_per_kwh", None)
 
@@ -123,6 +134,8 @@ class TermsForms:
         }
         self.questions: list[str] = []
         self._confirmed = data.getlist("confirm")
+        self._present = Terms.from_dict(initial).as_dict()
+        self.shown = data.getlist("shown") if data else _sections_of(self._present)
 
     def terms(self, currency: str) -> Terms | None:
         """None while there are errors, or questions that the sender has not seen and confirmed."""
@@ -133,9 +146,16 @@ class TermsForms:
             part: [row.cleaned_data for row in rows if row.cleaned_data and not row.cleaned_data.get("DELETE")]
             for part, rows in sent.items()
         }
-        terms = Terms.from_dict(self.form.cleaned_data | parts)
+        terms = self._with_newer_changes(Terms.from_dict(self.form.cleaned_data | parts))
         self.questions = doubts(terms, currency)
         return terms if self._confirmed == self.questions or not self.questions else None
+
+    def _with_newer_changes(self, terms: Terms) -> Terms:
+        """A section that was sent back as it was shown takes its present values, which another tab may have changed."""
+        sent = terms.as_dict()
+        sections = zip(_SECTIONS, _sections_of(sent), self.shown, strict=False)
+        unedited = [name for names, as_sent, as_shown in sections if as_sent == as_shown for name in names]
+        return Terms.from_dict(sent | {name: self._present[name] for name in unedited})
 
     @property
     def in_use(self) -> dict[str, bool]:
@@ -151,6 +171,10 @@ class TermsForms:
             ),
             "export": bool(form["export_follows_market"].value() or form["export_price_per_kwh"].value()),
         }
+
+
+def _sections_of(terms: Mapping[str, Any]) -> list[str]:
+    return [repr([terms[name] for name in names]) for names in _SECTIONS]
 
 
 class AnswersForm(forms.Form):

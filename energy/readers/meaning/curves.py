@@ -170,7 +170,7 @@ def rests_at_night(curve: Curve, utc_offset_s: int | None) -> bool:
     if not 4 <= len(lit) <= 19:
         return False
     noon_h = np.angle(day @ np.exp(2j * np.pi * (np.arange(24) + 0.5) / 24)) * 12 / np.pi
-    return utc_offset_s is None or 10 <= (noon_h + utc_offset_s / HOUR_S) % 24 <= 15.5
+    return utc_offset_s is None or bool(10 <= (noon_h + utc_offset_s / HOUR_S) % 24 <= 15.5)
 
 
 def is_zero_by_night(curve: Curve, utc_offset_s: int) -> bool:

@@ -44,7 +44,7 @@ def settle_numbers(cases: list[Case]) -> None:
 def _stands_still(case: Case) -> bool:
     if case.meaning.number not in (None, Number.ENERGY) or case.has(Role.APPLIANCE) or case.claim is Claim.UNKNOWN:
         return False
-    return len(case.known) > 0 and (np.diff(case.known) >= 0).all() and np.ptp(case.known) < case.known[0] / 10
+    return bool(len(case.known) and (np.diff(case.known) >= 0).all() and np.ptp(case.known) < case.known[0] / 10)
 
 
 def settle_units(cases: list[Case]) -> None:
@@ -105,7 +105,7 @@ def _counts_up(case: Case) -> bool:
     if evidence.at_ms is None or evidence.values is None or (not meaning.number and presumed_power):
         return False
     values, steps = case.known, np.diff(case.known)
-    rises, falls = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
+    rises, falls = int(np.count_nonzero(steps > 0)), int(np.count_nonzero(steps < 0))
     if (
         evidence.has_ends
         and not case.words.has("counter")
@@ -132,7 +132,7 @@ def _counts_up(case: Case) -> bool:
         return True
     creeps = not falls and rises > 1 and len(values) >= FEWEST_ROWS and steps.max() <= values.mean() / 4
     if creeps or not meaning.unit:
-        return creeps and not (meaning.number is None and case.has(Role.APPLIANCE))
+        return bool(creeps) and not (meaning.number is None and case.has(Role.APPLIANCE))
     # As energy used in each interval, even the middling row would be more than a home draws.
     return bool(np.median(values) * SCALES[meaning.unit] > 2 * MOST_MEAN_W * case.step_s / HOUR_S)
 

@@ -82,7 +82,11 @@ class Table:
 
     def cells(self, column: int) -> list[str]:
         """The sample's cells that hold something."""
-        return [row[column] for row in self.sample if not is_missing(row[column])]
+        return self._filled[column]
+
+    @cached_property
+    def _filled(self) -> list[list[str]]:
+        return [[row[at] for row in self.sample if not is_missing(row[at])] for at in range(len(self.header))]
 
     def mostly(self, column: int, fits: Callable[[str], object]) -> bool:
         """Whether most of the column's first cells fit."""

@@ -1,8 +1,9 @@
 """Which appliance or sensor a reader's `Origin` means."""
 
-import re
 from typing import Any
 
+from energy.readers.meaning.decision import propose
+from energy.readers.meaning.evidence import Evidence
 from energy.readers.readings import Origin
 from households.kinds import Kind, guess_kind
 from households.models import Appliance, Household, Room, Sensor
@@ -44,6 +45,11 @@ def find_channel(household: Household, origin: Origin) -> Appliance | Sensor | N
     return Appliance.receiving(household, origin.name)
 
 
+def phase_named(name: str) -> int | None:
+    """The phase that a meter's name gives, as "mains L2" does."""
+    return propose([Evidence(name, "W", live=True)])[0].phase
+
+
 def new_appliance(origin: Origin) -> Appliance:
     """Unsaved, and with no room or circuit."""
     return Appliance(**_described(origin))
@@ -55,13 +61,11 @@ def _described(origin: Origin) -> dict[str, Any]:
         kind, role = Kind.MAINS, Role.GRID
     elif kind is Kind.MAINS:
         kind = Kind.OTHER
-    suffix = re.search(r"[\W_]l?([abc123])$", origin.name.casefold()) if role is Role.GRID else None
     return {
         "name": tidy(origin.name),
         "kind": kind.value,
         "role": role and role.value,
         "placement": (Placement.CHOSEN if origin.supply else Placement.GUESSED).value,
         "flow": origin.flow.value,
-        "phase": origin.phase or (suffix and "abc123".index(suffix[1]) % 3 + 1),
-        **{name: getattr(origin, name) for name in ("register", "supply", "inverted")},
+        **{name: getattr(origin, name) for name in ("phase", "register", "supply", "inverted")},
     }

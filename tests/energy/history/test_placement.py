@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from django.core.management import call_command
 
 from households.models import Appliance
 from households.roles import Role
@@ -97,3 +98,11 @@ def test_a_circuit_cannot_be_inside_itself_or_another_household(household, stran
     for other in (kitchen, kettle, theirs):
         url = f"/api/v1/households/home/appliances/{kitchen.pk}/"
         assert writer.patch(url, {"part_of": other.pk}, content_type="application/json").status_code == 400
+
+
+@pytest.mark.parametrize("told", [("--role", "grid"), ("--kind", "mains")])
+def test_plugs_that_become_a_meter_take_their_phases_from_their_names(household, totals_of, told):
+    for name in ("cupboard L1", "cupboard L2"):
+        store_power(household, name, [300] * 60)
+        call_command("appliance", name, "--household", "Home", *told)
+    assert (totals_of(household)[0], asked(household)) == (600, set())

@@ -16,6 +16,7 @@ QUARTER_S = 900
 QUARTERS = HOUR_S // QUARTER_S
 
 _NOTHING_W = 5  # no lived-in home draws less for an hour, unless something else supplies it
+_LITTLE_W = 50  # an hour that exported and drew more was covered only in part
 SUN_MEMORY_DAYS = 120  # longer than a winter without export
 _SUNNY_DAYS = 3  # fewer may be power cuts
 _DAYTIME = np.isin(range(24), range(7, 18))
@@ -90,7 +91,7 @@ class Load:
         # A whole day of nothing is a dead meter or a main switch turned off.
         covered = exported | (nothing & (drawn_w >= _NOTHING_W).any(axis=1, keepdims=True))
         ever = (_lately(covered, SUN_MEMORY_DAYS) >= _SUNNY_DAYS) | exported
-        often = _lately(covered, 21) >= _SUNNY_DAYS
+        often = _lately(covered & (drawn_w < _LITTLE_W), 21) >= _SUNNY_DAYS
         # Panels lower what is drawn for an hour before and after they cover it, and small ones do so all day.
         twilight = np.roll(often, 1, axis=1) | np.roll(often, -1, axis=1)
         return np.asarray(drawn_only & (ever | twilight | (ever.any(axis=1, keepdims=True) & _DAYTIME) | nothing))

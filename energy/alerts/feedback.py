@@ -15,10 +15,9 @@ def acknowledge(alerts: AlertQuerySet, user: Any) -> int:
     return _decide(alerts.filter(acknowledged_at=None), acknowledged_at=timezone.now(), acknowledged_by_id=_id(user))
 
 
-@transaction.atomic
 def mark_normal(alerts: AlertQuerySet, user: Any) -> None:
-    _decide(alerts, normal=True)
-    acknowledge(alerts, user)
+    """It counts as this resident's acknowledgement, since it is they who want no all-clear."""
+    _decide(alerts.filter(normal=False), normal=True, acknowledged_at=timezone.now(), acknowledged_by_id=_id(user))
 
 
 def unmark_normal(alerts: AlertQuerySet) -> None:

@@ -165,3 +165,12 @@ def test_a_change_and_its_reversal_give_each_episode_its_id_back(first, second):
     known = dict(enumerate(first, 1))
     ids = [pk or 100 + index for index, pk in enumerate(matched_ids(second, known))]
     assert matched_ids(first, known | dict(zip(ids, second, strict=True))) == list(known)
+
+
+def test_marking_normal_ends_the_all_clear_of_who_did_it_and_not_of_who_acknowledged(household, admin, resident):
+    import_text(household, LEFT_ON)
+    link = Alert.objects.get().get_absolute_url()
+    admin.post(link, {"action": "acknowledge"})
+    resident.post(link, {"action": "normal"})
+    alert = Alert.objects.get()
+    assert [alert.silenced_by(each.user.pk, alert.created_at) for each in (admin, resident)] == [False, True]

@@ -39,6 +39,13 @@ def start_import(
     return jobs.submit(household, "import", arguments, user=user)
 
 
+def import_after(job: Job) -> Job | None:
+    """The later import that has taken a job's files, unless it failed."""
+    later = job.household.jobs.filter(kind="import", pk__gt=job.pk).exclude(state=Job.State.FAILED).order_by("pk")
+    files = set(job.arguments["uploads"])
+    return next((each for each in later.defer("result") if files & set(each.arguments["uploads"])), None)
+
+
 def waiting(job: Job) -> list[Upload]:
     uploads = job.household.uploads.in_bulk(job.arguments["uploads"])
     if len(uploads) < len(job.arguments["uploads"]):

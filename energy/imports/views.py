@@ -46,6 +46,7 @@ def upload_list(request: HttpRequest, household: Household) -> HttpResponse:
 @household_page()
 def upload(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
     job = get_object_or_404(household.jobs, pk=pk, kind__in=["preview", "import"])
+    job = uploads.import_after(job) or job  # The Back button, or another tab, still leads to the preview.
     if "discard" in request.POST and job.finished:
         uploads.discard(job)
         return redirect("uploads", household.slug)

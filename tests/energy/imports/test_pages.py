@@ -52,6 +52,17 @@ def test_a_refusal_after_the_preview_keeps_the_files_and_leads_back_to_the_quest
     assert (energies(household), Upload.objects.count()) == ({"power": 100, "Pump": 700}, 0)
 
 
+def test_a_preview_that_is_opened_again_shows_its_import_and_starts_no_other(household, resident):
+    page = send(resident, plain_file(tv=[(3600, 100)]))
+    preview, [form] = page.request["PATH_INFO"], page.context["forms"]
+    resident.post(preview, {field.html_name: field.value() for field in form if field.value()} | {"import": ""})
+    for button in ("import", "discard"):
+        assert "Importing" in resident.post(preview, {button: ""}).text
+    work()
+    assert "See the overview" in resident.get(preview).text
+    assert (energies(household), household.jobs.filter(kind="import").count()) == ({"tv": 100}, 1)
+
+
 def test_a_refused_correction_can_be_taken_back(resident):
     page = answer(resident, send(resident, plain_file(tv=[(3600, 100)])), **{"0-skip": "on"})
     assert page.context["forms"][0].preview["error"]

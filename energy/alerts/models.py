@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from energy.detection.meter.excess import Cause as MeterCause
+from energy.disaggregation.causes import Cause as EstimateCause
 from households.models import Channel, Household
 from households.names import LONGEST_NAME
 
@@ -119,6 +120,11 @@ class Alert(Handling):
     def is_excess(self) -> bool:
         """Whether its energy is what a whole home used beyond what was expected."""
         return self.cause in list(MeterCause) and self.kind != Alert.Kind.OVERLOAD
+
+    @property
+    def estimated(self) -> bool:
+        """Whether it rests on an appliance that is estimated from the meter."""
+        return self.cause in list(EstimateCause)
 
     @property
     def extra_w(self) -> float:

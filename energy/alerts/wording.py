@@ -4,6 +4,7 @@ from energy.alerts.models import Alert
 from energy.detection.episodes import VACANCY_S
 from energy.detection.meter.excess import Cause
 from energy.detection.thresholds import OVERLOAD_SHARE
+from energy.disaggregation.causes import Cause as EstimateCause
 from households.roles import Role
 from households.times import instant
 
@@ -33,6 +34,8 @@ def headline(alert: Alert) -> str:
     name, lasted, was = alert.channel.name, duration(alert.duration_s), "has been" if still else "was"
     if alert.is_excess:
         return _excess_headline(alert, still)
+    if alert.estimated:
+        return _estimated_headline(alert, still)
     match alert.kind:
         case Alert.Kind.OVERLOAD if _is_supply(alert):
             return f"{name} {was} near the limit of your supply for {lasted}"
@@ -52,6 +55,8 @@ def reason(alert: Alert) -> str:
     lasted, limit = duration(alert.duration_s), duration(60 * (alert.limit or 0))
     if alert.is_excess:
         return _excess_reason(alert)
+    if alert.estimated:
+        return f"{_estimated_reason(alert)} This is estimated from your meter, and can be wrong."
     if alert.kind == Alert.Kind.SILENT:
         if alert.cause == "contradicted":
             return f"What it said for {lasted} does not fit how the home was used. That time counts as unknown."
@@ -105,6 +110,36 @@ def _excess_reason(alert: Alert) -> str:
         f"It averaged {seen} where about {expected} was expected, as if something was switched on and left on. "
         f"The excess is {excess}."
     )
+
+
+def _estimated_headline(alert: Alert, still: bool) -> str:
+    name, lasted = alert.channel.name, duration(alert.duration_s)
+    was, did = ("has probably been", "has probably") if still else ("was probably", "probably")
+    match alert.cause:
+        case EstimateCause.NO_COOLING:
+            return f"Your fridge {did} stopped cooling for {lasted}"
+        case EstimateCause.LONG_COOLING:
+            return f"Your fridge {was} running without a rest for {lasted}"
+        case EstimateCause.LEFT_ON:
+            return f"{name} {was} on for {lasted} with nobody there"
+    return f"{name} {was} left on for {duration(alert.duration_s + 60 * (alert.limit or 0))}"
+
+
+def _estimated_reason(alert: Alert) -> str:
+    lasted, watts = duration(alert.duration_s), _about(alert.peak_w or 0)
+    if alert.cause == EstimateCause.NO_COOLING:
+        return (
+            f"A fridge or freezer of about {watts} was not seen to switch on and off for {lasted}. See if it is cold."
+        )
+    if alert.cause == EstimateCause.LONG_COOLING:
+        return (
+            f"A fridge or freezer of about {watts} was not seen to switch off for {lasted}, "
+            "and your home used that much more throughout. See if its door is shut."
+        )
+    when = "with nobody there"
+    if alert.cause == EstimateCause.LONG_RUN:
+        when = f"past its longest run of {duration(60 * (alert.limit or 0))}"
+    return f"A load like it, of about {watts}, ran for {lasted} {when}, using about {energy(alert.energy_wh or 0)}."
 
 
 def _about(watts: float) -> str:

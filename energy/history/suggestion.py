@@ -40,7 +40,7 @@ class SideEffects:
 
 def suggestion(alert: Alert) -> dict[str, Any]:
     """Changes for `save_appliance`. There are none if no setting governs the alert, or none can safely."""
-    if alert.kind not in _TO_QUIETEN or alert.channel.appliance.role != Role.APPLIANCE:
+    if alert.kind not in _TO_QUIETEN or alert.estimated or alert.channel.appliance.role != Role.APPLIANCE:
         return {}
     appliance = alert.channel.appliance
     changes: dict[str, Any] = {}

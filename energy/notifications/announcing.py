@@ -59,7 +59,8 @@ def announce_alerts(now: datetime) -> None:
 def _next_event(alert: Alert, subscription: Subscription, told: dict[str, Delivery], now: datetime) -> str | None:
     over_s = alert.live_until_s or 0
     if (announcement := told.get(Delivery.Event.ALERT)) is None:
-        wanted = (alert.urgent or not subscription.urgent_only) and second_of(subscription.created_at) < over_s
+        wanted = subscription.is_urgent(alert) or not subscription.urgent_only
+        wanted &= second_of(subscription.created_at) < over_s and not _told_by_meter(alert, subscription)
         handled = alert.acknowledged_at or (alert.snoozed_until and alert.snoozed_until > now)
         return Delivery.Event.ALERT if wanted and not handled else None
     if Delivery.Event.CLEAR in told or not subscription.all_clear or over_s > second_of(now):
@@ -71,8 +72,22 @@ def _next_event(alert: Alert, subscription: Subscription, told: dict[str, Delive
     return Delivery.Event.CLEAR if alert.kind == Alert.Kind.SILENT or _seen_to_end(alert, now) else None
 
 
+def _told_by_meter(alert: Alert, subscription: Subscription) -> bool:
+    """An estimate's alert takes the place of the meter's for the same load, which may have been sent already."""
+    if not alert.estimated or alert.kind == Alert.Kind.STOPPED:
+        return False
+    return subscription.deliveries.filter(
+        state=Delivery.State.SENT,
+        alert=None,
+        alert_kind__in=(Alert.Kind.UNUSUAL, Alert.Kind.VACANCY),
+        at_s__range=(alert.start_s - round(60 * (alert.limit or 0)), alert.end_s),
+    ).exists()
+
+
 def _seen_to_end(alert: Alert, now: datetime) -> bool:
     """A plug or a presence sensor that went silent in the middle of an alert has not shown that it is over."""
+    if alert.estimated:
+        return alert.paused
     seen_after = Day.objects.filter(appliance_id=alert.channel_id, day__gte=alert.end_s // DAY_S, end_s__gt=alert.end_s)
     lost_sensors = Alert.objects.filter(
         household_id=alert.household_id,

@@ -15,9 +15,12 @@ MOST_SUBSCRIPTIONS = 10
 class PreferencesForm(forms.ModelForm):
     class Meta:
         model = Subscription
-        fields = ["quiet_from", "quiet_until", "urgent_only", "all_clear", "weekly"]
+        fields = ["quiet_from", "quiet_until", "urgent_only", "trust_estimates", "all_clear", "weekly"]
         widgets = {name: forms.TimeInput({"type": "time"}, "%H:%M") for name in ("quiet_from", "quiet_until")}
-        help_texts = {"quiet_from": "Urgent alerts still come. The rest wait."}
+        help_texts = {
+            "quiet_from": "Urgent alerts still come. The rest wait.",
+            "trust_estimates": "Such as a fridge that has probably stopped. They then come in quiet hours too.",
+        }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

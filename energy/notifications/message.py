@@ -55,7 +55,7 @@ def _alert(household: Household, delivery: Delivery) -> dict[str, Any] | None:
     text = f"{household}, from {instant(alert.start_s, household.zone):%a %d %b %H:%M}. {entry['reason']}"
     if entry["cost"] is not None:
         text += f" That cost {amount(entry['cost'], Prices(household).currency or '')}."
-    urgent = alert.urgent and delivery.event == Delivery.Event.ALERT
+    urgent = delivery.subscription.is_urgent(alert) and delivery.event == Delivery.Event.ALERT
     prefix = "Urgent: " if urgent else "All clear: " if delivery.event == Delivery.Event.CLEAR else ""
     subject = prefix + entry["headline"]
     return {

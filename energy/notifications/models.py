@@ -26,6 +26,7 @@ class Subscription(models.Model):
     weekly = models.BooleanField("a summary each Monday", default=True)
     quiet_from = models.TimeField("quiet from", null=True, blank=True)
     quiet_until = models.TimeField("quiet until", null=True, blank=True)
+    trust_estimates = models.BooleanField("treat alerts from estimates as urgent", default=False)
     created_at = models.DateTimeField(default=timezone.now, editable=False)
 
     class Meta:
@@ -33,6 +34,10 @@ class Subscription(models.Model):
 
     def __str__(self) -> str:
         return f"{self.medium} of {self.user}"
+
+    def is_urgent(self, alert: Alert) -> bool:
+        """An estimate can be wrong, so it wakes only those who ask for that."""
+        return self.trust_estimates if alert.estimated else alert.urgent
 
 
 class Delivery(models.Model):

@@ -11,6 +11,7 @@ from energy.alerts.models import Alert
 from energy.history.models import Day
 from energy.notifications.models import Delivery, Subscription
 from energy.series.spans import DAY_S
+from households.roles import Role
 from households.times import instant, midnight, second_of
 
 # An alert found longer than this after its end is history, however it arrived.
@@ -78,7 +79,7 @@ def _told_by_meter(alert: Alert, subscription: Subscription) -> bool:
         return False
     return subscription.deliveries.filter(
         state=Delivery.State.SENT,
-        alert=None,
+        channel__appliance__role__in=(Role.GRID, Role.HOME),
         alert_kind__in=(Alert.Kind.UNUSUAL, Alert.Kind.VACANCY),
         at_s__range=(alert.start_s - round(60 * (alert.limit or 0)), alert.end_s),
     ).exists()

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from numpy.typing import NDArray
 
-from energy.disaggregation.loads.recurring import Load, begun_in, owners
+from energy.disaggregation.loads.recurring import Load, all_uses, owners
 from energy.disaggregation.targets import SLOT_S
 from energy.series.spans import DAY_S
 from households.times import instant
@@ -22,7 +22,7 @@ _MOSTLY = 0.6
 
 def descriptions(days: Mapping[int, NDArray[np.void]], loads: Sequence[Load], zone: ZoneInfo) -> list[str]:
     """Such as "Unnamed 7.2 kW load, mostly at night". Those that would be the same also say how they run."""
-    uses, day = begun_in(days)
+    uses, day = all_uses(days)
     middles_s = day * DAY_S + (uses["start"].astype(np.int64) + uses["end"]) * SLOT_S // 2
     owner = owners(uses, loads)
     plain = [

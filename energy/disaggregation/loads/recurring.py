@@ -45,8 +45,8 @@ class Load:
 
 def recurring(days: Mapping[int, NDArray[np.void]]) -> list[Load]:
     """From `Uses.uses` of each day that has readings, by its number. The greatest power comes first."""
-    uses, day = begun_in(days)
-    day, uses = day[uses["paired"]], uses[uses["paired"]]
+    uses, day = all_uses(days)
+    day, uses = day[uses["clear"]], uses[uses["clear"]]
     power, length, cycling = np.log(uses["watts"]), np.log(uses["on_s"]), _cycles(uses)
     shape = np.where(uses["watts"] >= DISTINCT_W, 2, cycling)
     found: list[tuple[Load, Seconds]] = []
@@ -94,13 +94,13 @@ def matched(loads: Sequence[Load], earlier: Sequence[Load]) -> list[int | None]:
     return found
 
 
-def begun_in(days: Mapping[int, NDArray[np.void]]) -> tuple[NDArray[np.void], Seconds]:
-    """Each use once, in order, and the day on which it began."""
+def all_uses(days: Mapping[int, NDArray[np.void]]) -> tuple[NDArray[np.void], Seconds]:
+    """Each use once, in order, and the day of its middle, whose window shows most of it."""
     numbers = sorted(days)
     uses = np.concatenate([np.zeros(0, USE), *(days[number] for number in numbers)])
     day = np.repeat(np.array(numbers, np.int64), [len(days[number]) for number in numbers])
-    begun = (uses["start"] >= 0) & (uses["start"] < DAY_SLOTS)
-    return uses[begun], day[begun]
+    own = (uses["start"] + uses["end"]) // 2 // DAY_SLOTS == 0
+    return uses[own], day[own]
 
 
 def _cycles(uses: NDArray[np.void]) -> NDArray[np.bool_]:

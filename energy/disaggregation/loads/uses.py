@@ -19,7 +19,7 @@ USE = np.dtype(
         ("watts", "<f4"),
         ("on_s", "<i4"),
         ("bursts", "<i2"),
-        ("paired", "?"),  # most of it lies between steps that match
+        ("clear", "?"),  # it lies mostly between steps that match, or one step was held for long
         ("target", "i1"),  # the named appliance that the network takes it for, or -1
     ]
 )
@@ -30,6 +30,7 @@ PAUSE_S = 600
 _SAME_WITHIN = 0.1
 _BRIEF_SLOTS = 2 * RAMP_SLOTS  # a burst this short may show less than its full power
 _SHORTEST_S, _SHORTEST_DISTINCT_S = 300, 60  # the first leaves out kettles and toasters
+_HELD_S = 3600  # a car tapers off at the end, and may charge for longer than a window shows
 _EXPLAINED_SHARE = 0.4
 
 
@@ -109,9 +110,9 @@ def _use(chain: list[Burst], mains_w: Watts, named_w: NDArray[np.float16]) -> tu
     on_s = round(drawn_w.sum() / watts * SLOT_S)
     if on_s < (_SHORTEST_DISTINCT_S if watts >= DISTINCT_W else _SHORTEST_S):
         return None
-    paired = 2 * sum(burst.end - burst.start for burst in chain if burst.paired) * SLOT_S >= on_s
+    clear = on_s >= _HELD_S or 2 * sum(burst.end - burst.start for burst in chain if burst.paired) * SLOT_S >= on_s
     today = slice(max(start, 0), min(end, DAY_SLOTS))
     today_w = drawn_w[MARGIN_SLOTS:][today]
     explained = np.nansum(np.minimum(named_w[:, today], today_w), axis=1)
-    is_named = explained.max() > _EXPLAINED_SHARE * today_w.sum() and not (paired and watts >= DISTINCT_W)
-    return start, end, watts, on_s, len(chain), paired, explained.argmax() if is_named else -1
+    is_named = explained.max() > _EXPLAINED_SHARE * today_w.sum() and not (clear and watts >= DISTINCT_W)
+    return start, end, watts, on_s, len(chain), clear, explained.argmax() if is_named else -1

@@ -32,8 +32,8 @@ def split(watts, step_s=5, named_w=0):
 def test_a_shower_and_a_car_of_one_power_and_an_oven_are_three_loads(step_s):
     watts = quiet_home(6) + fridge(6)
     for day in range(5):
-        add(watts, day, 7.01 + day / 7, 6 + day, 7200)
-        add(watts, day, 7.05 + day / 7, 2.5, 2900)  # a kettle during the shower
+        add(watts, day, 7.01 + day / 7, 12 + day, 7200)
+        add(watts, day, 7.08 + day / 7, 2.5, 2900)  # a kettle during the shower
         add(watts, day, 22.51, 7 * 60, 7200)
         add(watts, day, 18.02, 48, 2400, 240, 240)
     _, names, kwh = split(watts, step_s)
@@ -42,7 +42,7 @@ def test_a_shower_and_a_car_of_one_power_and_an_oven_are_three_loads(step_s):
         "Unnamed 7.2 kW load, mostly at night",
         "Unnamed 2.4 kW load, mostly in the evening",
     ]
-    assert kwh == pytest.approx([4.8, 252, 4.8], rel=0.04)
+    assert kwh == pytest.approx([8.4, 252, 4.8], rel=0.04)
 
 
 def test_kettles_single_uses_and_what_the_network_has_named_are_no_loads():

@@ -197,17 +197,19 @@ def test_the_weekly_summary_comes_once_on_monday_morning(household, subscription
     assert "18.5 kWh, +10% on the week before" in json.loads(hook.received[0][1])["text"]
 
 
-def test_an_alert_from_an_estimate_passes_quiet_hours_only_for_those_who_choose(household, resident, subscription, hook):
+def test_an_alert_from_an_estimate_passes_quiet_hours_only_for_those_who_choose(
+    household, resident, subscription, hook
+):
     local = timezone.now().astimezone(household.zone)
     quiet = {"quiet_from": f"{local - timedelta(hours=1):%H:%M}", "quiet_until": f"{local + timedelta(hours=1):%H:%M}"}
+    quiet = {f"{subscription.pk}-{name}": value for name, value in quiet.items()}
     resident.post(f"/h/home/notifications/{subscription.pk}/", quiet)
     live_alert(household, "Oven", cause="probably_left_on")
     tick()
     assert hook.subjects() == []
-    resident.post(f"/h/home/notifications/{subscription.pk}/", quiet | {"trust_estimates": "on"})
-    live_alert(household, "Iron", cause="probably_left_on")
+    resident.post(f"/h/home/notifications/{subscription.pk}/", quiet | {f"{subscription.pk}-trust_estimates": "on"})
     tick()
-    assert "Urgent: Iron has probably been on for 15 min with nobody there" in hook.subjects()
+    assert hook.subjects() == ["Urgent: Oven has probably been on for 15 min with nobody there"]
 
 
 def test_an_estimate_does_not_repeat_what_the_meter_has_told(household, subscription, hook):

@@ -29,7 +29,7 @@ class AlertSerializer(serializers.Serializer[Alert]):
     peak_w = serializers.FloatField(allow_null=True)
     energy_wh = serializers.FloatField(allow_null=True)
     cost = serializers.FloatField(allow_null=True, help_text="Null with no tariff.")
-    limit = serializers.FloatField(allow_null=True, help_text="Watts for an overload, else minutes.")
+    limit = serializers.FloatField(allow_null=True, help_text="Watts for an overload or a meter, else minutes.")
     urgent = serializers.BooleanField()
     acknowledged = serializers.BooleanField()
     headline = serializers.CharField()

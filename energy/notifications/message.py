@@ -53,8 +53,11 @@ def _alert(household: Household, delivery: Delivery) -> dict[str, Any] | None:
         return None
     entry = alert_entries(household, [alert])[0]
     text = f"{household}, from {instant(alert.start_s, household.zone):%a %d %b %H:%M}. {entry['reason']}"
+    prices = Prices(household)
     if entry["cost"] is not None:
-        text += f" That cost {amount(entry['cost'], Prices(household).currency or '')}."
+        text += f" That cost {amount(entry['cost'], prices.currency or '')}."
+    if (yearly := prices.of_a_year(alert)) is not None:
+        text += f" It would cost about {amount(yearly, prices.currency or '')} a year."
     urgent = delivery.subscription.is_urgent(alert) and delivery.event == Delivery.Event.ALERT
     prefix = "Urgent: " if urgent else "All clear: " if delivery.event == Delivery.Event.CLEAR else ""
     subject = prefix + entry["headline"]

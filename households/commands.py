@@ -46,7 +46,9 @@ class Command(BaseCommand):
     def appliance(self, household: Household, name: str) -> Appliance:
         if appliance := Appliance.named(household, name):
             return appliance
-        known = ", ".join(Appliance.objects.filter(household=household).values_list("name", flat=True)) or "none yet"
+        if estimate := Appliance.estimate_named(household, name):
+            raise Refusal(f"{estimate} is worked out from the meter's readings. This needs a measured appliance.")
+        known = ", ".join(map(str, Appliance.with_estimates.filter(household=household))) or "none yet"
         raise Refusal(f"{household} has no appliance named {name!r}. Its appliances: {known}.")
 
     @contextmanager

@@ -43,6 +43,7 @@ def furnish(household, user, name="Thing"):
     lodger = User.objects.create_user(f"lodger-{household.pk}")
     return {
         "appliance": tv,
+        "estimate": Appliance.estimates.create(household=household, name=name, key="estimate:x", estimate="denied"),
         "sensor": sensor,
         "room": room,
         "alert": household.alerts.get(),
@@ -87,6 +88,7 @@ _KINDS = {
     "devices": "appliance",
     "channels": "appliance",
     "thresholds": "appliance",
+    "estimates": "estimate",
     "sensors": "sensor",
     "rooms": "room",
     "alerts": "alert",

@@ -14,6 +14,7 @@ from energy.history.refresh import refresh
 from households.access import Level
 from households.models import THRESHOLD_FIELDS, Appliance, Room
 from households.names import LONGEST_NAME
+from households.refusal import Refusal
 from households.rest import HouseholdRoute
 from households.roles import Role
 
@@ -34,11 +35,12 @@ class ApplianceSerializer(serializers.ModelSerializer[Appliance]):
         help_text="Null: not counted until one is chosen.",
     )
     part_of = _OwnChannel(allow_null=True, required=False, help_text="The id of the circuit that includes it.")
+    estimated = serializers.BooleanField(read_only=True, help_text="Worked out from the meter, and not measured.")
     thresholds = serializers.SerializerMethodField()
 
     class Meta:
         model = Appliance
-        fields = ["id", "name", "kind", "kind_guessed", "room", "needs_presence", "alert_source"]
+        fields = ["id", "name", "kind", "kind_guessed", "room", "needs_presence", "alert_source", "estimated"]
         fields += [*choosing.FIELDS, *THRESHOLD_FIELDS, "thresholds"]
 
     def get_thresholds(self, appliance: Appliance) -> dict[str, float | None]:
@@ -51,7 +53,7 @@ class _ApplianceRoute(HouseholdRoute):
     write_level = Level.ADMIN
 
     def get_queryset(self) -> QuerySet[Appliance]:
-        return Appliance.objects.filter(household=self.household).select_related("room")
+        return Appliance.with_estimates.filter(household=self.household).select_related("room")
 
 
 class Appliances(_ApplianceRoute, generics.ListAPIView[Appliance]):
@@ -64,6 +66,8 @@ class OneAppliance(_ApplianceRoute, generics.RetrieveUpdateAPIView[Appliance]):
     def perform_update(self, serializer: serializers.BaseSerializer[Appliance]) -> None:
         appliance, changes = serializer.instance, dict(serializer.validated_data)
         assert appliance is not None
+        if appliance.estimated:
+            raise Refusal(f"{appliance} is worked out from the meter's readings, and has no settings.")
         by = f"the token {self.request.auth}" if self.request.auth else self.request.user.get_username()
         with transaction.atomic():
             if changes.get("room"):

@@ -14,8 +14,9 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from energy.history.buckets import buckets, even_edges
-from energy.history.periods import period
+from energy.history.periods import period, recorded
 from energy.history.refresh import catch_up
+from energy.history.split.runs import runs_of
 from energy.reports.export import export
 from energy.reports.report import report, table
 from households.formats import to_csv
@@ -83,32 +84,54 @@ class Series(HouseholdRoute, APIView):
         """
         query = SeriesQuery(data=request.query_params)
         query.is_valid(raise_exception=True)
-        appliances = Appliance.objects.filter(household=self.household)
+        appliances = Appliance.with_estimates.filter(household=self.household)
         if "appliance" in query.validated_data:
             appliances = appliances.filter(name__iexact=query.validated_data["appliance"])
-        named = list(appliances.values_list("pk", "name"))
+        named = list(appliances.values_list("pk", "name", "estimate"))
         if (asked := asked_period(request, self.household)) is None:
             return Response({"from": None, "to": None, "edges": [], "appliances": []})
         edges = even_edges(*asked, query.validated_data["points"])
-        found = buckets([pk for pk, _ in named], edges)
+        found = buckets([pk for pk, *_ in named], edges)
         start, end = (instant(second, self.household.zone).isoformat() for second in asked)
         rows = [
-            {"id": pk, "name": name}
+            {"id": pk, "name": name, "estimated": bool(estimate)}
             | {key: getattr(found[pk], key).astype(np.float32) for key in ("min_w", "mean_w", "max_w")}
-            for pk, name in named
+            for pk, name, estimate in named
         ]
         return Response({"from": start, "to": end, "edges": edges, "appliances": rows})
+
+
+class ExportQuery(serializers.Serializer[None]):
+    step = serializers.IntegerField(default=1, help_text="Give means over this many seconds, counted from 1970.")
 
 
 class Export(HouseholdRoute, APIView):
     renderer_classes = [JSONRenderer, CSVRenderer]
 
-    @extend_schema(parameters=PERIOD, responses={(200, "text/csv"): OpenApiTypes.STR})
+    @extend_schema(parameters=[*PERIOD, ExportQuery], responses={(200, "text/csv"): OpenApiTypes.STR})
     def get(self, request: Request, slug: str, pk: int) -> StreamingHttpResponse:
-        """A row a second: time, power, occupancy, and the labels of the rules and the CNN."""
-        appliance = get_object_or_404(Appliance, household=self.household, pk=pk)
-        rows = export(appliance, asked_period(request, appliance))
-        return StreamingHttpResponse(rows, headers=_download(f"{appliance.name}.csv"))
+        """A row a second or a step: time, power, occupancy, and the labels of the rules and the CNN."""
+        query = ExportQuery(data=request.query_params)
+        query.is_valid(raise_exception=True)
+        appliance = get_object_or_404(Appliance.with_estimates, household=self.household, pk=pk)
+        rows = export(appliance, asked_period(request, appliance), query.validated_data["step"])
+        return StreamingHttpResponse(rows, headers=_download(f"{appliance}.csv"))
+
+
+class Runs(HouseholdRoute, APIView):
+    @extend_schema(parameters=PERIOD, responses=OpenApiTypes.OBJECT)
+    def get(self, request: Request, slug: str, pk: int) -> Response:
+        """When an appliance was on, oldest first. A run that overlaps the period is given whole."""
+        appliance = get_object_or_404(Appliance.with_estimates, household=self.household, pk=pk)
+        asked, zone = asked_period(request, appliance), self.household.zone
+        first, last = recorded(appliance) or (0, 0)
+        known = asked and (max(asked[0], first), min(asked[1], last))
+        runs = [
+            {"start": instant(run.start_s, zone).isoformat(), "end": instant(run.end_s, zone).isoformat()}
+            | {"energy_wh": round(run.energy_wh, 3), "peak_w": round(run.peak_w, 2)}
+            for run in (runs_of(appliance, *known) if known and known[0] < known[1] else ())
+        ]
+        return Response({"name": appliance.name, "estimated": appliance.estimated, "runs": runs})
 
 
 def _download(name: str) -> dict[str, str]:

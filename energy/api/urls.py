@@ -8,6 +8,7 @@ urlpatterns = [
     path("appliances/", appliances.Appliances.as_view(), name="api-appliances"),
     path("appliances/<int:pk>/", appliances.OneAppliance.as_view(), name="api-appliance"),
     path("appliances/<int:pk>/export/", readings.Export.as_view(), name="api-export"),
+    path("appliances/<int:pk>/runs/", readings.Runs.as_view(), name="api-runs"),
     path("alerts/", alerts.Alerts.as_view(), name="api-alerts"),
     path("alerts/<int:pk>/", alerts.OneAlert.as_view(), name="api-alert"),
     path("uploads/", uploads.Uploads.as_view(), name="api-uploads"),

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from energy.dashboard.views import alerts, appliance, devices, meter, overview, thresholds
+from energy.dashboard.views import alerts, appliance, devices, estimates, meter, overview, thresholds
 
 urlpatterns = [
     path("", overview.overview, name="overview"),
@@ -16,6 +16,9 @@ urlpatterns = [
     path("devices/answer/", devices.answer, name="answer-doubt"),
     path("devices/<int:pk>/", devices.role, name="role"),
     path("devices/<int:pk>/undo/", devices.undo, name="undo-role"),
+    path("estimates/", estimates.estimates, name="estimates"),
+    path("estimates/<int:pk>/none/", estimates.deny, name="deny-estimate"),
+    path("estimates/<int:pk>/reject/", estimates.reject, name="reject-run"),
     path("connection/", meter.connection, name="connection"),
     path("thresholds/", thresholds.thresholds, name="thresholds"),
     path("thresholds/<int:pk>/", thresholds.appliance_thresholds, name="appliance-thresholds"),

@@ -6,10 +6,13 @@ import numpy as np
 
 from energy.dashboard.calendar import divided
 from energy.history.buckets import Buckets, buckets
+from energy.history.split.channels import shown_estimates
 from energy.history.supplies import through
 from energy.history.whole import whole
 from energy.money.prices import Prices
 from energy.money.waste import Waste, waste
+from energy.reports.difference.makeup import Makeup
+from energy.reports.difference.parts import Cause, Part
 from households.models import Appliance, Household
 from households.roles import Flow, Role
 
@@ -52,6 +55,7 @@ class Usage:
     export_wh: float | None
     solar_wh: float | None
     used_wh: float | None
+    always_on_wh: float | None  # beyond the appliances, and given only beside estimates
     unexplained_wh: float | None  # negative where the appliances also ran on the home's own generation
     currency: str | None
     cost: float | None  # of the part of the total that has a price, without the standing charge
@@ -71,7 +75,12 @@ class Usage:
 
     @property
     def greatest_wh(self) -> float:
-        return max([self.unexplained_wh or 0, *(share.energy_wh or 0 for share in self.appliances)])
+        parts_wh = self.unexplained_wh, self.always_on_wh, *(share.energy_wh for share in self.appliances)
+        return max(each or 0 for each in parts_wh)
+
+    @property
+    def has_estimates(self) -> bool:
+        return any(share.appliance.estimated for share in self.appliances)
 
     @property
     def has_gaps(self) -> bool:
@@ -89,11 +98,14 @@ def usage(household: Household, start: int, end: int) -> Usage:
         if each.counts
     ]
     unit, edges = divided(start, end, household.zone)
-    found = buckets([appliance.pk for appliance in appliances], edges)
+    estimates = list(shown_estimates(household))
+    found = buckets([appliance.pk for appliance in (*appliances, *estimates)], edges)
+    estimates = [each for each in estimates if found[each.pk].known_s.any()]
     prices = Prices(household)
     wasted = waste(prices, start, end)
     costs = prices.of_energy(list(found), start, end)
-    shares = [_share(each, found[each.pk], wasted.get(each.pk), costs[each.pk], end - start) for each in appliances]
+    shown = [*appliances, *estimates]
+    shares = [_share(each, found[each.pk], wasted.get(each.pk), costs[each.pk], end - start) for each in shown]
     shares.sort(key=lambda share: -1 if share.energy_wh is None else share.energy_wh, reverse=True)
     circuits = [share for share in shares if share.appliance.role == Role.APPLIANCE]
     total = whole(appliances, edges, found)
@@ -111,6 +123,12 @@ def usage(household: Household, start: int, end: int) -> Usage:
         _meter(Role.HOME, shares, used_wh, None),
     ]
     charges = prices.charges(appliances, start, end) if prices.currency else None
+    unexplained_wh, always_on_wh = total.unexplained_wh, None
+    if estimates and total.metered:
+        left_wh = total.home_wh if unexplained_wh is None else unexplained_wh
+        left_wh -= sum(float(found[each.pk].energy_wh.sum()) for each in estimates)
+        always_on_wh = min(_always_on_wh(Makeup(shown, prices, start, end)), max(left_wh, 0))
+        unexplained_wh = left_wh - always_on_wh
     partial = total.known_s < 0.9 * np.diff(edges)
     return Usage(
         appliances=circuits,
@@ -120,7 +138,8 @@ def usage(household: Household, start: int, end: int) -> Usage:
         export_wh=export_wh,
         solar_wh=solar_wh,
         used_wh=used_wh,
-        unexplained_wh=total.unexplained_wh,
+        always_on_wh=always_on_wh,
+        unexplained_wh=unexplained_wh,
         currency=prices.currency,
         cost=charges and charges.drawn.priced_cost,
         unpriced_wh=charges.drawn.unpriced_wh if charges else 0,
@@ -132,6 +151,12 @@ def usage(household: Household, start: int, end: int) -> Usage:
             for n in range(len(partial))
         ],
     )
+
+
+def _always_on_wh(makeup: Makeup) -> float:
+    """Beyond the known appliances, as on the Bills page."""
+    stream = makeup.streams(makeup.detail).get(Part(Cause.ALWAYS_ON))
+    return float(stream.energy_wh.sum()) if stream else 0
 
 
 def _share(appliance: Appliance, found: Buckets, wasted: Waste | None, cost: float | None, period_s: int) -> Share:

@@ -1,6 +1,9 @@
 """Running the shipped network, without TensorFlow."""
 
+import os
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 NETWORK = Path(__file__).with_name("network.tflite")
+_REDIRECTING = threading.Lock()
 
 
 class Network(threading.local):
@@ -22,11 +26,23 @@ class Network(threading.local):
             from ai_edge_litert.interpreter import Interpreter
 
             self._interpreter = Interpreter(str(self._path), num_threads=1)
-            self._interpreter.allocate_tensors()
+            with _quiet():
+                self._interpreter.allocate_tensors()
         interpreter = self._interpreter
         interpreter.set_tensor(interpreter.get_input_details()[0]["index"], inputs[None])
         interpreter.invoke()
         return np.asarray(interpreter.get_tensor(interpreter.get_output_details()[0]["index"])[0])
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """LiteRT announces its delegate on standard error, from C++, and has no setting against that."""
+    with _REDIRECTING, Path(os.devnull).open("wb") as nowhere, os.fdopen(os.dup(2), "wb") as stderr:
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(stderr.fileno(), 2)
 
 
 shipped = Network(NETWORK)

@@ -9,6 +9,7 @@ from energy.detection.habits import Habits
 from energy.detection.thresholds import Thresholds
 from energy.history.models import DAY_FORMAT, RUNS_FORMAT, Day, LabelledDay, Profile
 from energy.history.staleness import mark_power
+from households.models import Appliance
 
 
 def discard_other_formats() -> None:
@@ -25,7 +26,8 @@ def discard_other_formats() -> None:
         days.delete()
         labelled.delete()
         profiles.update(thresholds={}, habits={}, learned_at=None)
-        for appliance_id in outdated:
+        # Estimates are made again by the split, whose version includes these formats.
+        for appliance_id in Appliance.with_merged.filter(pk__in=outdated).values_list("pk", flat=True):
             mark_power(appliance_id)
 
 

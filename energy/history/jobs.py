@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from energy.history.models import METER_FORMAT, MeterState
 from energy.history.refresh import refresh_household
+from energy.history.split.upkeep import split
 from energy.history.stuck import review_history
 from energy.series.models import Stale
 from households import jobs
@@ -15,6 +16,7 @@ from households.roles import Role
 def refresh_job(job: Job, progress: jobs.Progress) -> None:
     refresh_household(job.household, progress)
     review_history(job.household)
+    split(job.household, progress)
 
 
 def sweep() -> None:

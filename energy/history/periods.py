@@ -10,8 +10,8 @@ from households.times import parse_second
 
 def recorded(owner: Household | Appliance) -> tuple[int, int] | None:
     """From the first known second of power to the end of the last."""
-    field = "appliance" if isinstance(owner, Appliance) else "appliance__household"
-    found = Day.objects.filter(**{field: owner}).aggregate(start=Min("first_s"), end=Max("end_s"))
+    channels = [owner] if isinstance(owner, Appliance) else Appliance.objects.filter(household=owner)
+    found = Day.objects.filter(appliance__in=channels).aggregate(start=Min("first_s"), end=Max("end_s"))
     return None if found["start"] is None else (found["start"], found["end"])
 
 

@@ -14,6 +14,9 @@ from energy.series.trace import Trace
 from households.kinds import Kind
 from households.models import Appliance
 
+# An estimate has no standby, and no limit that it could break.
+OF_ESTIMATES = Thresholds(standby_max_w=0, active_min_w=1)
+
 _MOST_DAYS = 120
 _FEW_READINGS = 2_000_000
 
@@ -30,6 +33,8 @@ def learned_in(profile: Profile | None, kind: Kind) -> Learned:
 
 def thresholds(appliance: Appliance) -> Thresholds:
     """The admin's where set, and learned ones for the rest."""
+    if appliance.estimated:
+        return OF_ESTIMATES
     return learned(appliance).thresholds.overridden(appliance.chosen_thresholds)
 
 

@@ -36,6 +36,7 @@ from energy.history.meter.marks import mark_from, mark_live
 from energy.history.models import Day, MeterState, Profile
 from energy.history.occupancy import Occupancy
 from energy.history.placement.review import review
+from energy.history.split.marks import LIVE_WAIT_S, mark_split
 from energy.history.staleness import mark_power
 from energy.history.uses import record_uses
 from energy.series import store
@@ -181,12 +182,17 @@ def _attempt(appliance: Appliance, profile: Profile, stale: list[Any], occupancy
 
 
 def _mark_meter(appliance: Appliance, stale: list[Any], rows: dict[int, Day | None]) -> None:
-    """Note what these rows put out of date in the whole home's alerts. A plug's live readings wait for the meter's."""
+    """Note what these rows put out of date in the whole home's alerts and estimates.
+
+    A plug's live readings wait for the meter's.
+    """
     if any(row.cause not in Stale.QUICK for row in stale):
         mark_from(appliance.household_id, min(rows) * DAY_S)
+        mark_split(appliance.household_id)
     elif appliance.role in SUPPLIES:
         end = max((row.end_s for row in rows.values() if row), default=0)
         mark_live(appliance.household_id, min(row.start_s for row in stale), end)
+        mark_split(appliance.household_id, LIVE_WAIT_S)
 
 
 def _record_uses(appliance: Appliance, rows: dict[int, Day | None], *, live: bool) -> bool:

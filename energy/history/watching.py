@@ -18,6 +18,7 @@ from energy.history import profiles
 from energy.history.buckets import buckets
 from energy.history.meter.loads import COARSEST_S, FAST_S, meter_among
 from energy.history.models import Connection, Day
+from energy.history.split.coverage import unsplit
 from energy.series.spans import DAY_S
 from households.models import Appliance, Household
 from households.roles import Role
@@ -50,6 +51,8 @@ def watched(household: Household, start: int, end: int, only: Appliance | None =
         survey.whole_home(channels)
     if only is None or only.role == Role.APPLIANCE:
         survey.appliances([each for each in channels if each.role == Role.APPLIANCE and only in (None, each)])
+    if only is None or meter_among([only]):
+        survey.estimates(channels)
     if waiting := [each for each in channels if each.role is None and only in (None, each)]:
         survey.gap(_names(waiting), "It is not clear what is measured.", "Say what it is", "devices")
     return survey.watch
@@ -107,7 +110,9 @@ class _Survey:
 
     def appliances(self, appliances: Sequence[Appliance]) -> None:
         if not appliances:
-            return self.gap("Single appliances", "A meter cannot say which one was on.", "Connect a plug", "connect")
+            return self.gap(
+                "Single appliances", "It takes a plug to judge one's power and runs.", "Connect a plug", "connect"
+            )
         rows = Day.objects.filter(appliance__in=appliances, day__range=self.days).values_list("appliance").order_by()
         read = {pk: rest for pk, *rest in rows.annotate(Sum("known_s"), Min("step_s"), Max("step_s"))}
         checked: dict[str, list[Appliance]] = defaultdict(list)
@@ -125,6 +130,11 @@ class _Survey:
         for (what, *rest), those in gaps.items():
             self.gap(what + _names(those), *rest)
         return None
+
+    def estimates(self, channels: Sequence[Appliance]) -> None:
+        if meter_among(channels) and (left := unsplit(self.household, self.start, self.end)):
+            what = "Appliances estimated from the meter" + ("" if left.wholly else ", part of the time")
+            self.gap(what, left.why, left.help, left.page)
 
     def _faults(self, appliance: Appliance, finest_s: int, coarsest_s: int) -> dict[str, tuple[str, str, str] | None]:
         """Each fault that it could have, with the reason, the help and its page if it was not checked for that."""

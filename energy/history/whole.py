@@ -27,6 +27,7 @@ class Whole:
     export_wh: Values
     solar_wh: Values
     used_wh: Values
+    home_wh: float  # the metered use over all the edges, or what was drawn where use is unknown
     unexplained_wh: float | None  # what the home used beyond its appliances; None unless both were read
     metered: bool  # a meter or an inverter measured the whole home
     counted: list[int]  # the channels that `energy_wh` comes from: the meters, or with none the appliances
@@ -109,6 +110,7 @@ def _summed(
         export_wh=where_known(flows.exported),
         solar_wh=where_known(flows.generated),
         used_wh=used_wh,
+        home_wh=float(home_wh[inside].sum()),
         unexplained_wh=float((home_wh - explained_wh)[inside].sum()) if metered and set(plugs) & set(read) else None,
         metered=metered,
         counted=[each.pk for each in (meters if metered else plugs) if each in read],

@@ -15,6 +15,7 @@ from django.db.models import Max, Min
 from energy.alerts.models import Alert
 from energy.history import days
 from energy.history.refresh import refresh_household
+from energy.history.split.upkeep import split
 from energy.history.stuck import review_history
 from energy.imports import storing
 from energy.imports.download.archive import Archive
@@ -103,8 +104,9 @@ def keep(household: Household, read: Sequence[Spool] | Download) -> list[tuple[S
 
 def finish(household: Household, kept: Sequence[tuple[Source, bool]], progress: Progress = no_progress) -> list[Any]:
     """Label what was stored, and give each file's summary."""
-    refresh_household(household, _part(progress, 0.5, 0.5))
+    refresh_household(household, _part(progress, 0.5, 0.35))
     review_history(household)
+    split(household, _part(progress, 0.85, 0.15))
     for source, _ in kept:
         if "alerts" not in source.summary:
             _sum_up(source)

@@ -39,6 +39,7 @@ Member = tuple[str, Iterable[bytes]]
 _SECRET = {"digest", "secret", "password", "address"}
 # These have files of their own, or are worked out from the readings.
 _NOT_RECORDS = {"series.segment", "series.stale", "history.day", "cnn.labelledday", "identification.samples"}
+_NOT_RECORDS |= {"history.splitstate", "history.splitday", "history.finding"}
 
 
 class _Outlet(io.RawIOBase):

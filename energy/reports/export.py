@@ -1,4 +1,4 @@
-"""An appliance's seconds as CSV."""
+"""An appliance's seconds, or its means over longer steps, as CSV."""
 
 from collections.abc import Iterator
 from zoneinfo import ZoneInfo
@@ -6,13 +6,16 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 from pyarrow import csv
 
+from energy.detection.outline import UNLABELLED, Label
 from energy.history import days
 from energy.history.cnn_labels import second_labels
 from energy.history.occupancy import Occupancy
 from energy.series import store
-from energy.series.spans import DAY_S
+from energy.series.spans import DAY_S, Seconds
+from energy.series.trace import Trace
 from households.models import Appliance
 from households.refusal import Refusal
 from households.times import instant
@@ -21,36 +24,60 @@ HEADER = ("time", "power_w", "occupied", "rule_label", "cnn_label")
 LONGEST_DAYS = 3660
 
 
-def export(appliance: Appliance, period: tuple[int, int] | None) -> Iterator[bytes]:
-    """A row a second, a day at a time. A period that is too long is refused before the first row."""
+def export(appliance: Appliance, period: tuple[int, int] | None, step_s: int = 1) -> Iterator[bytes]:
+    """A row for each step from 1970 on, a day at a time. What is refused is refused before the first row."""
     start, end = period or (0, 0)
+    if not 1 <= step_s <= DAY_S:
+        raise Refusal(f"The step must be from 1 to {DAY_S:,} seconds.")
     if end - start > LONGEST_DAYS * DAY_S:
         raise Refusal(f"An export can cover at most {LONGEST_DAYS:,} days. Give a shorter period.")
-    return _chunks(appliance, start, end)
+    return _chunks(appliance, start, end, step_s)
 
 
-def _chunks(appliance: Appliance, start: int, end: int) -> Iterator[bytes]:
+def _chunks(appliance: Appliance, start: int, end: int, step_s: int) -> Iterator[bytes]:
     yield ",".join(HEADER).encode() + b"\n"
-    household = appliance.household
-    for midnight in range(start // DAY_S * DAY_S, end, DAY_S):
-        first, last = max(midnight, start), min(midnight + DAY_S, end)
-        occupied = Occupancy(household).trace(appliance.room_id, first, last).seconds()
-        rule_labels = days.outline(appliance.pk, first, last).second_labels(first, last)
-        values = [store.trace(appliance.pk, first, last).seconds(), occupied]
-        columns = [_times(first, last, household.zone), *(pa.array(v, mask=np.isnan(v)) for v in values)]
-        columns += [pa.array(v, mask=v < 0) for v in (rule_labels, second_labels(appliance, first, last))]
+    household, length_s = appliance.household, DAY_S // step_s * step_s
+    for since in range(start // length_s * length_s, end, length_s):
+        first, last = max(since, start), min(since + length_s, end)
+        stamps = np.arange(first // step_s * step_s, last, step_s)
+        edges = np.append(stamps.clip(first), last)
+        traces = store.trace(appliance.pk, first, last), Occupancy(household).trace(appliance.room_id, first, last)
+        values = (trace.seconds() if step_s == 1 else _means(trace, edges) for trace in traces)
+        labels = (each if step_s == 1 else _commonest(each, edges) for each in _labels(appliance, first, last))
+        columns = [_times(stamps, household.zone), *(pa.array(v, mask=np.isnan(v)) for v in values)]
+        columns += [pa.array(v, mask=v < 0) for v in labels]
         text = pa.BufferOutputStream()
         csv.write_csv(pa.table(columns, HEADER), text, csv.WriteOptions(include_header=False, quoting_style="none"))
         yield text.getvalue().to_pybytes()
 
 
-def _times(start: int, end: int, zone: ZoneInfo) -> pa.Array:
+def _labels(appliance: Appliance, start: int, end: int) -> list[NDArray[np.int8]]:
+    """Each second's, by the rules and by the CNN. Neither judges an estimate."""
+    if appliance.estimated:
+        return [np.full(end - start, UNLABELLED, np.int8)] * 2
+    return [days.outline(appliance.pk, start, end).second_labels(start, end), second_labels(appliance, start, end)]
+
+
+def _means(trace: Trace, edges: Seconds) -> NDArray[np.float32]:
+    """Over the known seconds."""
+    with np.errstate(invalid="ignore"):
+        return (trace.integral(np.nan_to_num(trace.values), edges) / trace.integral(trace.known, edges)).astype("f4")
+
+
+def _commonest(labels: NDArray[np.int8], edges: Seconds) -> NDArray[np.int64]:
+    counts = np.array([np.add.reduceat(labels == label, edges[:-1] - edges[0], dtype=int) for label in Label])
+    return np.where(counts.any(axis=0), np.array([*Label])[counts.argmax(axis=0)], UNLABELLED)
+
+
+def _times(stamps: Seconds, zone: ZoneInfo) -> pa.Array:
     """Offsets are whole minutes, so Python spells each minute and Arrow puts in its seconds."""
-    minutes = [instant(minute * 60, zone).isoformat() for minute in range(start // 60, (end - 1) // 60 + 1)]
-    minute, second = np.divmod(np.arange(start, end) - start // 60 * 60, 60)
+    minute, second = np.divmod(stamps, 60)
+    starts_a_minute = np.append(True, np.diff(minute) > 0)
+    minutes = [instant(each * 60, zone).isoformat() for each in minute[starts_a_minute].tolist()]
+    place = np.cumsum(starts_a_minute) - 1
     return pc.binary_join_element_wise(
-        pa.array([text[:17] for text in minutes]).take(minute),
+        pa.array([text[:17] for text in minutes]).take(place),
         pa.array([f"{each:02}" for each in range(60)]).take(second),
-        pa.array([text[19:] for text in minutes]).take(minute),
+        pa.array([text[19:] for text in minutes]).take(place),
         "",
     )

@@ -39,7 +39,7 @@ _COLUMNS = {
 def report(household: Household, period: tuple[int, int] | None) -> dict[str, Any]:
     """`period` is None where there are no readings to give one."""
     start, end = period or (0, 0)
-    appliances = list(Appliance.objects.filter(household=household))
+    appliances = list(Appliance.with_estimates.filter(household=household))
     first, last = recorded(household) or (0, 0)
     known = max(start, first), min(end, last)
     alerts = Alert.objects.filter(household=household).during(start, end).select_related("channel")
@@ -57,7 +57,7 @@ def report(household: Household, period: tuple[int, int] | None) -> dict[str, An
                 "name": appliance.name,
                 "kind": appliance.kind,
                 "role": appliance.role,
-                "estimated": False,
+                "estimated": appliance.estimated,
                 "energy_wh": round(float(total.energy_wh[0]), 3) if known_s else None,
                 "export_wh": round(float(total.export_wh[0]), 3) if known_s else None,
                 "cost": priced and priced.cost,

@@ -55,7 +55,7 @@ def in_brief(body: dict[str, Any]) -> list[str]:
         lines = [f"{verb}: {figure(total)}" + ("" if change is None else f", {change:+.0%} on the week before")]
         used = [row for row in body["appliances"] if row["energy_wh"] and row["role"] == Role.APPLIANCE]
         used.sort(key=lambda row: -row["energy_wh"])
-        lines += [f"  {row['name']}: {figure(row)}" for row in used[:_MOST_APPLIANCES]]
+        lines += [f"  {row['name']}: {'about ' * row['estimated']}{figure(row)}" for row in used[:_MOST_APPLIANCES]]
         lines += _solar(total, body["currency"])
     lines += ["", _alert_count(body), *(f"  {alert['headline']}" for alert in body["alerts"][:_MOST_ALERTS])]
     lines += _watched(body)

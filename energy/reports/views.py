@@ -12,6 +12,7 @@ from energy.detection.outline import Label
 from energy.history.models import Day
 from energy.history.periods import period, recorded
 from energy.history.refresh import catch_up
+from energy.history.split.channels import shown_estimates
 from energy.money.prices import Prices
 from energy.money.totals import bill_period
 from energy.money.waste import WASTEFUL
@@ -50,6 +51,7 @@ def bills(request: HttpRequest, household: Household) -> HttpResponse:
     days = Day.objects.filter(appliance__in=appliances, day__range=(start // DAY_S, (end - 1) // DAY_S))
     step_s = days.filter(appliance__role__in=(Role.GRID, Role.HOME)).aggregate(step=Max("step_s"))["step"] or 0
     wasteful = list(alerts.filter(kind__in=WASTEFUL, normal=False).values_list("start_s", "end_s"))
+    shown = [*appliances, *shown_estimates(household)]
     context = {
         "report": body,
         "currency": body["currency"],
@@ -65,11 +67,11 @@ def bills(request: HttpRequest, household: Household) -> HttpResponse:
         "spread": step_s > 2 * DAY_S,
         "coarse": step_s > 3600,
         "tariffs": prices.in_force(start, min(end, max(known[1], start + 1))),
-        "channels": _channels(body, appliances, (end - start) / max(min(end, known[1]) - max(start, known[0]), 1)),
+        "channels": _channels(body, shown, (end - start) / max(min(end, known[1]) - max(start, known[0]), 1)),
         "plugs": [
             row | {"categories": [(name, row["seconds"][label.key]) for label, name in _CATEGORIES.items()]}
             for row in body["appliances"]
-            if row["role"] == Role.APPLIANCE and row["coverage"]
+            if row["role"] == Role.APPLIANCE and row["coverage"] and not row["estimated"]
         ],
         "categories": list(_CATEGORIES.values()),
         "alerts": _alerts(body),
@@ -98,7 +100,7 @@ def _channels(body: dict[str, Any], appliances: list[Appliance], stretch: float)
         for row in body["appliances"]
         if row["id"] in by_id
     ]
-    return sorted(rows, key=lambda row: (not row["channel"].counts, -(row["energy_wh"] or 0)))
+    return sorted(rows, key=lambda row: (not (row["channel"].counts or row["estimated"]), -(row["energy_wh"] or 0)))
 
 
 def _alerts(body: dict[str, Any]) -> list[dict[str, Any]]:

@@ -4,6 +4,13 @@ from django.db import models
 
 from households.models import Appliance, Channel, Household
 
+_ESTIMATES = "estimates"
+
+
+class MeasuredSources(models.Manager["Source"]):
+    def get_queryset(self) -> models.QuerySet["Source"]:
+        return super().get_queryset().exclude(digest=_ESTIMATES)
+
 
 class Source(models.Model):
     """One imported file, or a household's live readings. Where sources are equally fine, the newer wins."""
@@ -15,12 +22,19 @@ class Source(models.Model):
     summary = models.JSONField(default=dict, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
+    objects = MeasuredSources()
+
     class Meta:
         ordering = ["-pk"]
         constraints = [models.UniqueConstraint(fields=["household", "digest"], name="one_source_a_digest")]
 
     def __str__(self) -> str:
         return self.name
+
+    @classmethod
+    def of_estimates(cls, household: Household) -> "Source":
+        """What estimates' segments belong to. It is listed nowhere, and nothing of it is exported as readings."""
+        return cls._base_manager.get_or_create(household=household, digest=_ESTIMATES, name="Estimates")[0]
 
 
 class Segment(models.Model):

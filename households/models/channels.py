@@ -15,6 +15,7 @@ from households.roles import Flow, Placement, Role
 
 THRESHOLD_FIELDS = ("standby_max_w", "active_min_w", "active_max_w", "max_run_minutes")
 _GREATEST_THRESHOLD = 10_000_000
+_MARK = " (estimated)"
 
 
 class Room(models.Model):
@@ -53,9 +54,24 @@ class Channel(models.Model):
         return self.name
 
 
-class ShownAppliances(models.Manager["Appliance"]):
+class MeasuredAppliances(models.Manager["Appliance"]):
+    def get_queryset(self) -> models.QuerySet["Appliance"]:
+        return super().get_queryset().filter(estimate="")
+
+
+class ShownAppliances(MeasuredAppliances):
     def get_queryset(self) -> models.QuerySet["Appliance"]:
         return super().get_queryset().filter(merged_into=None)
+
+
+class Estimates(models.Manager["Appliance"]):
+    def get_queryset(self) -> models.QuerySet["Appliance"]:
+        return super().get_queryset().exclude(estimate="")
+
+
+class ShownWithEstimates(models.Manager["Appliance"]):
+    def get_queryset(self) -> models.QuerySet["Appliance"]:
+        return super().get_queryset().filter(merged_into=None, estimate__in=("", Appliance.Estimate.SHOWN))
 
 
 class Appliance(Channel):
@@ -64,6 +80,11 @@ class Appliance(Channel):
     class AlertSource(models.TextChoices):
         RULES = "rules"
         CNN = "cnn", "CNN"
+
+    class Estimate(models.TextChoices):
+        SHOWN = "shown"
+        UNSEEN = "unseen", "The readings show none"
+        DENIED = "denied", "A resident said that there is none"
 
     kind = models.CharField(max_length=20, choices=[(kind.value, kind.label) for kind in Kind], default="other")
     kind_guessed = models.BooleanField(default=True, editable=False)
@@ -91,9 +112,18 @@ class Appliance(Channel):
     placement = models.CharField(max_length=7, default=Placement.GUESSED.value, editable=False)
     proposal = models.JSONField(null=True, editable=False, help_text="Fields that look more right. Null if unchecked.")
     replaced = models.JSONField(null=True, editable=False, help_text="The fields that the latest choice changed.")
+    estimate = models.CharField(
+        max_length=6, choices=Estimate, blank=True, default="", editable=False, help_text="Empty if it is measured."
+    )
 
+    # Estimates have to be asked for, so that no total, rule or model takes one for a measurement.
     objects = ShownAppliances()
-    with_merged = models.Manager["Appliance"]()
+    with_merged = MeasuredAppliances()
+    with_estimates = ShownWithEstimates()
+    estimates = Estimates()
+
+    def __str__(self) -> str:
+        return self.name + (_MARK if self.estimated and not self.name.endswith(_MARK) else "")
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         self.name = tidy(self.name)
@@ -111,6 +141,16 @@ class Appliance(Channel):
     def key_for(name: str) -> str:
         return f"power:{key_of(name)}"
 
+    @staticmethod
+    def estimate_key(key: str) -> str:
+        return f"estimate:{key}"
+
+    @classmethod
+    def estimate_named(cls, household: Household, name: str) -> "Appliance | None":
+        """A shown estimate, by its name with or without the mark."""
+        shown = cls.estimates.filter(household=household, estimate=cls.Estimate.SHOWN)
+        return next((each for each in shown if key_of(str(each)) in (key_of(name), key_of(name + _MARK))), None)
+
     @classmethod
     def named(cls, household: Household, name: str) -> "Appliance | None":
         """The appliance that shows the readings of this name."""
@@ -126,8 +166,12 @@ class Appliance(Channel):
         return next(shown, None) or next(first, None)
 
     @property
+    def estimated(self) -> bool:
+        return bool(self.estimate)
+
+    @property
     def counts(self) -> bool:
-        return self.role not in (None, Role.IGNORED)
+        return self.role not in (None, Role.IGNORED) and not self.estimated
 
     @property
     def judged_as(self) -> Kind:

@@ -36,7 +36,7 @@ const load = loader(settings.url, status, async (data) => {
   if (first) listen();
   showKey(document.getElementById("timeline-key"), key);
   if (data.cnn_labelled) document.getElementById("label-source").hidden = false;
-  const totals = [data.used && `${settings.limits?.supply ? "drew" : "used"} ${data.used}`, data.fed].filter(Boolean);
+  const totals = [data.used && `${settings.limits?.supply ? "drew" : settings.limits?.estimated ? "used an estimated" : "used"} ${data.used}`, data.fed].filter(Boolean);
   status.textContent = [
     `${time.full(view.start)} to ${time.full(view.end)}.`,
     empty ? "There are no readings in this period." : `Each step is ${stepS > 1 ? duration(stepS) : "one second"}.`,

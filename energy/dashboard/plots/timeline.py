@@ -43,6 +43,8 @@ def power_timeline(appliance: Appliance, start: int, end: int, points: int, *, c
         "away": (2 * covered_s(cells, outline.where(Flag.EMPTY)) > cells.lengths_s).tolist(),
         **_alerts(appliance, start, end),
     }
+    if appliance.estimated:
+        return drawn
     if appliance.role != Role.APPLIANCE:
         return drawn | _supply(appliance, edges, power)
 

@@ -15,6 +15,7 @@ from energy.dashboard.liveness import changing
 from energy.dashboard.plots.heatmap import heatmap
 from energy.dashboard.plots.scatter import scatter
 from energy.dashboard.plots.timeline import power_timeline, presence_timeline
+from energy.dashboard.views.estimates import estimate_context
 from energy.dashboard.views.meter import meter_context
 from energy.detection.rules import COARSEST_UNBROKEN_S
 from energy.history import profiles
@@ -34,7 +35,7 @@ _FIRST_VIEW_S = 7 * DAY_S
 @household_page()
 def appliance(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
     catch_up(household)
-    shown = get_object_or_404(Appliance, household=household, pk=pk)
+    shown = get_object_or_404(Appliance.with_estimates, household=household, pk=pk)
     known = recorded(shown)
     context: dict[str, Any] = {
         "appliance": shown,
@@ -45,6 +46,8 @@ def appliance(request: HttpRequest, household: Household, pk: int) -> HttpRespon
         "coarsest_unbroken_s": COARSEST_UNBROKEN_S,
         "alerts": Alert.objects.filter(channel_id=pk).select_related("channel", "household")[:5],
     }
+    if shown.estimated:
+        return render(request, "dashboard/estimate.html", context | estimate_context(request, shown))
     if whole_home := bool(meter_among([shown])):
         # Its phases and registers share the alerts of the first.
         alerts = Alert.objects.filter(Q(channel_id=pk) | Q(pk__in=household.alerts.of_whole_home()))
@@ -58,11 +61,13 @@ def appliance(request: HttpRequest, household: Household, pk: int) -> HttpRespon
 
 def timeline_settings(channel: Channel, start: int, end: int) -> dict[str, Any]:
     """What static/dashboard/timeline.js starts from."""
-    household, powered = channel.household, Appliance.objects.filter(pk=channel.pk).first()
+    household, powered = channel.household, Appliance.with_estimates.filter(pk=channel.pk).first()
     limits = powered and profiles.thresholds(powered)
     lines = limits and asdict(limits) | {"overload_w": limits.overload_w}
     if powered and limits and powered.role != Role.APPLIANCE:
         lines = {"overload_w": limits.overload_w, "supply": True}
+    elif powered and powered.estimated:
+        lines = {"estimated": True}
     return {
         "url": reverse("channel-timeline", args=[household.slug, channel.pk]),
         "zone": household.zone.key,
@@ -94,6 +99,6 @@ def scatter_data(request: HttpRequest, household: Household, pk: int) -> HttpRes
 
 @household_page()
 def heatmap_data(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
-    shown = get_object_or_404(Appliance, household=household, pk=pk)
+    shown = get_object_or_404(Appliance.with_estimates, household=household, pk=pk)
     asked = cleaned(PlotForm(request.GET))
     return JsonResponse(heatmap(shown, asked["start"], asked["end"]))

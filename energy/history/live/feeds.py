@@ -37,7 +37,7 @@ def locked_source(household_id: int) -> int:
 
 
 def _lock(household_id: int) -> QuerySet[Any, Any]:
-    live = Source.objects.select_for_update(no_key=True).filter(household=household_id, live=True)
+    live = Source._base_manager.select_for_update(no_key=True).filter(household=household_id, live=True)
     return live.order_by("pk").values_list("pk")[:1]  # that of the energy counters is made later
 
 

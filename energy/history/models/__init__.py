@@ -3,19 +3,25 @@
 from energy.history.models.days import DAY_FORMAT, RUNS_FORMAT, Day, LabelledDay, Profile, SettingChange, Use
 from energy.history.models.feeds import CounterBlock, Feed
 from energy.history.models.meter import METER_FORMAT, Connection, MeterState, Stay
+from energy.history.models.split import SPLIT_FORMAT, Finding, RejectedRun, SplitDay, SplitState
 
 __all__ = [
     "DAY_FORMAT",
     "METER_FORMAT",
     "RUNS_FORMAT",
+    "SPLIT_FORMAT",
     "Connection",
     "CounterBlock",
     "Day",
     "Feed",
+    "Finding",
     "LabelledDay",
     "MeterState",
     "Profile",
+    "RejectedRun",
     "SettingChange",
+    "SplitDay",
+    "SplitState",
     "Stay",
     "Use",
 ]

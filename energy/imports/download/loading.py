@@ -136,7 +136,7 @@ def _match_by_name(household: Household, download: Download, copy: Copy) -> None
         for row in download.tables["money.pricesource"]:
             if not row.get("name"):
                 copy.match(type(live), row["id"], live.pk)
-    appliances = {row["channel_ptr_id"] for row in download.tables["households.appliance"]}
+    appliances = {row["channel_ptr_id"] for row in download.tables["households.appliance"] if not row.get("estimate")}
     for row in download.tables["households.channel"]:
         by_key = household.channels.filter(key=row.get("key")).exists()
         if row["id"] in appliances and not by_key and (namesake := Appliance.receiving(household, row["name"])):

@@ -33,6 +33,7 @@ CARRIED = {
     "history.settingchange": Carried(with_parent=True),
     "history.connection": Carried(("household_id",)),
     "history.stay": Carried(),
+    "history.rejectedrun": Carried(),
     # An alert that was live when it was downloaded is history here, and notifies nobody.
     "alerts.alert": Carried(("channel_id", "kind", "start_s"), reset={"live_until_s": None}),
     "alerts.decision": Carried(numbers={"alert_id": "alerts.alert"}),
@@ -62,6 +63,7 @@ LEFT_BEHIND = {
     # These come from the readings, which have files of their own.
     *("series.segment", "series.stale", "history.profile", "history.day", "cnn.labelledday", "presence.use"),
     *("series.inversion", "alerts.withdrawnalert", "history.meterstate"),
+    *("history.splitstate", "history.splitday", "history.finding"),
     # These belong to the site that made the download.
     *("households.job", "households.upload", "imports", "live", "operations"),
     # No report or alert depends on captures.

@@ -3,6 +3,7 @@ from typing import Any
 
 from energy.history.periods import period
 from energy.history.refresh import refresh_household
+from energy.history.split.upkeep import split
 from energy.reports.report import report
 from energy.reports.text import in_full
 from households.commands import Command as Base
@@ -21,5 +22,6 @@ class Command(Base):
     def handle(self, **options: Any) -> None:
         household = self.household(options["household"])
         refresh_household(household)
+        split(household)
         body = report(household, period(household, options["from"], options["to"]))
         self.stdout.write(to_json(body).decode() if options["json"] else "\n".join(in_full(body)))

@@ -1,0 +1,68 @@
+"""The ways in which appliances are found in a home's use. A new one is a class here or beside it, in `FINDERS`."""
+
+import hashlib
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from energy.disaggregation import inventory, runtime
+from energy.disaggregation.candidates import RUN, Candidates, candidates
+from energy.disaggregation.features import Watts
+from households.kinds import Kind
+from households.models import Household
+
+
+class Estimate(NamedTuple):
+    """An estimate's key, by which decisions about it outlive rebuilding, and what its channel starts as."""
+
+    key: str
+    name: str
+    kind: Kind
+
+
+class Finder(Protocol):
+    name: str
+
+    @property
+    def version(self) -> str:
+        """When it changes, every day is examined again."""
+
+    def examine(self, window_w: Watts) -> tuple[bytes, bytes]:
+        """A small summary of a UTC day and its detail, from the samples of the day and its margins."""
+
+    def conclude(self, household: Household, summaries: Mapping[int, bytes], known_s: int) -> Any:
+        """What the home has, from each day's summary. When its `repr` changes, every day is estimated again."""
+
+    def estimates(self, day: int, detail: bytes, conclusion: Any) -> Mapping[Estimate, Watts]:
+        """Watts in each slot of the day, for everything that the home has."""
+
+
+class CommonAppliances:
+    """The fridge, kettle, microwave, dishwasher and washing machine, by the shipped network."""
+
+    name = "common"
+
+    @cached_property
+    def version(self) -> str:
+        """Of the network and of the code around it, since a change to either changes what is found."""
+        digest = hashlib.sha256(runtime.NETWORK.read_bytes())
+        for module in ("targets", "features", "candidates", "inventory"):
+            digest.update(runtime.NETWORK.with_name(f"{module}.py").read_bytes())
+        return digest.hexdigest()
+
+    def examine(self, window_w: Watts) -> tuple[bytes, bytes]:
+        found = candidates(window_w)
+        return found.runs.tobytes(), found.to_bytes()
+
+    def conclude(self, household: Household, summaries: Mapping[int, bytes], known_s: int) -> inventory.Inventory:
+        return inventory.inventory([np.frombuffer(runs, RUN) for runs in summaries.values()], known_s)
+
+    def estimates(self, day: int, detail: bytes, conclusion: inventory.Inventory) -> dict[Estimate, Watts]:
+        found = inventory.estimates(Candidates.from_bytes(detail), conclusion)
+        return {Estimate(kind.value, f"{kind.label} (estimated)", kind): watts for kind, watts in found.items()}
+
+
+# Each gets only the power that those before it left.
+FINDERS: list[Finder] = [CommonAppliances()]

@@ -12,7 +12,6 @@ from energy.history.whole import whole
 from energy.money.prices import Prices
 from energy.money.waste import Waste, waste
 from energy.reports.difference.makeup import Makeup
-from energy.reports.difference.parts import Cause, Part
 from households.models import Appliance, Household
 from households.roles import Flow, Role
 
@@ -127,7 +126,7 @@ def usage(household: Household, start: int, end: int) -> Usage:
     if estimates and total.metered:
         left_wh = total.home_wh if unexplained_wh is None else unexplained_wh
         left_wh -= sum(float(found[each.pk].energy_wh.sum()) for each in estimates)
-        always_on_wh = min(_always_on_wh(Makeup(shown, prices, start, end)), max(left_wh, 0))
+        always_on_wh = min(Makeup(shown, prices, start, end).always_on_wh(), max(left_wh, 0))
         unexplained_wh = left_wh - always_on_wh
     partial = total.known_s < 0.9 * np.diff(edges)
     return Usage(
@@ -151,12 +150,6 @@ def usage(household: Household, start: int, end: int) -> Usage:
             for n in range(len(partial))
         ],
     )
-
-
-def _always_on_wh(makeup: Makeup) -> float:
-    """Beyond the known appliances, as on the Bills page."""
-    stream = makeup.streams(makeup.detail).get(Part(Cause.ALWAYS_ON))
-    return float(stream.energy_wh.sum()) if stream else 0
 
 
 def _share(appliance: Appliance, found: Buckets, wasted: Waste | None, cost: float | None, period_s: int) -> Share:

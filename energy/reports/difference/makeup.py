@@ -56,9 +56,10 @@ class Makeup:
     def __init__(self, appliances: Sequence[Appliance], prices: Prices, start: int, end: int) -> None:
         self.prices, self.start, self.end, self.edges = prices, start, end, quarter_edges(start, end)
         self.supplies = [each for each in appliances if each.role in SUPPLIES]
-        self.plugs = [each for each in appliances if each.role == Role.APPLIANCE]
+        self.plugs = [each for each in appliances if each.counts and each.role == Role.APPLIANCE]
+        self.estimates = [each for each in appliances if each.estimated]
         self.home = whole(self.supplies, self.edges)
-        self.found = buckets([each.pk for each in self.plugs], self.edges)
+        self.found = buckets([each.pk for each in (*self.plugs, *self.estimates)], self.edges)
         self.wasted = {pk: each.accrual.between(self.edges) for pk, each in waste(prices, start, end).items()}
 
     @cached_property
@@ -77,6 +78,11 @@ class Makeup:
 
     def streams(self, detail: Detail) -> dict[Part, Stream]:
         return dict(self._metered(detail) if detail.metered else self._plugs_only(detail))
+
+    def always_on_wh(self) -> float:
+        """What the always-on load used beyond the known appliances."""
+        stream = self.streams(self.detail).get(Part(Cause.ALWAYS_ON))
+        return float(stream.energy_wh.sum()) if stream else 0
 
     def energies(self, streams: dict[Part, Stream], length_s: int) -> dict[Part, Share]:
         """Shares whose cost is their energy."""
@@ -118,12 +124,12 @@ class Makeup:
             return Stream(taken_wh, read_s)
 
         yield Part(Cause.ALERTS), take(sum(self.wasted.values(), np.zeros(len(read_s))))
-        named = [each for each in self.plugs if each.pk in detail.appliances]
+        named = [each for each in (*self.plugs, *self.estimates) if each.pk in detail.appliances]
         for plug in named:
             # A plug's short gaps are filled at its mean, or they would show as its saving and the rest's rise.
             own_wh, own_s = self._own_wh(plug, named), self.found[plug.pk].known_s
             gaps_wh = own_wh.sum() / own_s.sum() * np.maximum(read_s - own_s, 0)
-            yield Part(Cause.APPLIANCE, plug.name), take(own_wh + gaps_wh)
+            yield Part(Cause.APPLIANCE, str(plug)), take(own_wh + gaps_wh)
         if not detail.by_hour:
             yield Part(Cause.REST), Stream(left_wh, read_s)
             return
@@ -153,7 +159,7 @@ class Makeup:
         load, mean_w = self._load, np.full(len(self._load.mean_w), np.nan)
         mean_w[self._in_load] = energy_wh * HOUR_S / np.where(self.home.known_s > 0, self.home.known_s, np.nan)
         table_w = load.by_day(replace(load, mean_w=mean_w).hourly_w)
-        return float(np.nan_to_num(quantile(resting.level_w(table_w, load.sunlit), 0.5)))
+        return float(np.nan_to_num(quantile(resting.level_w(table_w, load.sunlit, resting.QUIET_SHARE), 0.5)))
 
     @cached_property
     def _load(self) -> Load:

@@ -18,6 +18,7 @@ from energy.history.models import Feed
 from energy.readers.live.cadence import Cadence, cadence_of
 from energy.series.codec import Packed, pack, unpack
 from energy.series.models import Segment, Stale
+from energy.series.outages import Outage
 from energy.series.spans import DAY_S
 from energy.series.tracing import LONGEST_FILL_S, Points, in_order
 from households.models import Appliance, Channel
@@ -130,7 +131,20 @@ class _FeedDays:
             first = int(np.searchsorted(around[0], at_ms[0]))
             near = slice(max(first - _READINGS_FOR_CADENCE, 0), first + len(at_ms) + _READINGS_FOR_CADENCE)
             at_ms, values = around[0][near], around[1][near]
+        at_ms, values = self._without_outages(at_ms, values)
         return cadence_of(at_ms, values, on_change=self.feed.on_change, rest_w=feeds.rest_w(self.channel))
+
+    def _without_outages(self, at_ms: Stamps, values: Values) -> tuple[Stamps, Values]:
+        """Close the gaps in which Wattward went down, as they say nothing of how often the sender reports."""
+        outages = Outage.objects.filter(
+            transport=self.feed.transport,
+            end_s__isnull=False,
+            start_s__gte=max(self.feed.began_s, int(at_ms[0]) // 1000 + 1),
+            start_s__lte=int(at_ms[-1]) // 1000,
+        )
+        last_before = np.unique(np.searchsorted(at_ms // 1000, list(outages.values_list("start_s", flat=True)))) - 1
+        gaps_ms = np.delete(np.diff(at_ms), last_before)
+        return np.r_[at_ms[0], gaps_ms].cumsum(), np.delete(values, last_before)
 
     def mark(self, start_s: int, end_s: int) -> None:
         """Mark a period stale: its last days for a quick refresh, and older ones for a job."""

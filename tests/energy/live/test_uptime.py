@@ -2,7 +2,9 @@
 
 import pytest
 
+from energy.history.live import feeds
 from energy.live import uptime, watch
+from energy.readers.live.cadence import DEFAULT_HOLD_S
 from energy.series import store
 from households.models import Channel
 from tests.feeds import lines, report, send
@@ -103,3 +105,18 @@ def test_a_second_web_process_that_starts_is_no_downtime(web, writer, clock):
     web.is_down(1)
     web.runs(60)
     assert report(writer)["appliances"][0]["energy_wh"] == 122
+
+
+@pytest.mark.parametrize("on_change", [True, False])
+def test_downtime_is_not_taken_for_a_new_senders_pace(web, writer, clock, on_change):
+    def reports(watts):
+        reading = {"appliance": "kettle", "time": clock.now, "power_w": watts, "on_change": on_change}
+        writer.post("/api/v1/households/home/readings/", {"readings": [reading]}, "application/json")
+
+    reports(2000)
+    web.runs(60)
+    web.is_down(8 * 3600)
+    reports(0)
+    body = report(writer)
+    assert (body["appliances"][0]["energy_wh"] <= 35, body["alerts"]) == (True, [])
+    assert feeds.of_channel(Channel.objects.get().pk).cadence.working.timing.tail_s <= DEFAULT_HOLD_S

@@ -10,6 +10,7 @@ from django.urls import URLResolver, get_resolver
 
 from energy.cnn.models import Version
 from energy.history.configure import save_appliance
+from energy.history.models import LargeLoad
 from energy.history.refresh import refresh
 from energy.imports.uploads import start_preview
 from energy.money.models import Billing
@@ -41,9 +42,13 @@ def furnish(household, user, name="Thing"):
     invitation = Invitation(household=household)
     invitation.link = invitation.issue()
     lodger = User.objects.create_user(f"lodger-{household.pk}")
+    estimate = Appliance.estimates.create(household=household, name=name, key="estimate:x", estimate="denied")
+    LargeLoad.objects.create(
+        appliance=estimate, watts=7200, least_w=7200, most_w=7200, on_s=480, cycling=False, named=True
+    )
     return {
         "appliance": tv,
-        "estimate": Appliance.estimates.create(household=household, name=name, key="estimate:x", estimate="denied"),
+        "estimate": estimate,
         "sensor": sensor,
         "room": room,
         "alert": household.alerts.get(),

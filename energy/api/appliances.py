@@ -11,7 +11,9 @@ from energy.history import profiles
 from energy.history.configure import save_appliance
 from energy.history.placement import choosing
 from energy.history.refresh import refresh
+from energy.history.split.naming import name_load
 from households.access import Level
+from households.kinds import Kind
 from households.models import THRESHOLD_FIELDS, Appliance, Room
 from households.names import LONGEST_NAME
 from households.refusal import Refusal
@@ -67,7 +69,7 @@ class OneAppliance(_ApplianceRoute, generics.RetrieveUpdateAPIView[Appliance]):
         appliance, changes = serializer.instance, dict(serializer.validated_data)
         assert appliance is not None
         if appliance.estimated:
-            raise Refusal(f"{appliance} is worked out from the meter's readings, and has no settings.")
+            return self._name(appliance, changes)
         by = f"the token {self.request.auth}" if self.request.auth else self.request.user.get_username()
         with transaction.atomic():
             if changes.get("room"):
@@ -80,3 +82,11 @@ class OneAppliance(_ApplianceRoute, generics.RetrieveUpdateAPIView[Appliance]):
                 choosing.choose(appliance, placing, by=by)
             save_appliance(appliance, changes, by=by)
         refresh([appliance.pk])
+        return None
+
+    def _name(self, estimate: Appliance, changes: dict[str, Any]) -> None:
+        changed = {field for field, value in changes.items() if value != getattr(estimate, field)}
+        if not hasattr(estimate, "large_load") or changed - {"name", "kind"}:
+            raise Refusal(f"{estimate} is worked out from the meter's readings, and has no settings.")
+        if changed:
+            name_load(estimate, changes.get("name", estimate.name), Kind(changes.get("kind", estimate.kind)))

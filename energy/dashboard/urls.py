@@ -19,6 +19,7 @@ urlpatterns = [
     path("estimates/", estimates.estimates, name="estimates"),
     path("estimates/<int:pk>/none/", estimates.deny, name="deny-estimate"),
     path("estimates/<int:pk>/reject/", estimates.reject, name="reject-run"),
+    path("estimates/<int:pk>/name/", estimates.name, name="name-load"),
     path("connection/", meter.connection, name="connection"),
     path("thresholds/", thresholds.thresholds, name="thresholds"),
     path("thresholds/<int:pk>/", thresholds.appliance_thresholds, name="appliance-thresholds"),

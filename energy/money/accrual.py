@@ -50,7 +50,7 @@ def accruals(alerts: Sequence[Alert], cuts: Seconds) -> list[Accrual]:
     for place, alert in enumerate(alerts):
         if alert.energy_wh and cuts.searchsorted(alert.start_s, "right") < cuts.searchsorted(alert.end_s):
             divided[alert.channel_id].append(place)
-    for appliance in Appliance.objects.filter(pk__in=divided):
+    for appliance in Appliance.with_estimates.filter(pk__in=divided):
         places = divided[appliance.pk]
         for place, accrual in zip(places, _measured(appliance, [alerts[place] for place in places]), strict=True):
             found[place] = accrual

@@ -32,7 +32,7 @@ def waste(prices: Prices, start: int, end: int, kinds: Sequence[str] = WASTEFUL)
 
     A meter's or a circuit's waste leaves out what the alerts within it explain, so the channels can be added.
     """
-    appliances = Appliance.objects.filter(household=prices.household_id).in_bulk()
+    appliances = Appliance.with_estimates.filter(household=prices.household_id).in_bulk()
     meters = {pk for pk, appliance in appliances.items() if appliance.role != Role.APPLIANCE}
     alerts = Alert.objects.filter(household=prices.household_id, kind__in=kinds, normal=False).during(start, end)
     by_channel = defaultdict(list)

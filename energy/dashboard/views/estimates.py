@@ -14,7 +14,7 @@ from energy.dashboard.forms import cleaned
 from energy.history.buckets import buckets
 from energy.history.models import SplitState
 from energy.history.periods import recorded
-from energy.history.split import decisions
+from energy.history.split import decisions, naming
 from energy.history.split.channels import shown_estimates
 from energy.history.split.coverage import unsplit
 from energy.history.split.runs import runs_of
@@ -22,7 +22,9 @@ from energy.money.prices import Prices
 from energy.series.spans import DAY_S
 from energy.series.store import ALL_TIME
 from households.access import household_page
+from households.kinds import Kind
 from households.models import Appliance, Household
+from households.names import LONGEST_NAME
 from households.refused_forms import page_before
 
 _RECENT_S = 30 * DAY_S
@@ -31,6 +33,11 @@ _RUNS_A_PAGE = 20
 
 class _RunForm(forms.Form):
     at = forms.IntegerField(min_value=0, max_value=ALL_TIME[1])
+
+
+class _NameForm(forms.Form):
+    name = forms.CharField(max_length=LONGEST_NAME)
+    kind = forms.ChoiceField(choices=[(kind.value, kind.label) for kind in naming.KINDS])
 
 
 @household_page()
@@ -52,6 +59,8 @@ def estimate_context(request: HttpRequest, channel: Appliance) -> dict[str, Any]
     return {
         "recent": _recent(channel),
         "page": Paginator(runs, _RUNS_A_PAGE).get_page(request.GET.get("page")),
+        "kinds": naming.KINDS,
+        "longest_name": LONGEST_NAME,
         "rejected": channel.rejected_runs.all(),
     }
 
@@ -83,6 +92,20 @@ def reject(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
         decisions.reject(channel, at_s)
         messages.success(request, "That run now counts as something else. You can undo this under Rejected runs.")
     return redirect(page_before(request) or channel.get_absolute_url())
+
+
+@household_page()
+@require_POST
+def name(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
+    channel = get_object_or_404(Appliance.estimates, household=household, pk=pk, large_load__isnull=False)
+    if "forget" in request.POST:
+        naming.forget_name(channel)
+        messages.success(request, "It has no name again.")
+    else:
+        given = cleaned(_NameForm(request.POST))
+        naming.name_load(channel, given["name"], Kind(given["kind"]))
+        messages.success(request, f"It is called {channel.name} now, in past and future readings.")
+    return redirect(channel)
 
 
 def _recent(channel: Appliance) -> dict[str, Any]:

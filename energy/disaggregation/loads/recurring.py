@@ -35,6 +35,11 @@ class Load:
     on_s: int  # in a usual use
     cycling: bool
 
+    @property
+    def rank(self) -> tuple[int, int, bool]:
+        """Puts the greatest power first."""
+        return -self.watts, self.on_s, self.cycling
+
     def distance(self, watts: Watts, on_s: Seconds, cycling: NDArray[np.bool_]) -> NDArray[np.float64]:
         """How unlike it these uses are. Infinite for those that cannot be its."""
         off_power = np.abs(np.log(watts / watts.clip(self.least_w, self.most_w))) / _REACH
@@ -63,7 +68,7 @@ def recurring(days: Mapping[int, NDArray[np.void]]) -> list[Load]:
             on_s = round(60 * 2 ** np.round(np.median(length[members] - np.log(60)) / np.log(2)))
             _add(found, Load(watts, watts, watts, on_s, bool(cycling[members].mean() > 0.5)), day[members])
     found.sort(key=lambda each: -each[0].watts * each[0].on_s * len(each[1]))
-    return sorted((load for load, _ in found[:MOST_LOADS]), key=lambda load: (-load.watts, load.on_s, load.cycling))
+    return sorted((load for load, _ in found[:MOST_LOADS]), key=lambda load: load.rank)
 
 
 def owners(uses: NDArray[np.void], loads: Sequence[Load]) -> NDArray[np.intp]:

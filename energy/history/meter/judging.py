@@ -19,6 +19,7 @@ from energy.detection.meter import findings
 from energy.detection.meter.absence import empty_looking
 from energy.detection.meter.load import QUARTER_S, SUN_MEMORY_DAYS, Load
 from energy.detection.outline import Flag
+from energy.disaggregation.causes import Cause as EstimateCause
 from energy.history import days
 from energy.history.buckets import buckets
 from energy.history.meter.loads import SUPPLIES, load_of, meter_among
@@ -94,7 +95,7 @@ def _attempt(state: MeterState) -> bool:
         for alert in stored.exclude(channel_id=meter.pk if meter else 0):
             withdraw([alert], alert.channel)
         if meter:
-            reconcile(meter, stored, found, _live(supplies, found))
+            reconcile(meter, stored, found, live_spans(supplies, found))
     return True
 
 
@@ -159,10 +160,13 @@ def _is_news(found: Episode, normal: Sequence[Alert], stored: AlertQuerySet, hou
     )
     # An overrun's own energy leaves out the start of its run, so it is the plug's readings that are compared.
     plugs = buckets(list(plug_ids), np.array([found.start, found.end])) if plug_ids else {}
-    return not plugs or sum(each.energy_wh[0] for each in plugs.values()) < _EXPLAINED_SHARE * found.energy_wh
+    # A fridge that never rests has no cycles to be estimated from, so only its alert has its energy.
+    unseen_wh = alerts.filter(cause=EstimateCause.LONG_COOLING).during(found.start, found.end).values_list("energy_wh")
+    explained_wh = sum(each.energy_wh[0] for each in plugs.values()) + sum(wh for (wh,) in unseen_wh)
+    return not plugs or explained_wh < _EXPLAINED_SHARE * found.energy_wh
 
 
-def _live(supplies: Sequence[Appliance], found: Sequence[Episode]) -> Spans:
+def live_spans(supplies: Sequence[Appliance], found: Sequence[Episode]) -> Spans:
     if not found:
         return Spans.of()
     ends = [each.end for each in found]

@@ -3,7 +3,7 @@
 from energy.history.models.days import DAY_FORMAT, RUNS_FORMAT, Day, LabelledDay, Profile, SettingChange, Use
 from energy.history.models.feeds import CounterBlock, Feed
 from energy.history.models.meter import METER_FORMAT, Connection, MeterState, Stay
-from energy.history.models.split import SPLIT_FORMAT, Finding, RejectedRun, SplitDay, SplitState
+from energy.history.models.split import SPLIT_FORMAT, Finding, LargeLoad, RejectedRun, SplitDay, SplitState
 
 __all__ = [
     "DAY_FORMAT",
@@ -16,6 +16,7 @@ __all__ = [
     "Feed",
     "Finding",
     "LabelledDay",
+    "LargeLoad",
     "MeterState",
     "Profile",
     "RejectedRun",

@@ -1,8 +1,9 @@
-"""The split of a household's use into estimates. All of it can be rebuilt, apart from what residents rejected."""
+"""The split of a household's use into estimates. All of it can be rebuilt, apart from what residents said."""
 
 from django.db import models
 
 from households.models import Appliance, Household
+from households.names import LONGEST_NAME
 
 SPLIT_FORMAT = 1
 
@@ -25,6 +26,7 @@ class SplitDay(models.Model):
     day = models.IntegerField(help_text="Counted from 1970.")
     examined = models.CharField(max_length=32, help_text="Digest of what its findings were made from.")
     estimated = models.CharField(max_length=32, blank=True, help_text="Digest of what its estimates were made from.")
+    judged = models.BooleanField(default=False, help_text="Whether the alerts have followed those estimates.")
     known_s = models.IntegerField(help_text="For how long the home's use was known finely enough.")
     rest_w = models.BinaryField(help_text="The use that no plug measured, as a float32 for each slot, under zstd.")
 
@@ -45,6 +47,26 @@ class Finding(models.Model):
 
     def __str__(self) -> str:
         return f"{self.finder} on day {self.split_day.day}"
+
+
+class LargeLoad(models.Model):
+    """How a load that the network cannot name last looked, by which it is known again."""
+
+    appliance = models.OneToOneField(Appliance, models.CASCADE, primary_key=True, related_name="large_load")
+    watts = models.IntegerField()
+    least_w = models.IntegerField()
+    most_w = models.IntegerField()
+    on_s = models.IntegerField(help_text="In a usual use.")
+    cycling = models.BooleanField()
+    description = models.CharField(max_length=LONGEST_NAME, help_text="What it is called unless it is named.")
+    named = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return self.description
+
+    @property
+    def decided(self) -> bool:
+        return self.named or self.appliance.estimate == Appliance.Estimate.DENIED
 
 
 class RejectedRun(models.Model):

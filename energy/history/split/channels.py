@@ -1,11 +1,35 @@
-"""Which of a household's estimates are shown."""
+"""The channels of a household's estimates, and which of them are shown."""
+
+from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, QuerySet
 
 from energy.history.models import Day
+from households.kinds import Kind
 from households.models import Appliance, Household
 
 _State = Appliance.Estimate
+
+
+class Estimate(NamedTuple):
+    """An estimate's key, by which decisions about it outlive rebuilding, and what its channel starts as."""
+
+    key: str
+    name: str
+    kind: Kind
+
+
+def lock(household: Household) -> None:
+    """Makes other writers of its estimates wait for the end of this transaction."""
+    Household.objects.select_for_update(no_key=True).get(pk=household.pk)
+
+
+def add_estimate(household: Household, estimate: Estimate) -> Appliance:
+    """Gives its channel, which is made if there is none."""
+    described = {"name": estimate.name, "kind": estimate.kind.value, "kind_guessed": False, "needs_presence": False}
+    return Appliance.estimates.get_or_create(
+        household=household, key=Appliance.estimate_key(estimate.key), defaults=described | {"estimate": _State.UNSEEN}
+    )[0]
 
 
 def shown_estimates(household: Household | int) -> QuerySet[Appliance]:

@@ -2,8 +2,10 @@
 
 from django.db import transaction
 
-from energy.history.models import RejectedRun
-from energy.history.split.channels import show_what_is_found
+from energy.alerts.reconcile import withdraw
+from energy.history.meter.marks import mark_from
+from energy.history.models import RejectedRun, SplitDay
+from energy.history.split.channels import lock, show_what_is_found
 from energy.history.split.marks import mark_split
 from energy.history.split.runs import runs_of
 from energy.series import store
@@ -14,14 +16,20 @@ from households.refusal import Refusal
 
 def deny(channel: Appliance) -> None:
     """The home has none. It is still estimated, out of sight, so that undoing this needs no work."""
-    Appliance.estimates.filter(pk=channel.pk).update(estimate=Appliance.Estimate.DENIED)
-    mark_split(channel.household_id)
+    with transaction.atomic():
+        lock(channel.household)
+        Appliance.estimates.filter(pk=channel.pk).update(estimate=Appliance.Estimate.DENIED)
+        if alerts := list(channel.alerts.all()):
+            withdraw(alerts, channel)
+            mark_from(channel.household_id)  # the meter's own may have given way to these
+        mark_split(channel.household_id)
 
 
 def undo_denial(channel: Appliance) -> None:
     with transaction.atomic():
         Appliance.estimates.filter(pk=channel.pk).update(estimate=Appliance.Estimate.UNSEEN)
         show_what_is_found(channel.household)
+        SplitDay.objects.filter(household=channel.household).update(judged=False)
         mark_split(channel.household_id)
 
 

@@ -15,7 +15,8 @@ from energy.disaggregation.targets import DAY_SLOTS, SLOT_S
 from energy.history.days import days_of
 from energy.history.models import Day, Finding, RejectedRun, SplitDay
 from energy.history.profiles import OF_ESTIMATES
-from energy.history.split.finders import FINDERS, Estimate
+from energy.history.split.channels import Estimate, add_estimate, lock
+from energy.history.split.finders import FINDERS
 from energy.history.split.inputs import Inputs, digest
 from energy.history.split.runs import pause_s
 from energy.readers.readings import Form, Timing
@@ -30,11 +31,6 @@ from households.kinds import Kind
 from households.models import Appliance, Household
 
 _TIMING = Timing.regular(SLOT_S, Form.MEANS)
-
-
-def lock(household: Household) -> None:
-    """Makes other writers of its estimates wait for the end of this transaction."""
-    Household.objects.select_for_update(no_key=True).get(pk=household.pk)
 
 
 def estimate(inputs: Inputs, days: Sequence[int], progress: Progress = no_progress) -> None:
@@ -68,6 +64,7 @@ def withdraw_days(household: Household, days: Sequence[int]) -> None:
         with transaction.atomic():
             lock(household)
             SplitDay.objects.filter(household=household, day__gte=first, day__lt=after).delete()
+            SplitDay.objects.filter(household=household).update(judged=False)
             _clear(household, first, after)
 
 
@@ -92,11 +89,11 @@ def _of_day(
     row: SplitDay, conclusions: Mapping[str, Any], plugged: Sequence[str], rejected: Mapping[str, Spans]
 ) -> dict[Estimate, Watts]:
     """Together they never exceed what the home used beyond its plugs."""
-    rest_w = np.frombuffer(zstd.decompress(row.rest_w), "<f4")
+    rest_w = use_w = np.frombuffer(zstd.decompress(row.rest_w), "<f4")
     details = {each.finder: bytes(each.detail) for each in row.findings.all()}
     found = {}
     for finder in (each for each in FINDERS if each.name in details):
-        for each, watts in finder.estimates(row.day, details[finder.name], conclusions[finder.name]).items():
+        for each, watts in finder.estimates(row.day, details[finder.name], conclusions[finder.name], use_w).items():
             if each.kind is Kind.OTHER or each.kind not in plugged:
                 if refused := rejected.get(Appliance.estimate_key(each.key)):
                     watts = _without(watts, _edges(row.day), refused, pause_s(each.kind))
@@ -119,16 +116,7 @@ def _write(household: Household, lot: Sequence[SplitDay], found: Mapping[Estimat
     segments, rollups = [], []
     source = Source.of_estimates(household)
     for each, by_day in found.items():
-        described = {
-            "needs_presence": False,
-            "name": each.name,
-            "kind": each.kind.value,
-            "kind_guessed": False,
-            "estimate": Appliance.Estimate.UNSEEN,
-        }
-        channel, _ = Appliance.estimates.get_or_create(
-            household=household, key=Appliance.estimate_key(each.key), defaults=described
-        )
+        channel = add_estimate(household, each)
         for day, watts in by_day.items():
             points = Points(_TIMING, 1000 * _edges(day)[:-1], watts)
             segments += [store.segment(channel.pk, source.pk, packed) for packed in pack(points)]
@@ -139,7 +127,7 @@ def _write(household: Household, lot: Sequence[SplitDay], found: Mapping[Estimat
         Segment.objects.bulk_create(segments)
         Day.objects.bulk_create(rollups)
         # A day that another split has examined again meanwhile has a new row, which stays to be estimated.
-        SplitDay.objects.filter(household=household, day__gte=first, day__lt=after).update(estimated="")
+        SplitDay.objects.filter(household=household, day__gte=first, day__lt=after).update(estimated="", judged=False)
         SplitDay.objects.bulk_update(lot, ["estimated"])
 
 

@@ -3,23 +3,16 @@
 import hashlib
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
 from energy.disaggregation import inventory, runtime
 from energy.disaggregation.candidates import RUN, Candidates, candidates
 from energy.disaggregation.features import Watts
-from households.kinds import Kind
+from energy.history.split.channels import Estimate
+from energy.history.split.loads import LargeLoads
 from households.models import Household
-
-
-class Estimate(NamedTuple):
-    """An estimate's key, by which decisions about it outlive rebuilding, and what its channel starts as."""
-
-    key: str
-    name: str
-    kind: Kind
 
 
 class Finder(Protocol):
@@ -29,14 +22,17 @@ class Finder(Protocol):
     def version(self) -> str:
         """When it changes, every day is examined again."""
 
-    def examine(self, window_w: Watts) -> tuple[bytes, bytes]:
-        """A small summary of a UTC day and its detail, from the samples of the day and its margins."""
+    def examine(self, window_w: Watts, earlier: Mapping[str, bytes]) -> tuple[bytes, bytes]:
+        """A small summary of a UTC day and its detail, from the samples of the day and its margins.
+
+        `earlier` has the details of the finders before this one, by name.
+        """
 
     def conclude(self, household: Household, summaries: Mapping[int, bytes], known_s: int) -> Any:
         """What the home has, from each day's summary. When its `repr` changes, every day is estimated again."""
 
-    def estimates(self, day: int, detail: bytes, conclusion: Any) -> Mapping[Estimate, Watts]:
-        """Watts in each slot of the day, for everything that the home has."""
+    def estimates(self, day: int, detail: bytes, conclusion: Any, use_w: Watts) -> Mapping[Estimate, Watts]:
+        """Watts in each slot of the day, for everything that the home has. `use_w` is what no plug measured."""
 
 
 class CommonAppliances:
@@ -52,17 +48,19 @@ class CommonAppliances:
             digest.update(runtime.NETWORK.with_name(f"{module}.py").read_bytes())
         return digest.hexdigest()
 
-    def examine(self, window_w: Watts) -> tuple[bytes, bytes]:
+    def examine(self, window_w: Watts, earlier: Mapping[str, bytes]) -> tuple[bytes, bytes]:
         found = candidates(window_w)
         return found.runs.tobytes(), found.to_bytes()
 
     def conclude(self, household: Household, summaries: Mapping[int, bytes], known_s: int) -> inventory.Inventory:
         return inventory.inventory([np.frombuffer(runs, RUN) for runs in summaries.values()], known_s)
 
-    def estimates(self, day: int, detail: bytes, conclusion: inventory.Inventory) -> dict[Estimate, Watts]:
+    def estimates(
+        self, day: int, detail: bytes, conclusion: inventory.Inventory, use_w: Watts
+    ) -> dict[Estimate, Watts]:
         found = inventory.estimates(Candidates.from_bytes(detail), conclusion)
         return {Estimate(kind.value, f"{kind.label} (estimated)", kind): watts for kind, watts in found.items()}
 
 
 # Each gets only the power that those before it left.
-FINDERS: list[Finder] = [CommonAppliances()]
+FINDERS: list[Finder] = [CommonAppliances(), LargeLoads()]

@@ -13,7 +13,9 @@ from django.db import transaction
 from energy.disaggregation.features import slot_means
 from energy.disaggregation.targets import MARGIN_SLOTS, SLOT_S
 from energy.history.models import Finding, SplitDay
-from energy.history.split.estimating import estimate, lock, withdraw_days
+from energy.history.split.alerts import judge_estimates
+from energy.history.split.channels import lock, show_what_is_found
+from energy.history.split.estimating import estimate, withdraw_days
 from energy.history.split.finders import FINDERS
 from energy.history.split.inputs import Inputs
 from energy.history.split.use import MARGIN_S, unmeasured_w
@@ -37,6 +39,8 @@ def split_days(household: Household, progress: Progress) -> None:
         progress(0.7 * stale.index(days[0]) / len(stale), _STAGE)
         _examine(inputs, days, [wanted[day] for day in days])
     estimate(inputs, inputs.days, lambda share, _: progress(0.7 + 0.3 * share, _STAGE))
+    show_what_is_found(household)
+    judge_estimates(inputs)
 
 
 def _examine(inputs: Inputs, days: range, digests: Sequence[str]) -> None:
@@ -50,9 +54,10 @@ def _examine(inputs: Inputs, days: range, digests: Sequence[str]) -> None:
         row = SplitDay(household=inputs.household, day=day, examined=examined, known_s=known_s)
         row.rest_w = zstd.compress(rest_w.tobytes())
         rows.append(row)
+        details: dict[str, bytes] = {}
         for finder in FINDERS if known_s else ():
-            summary, detail = finder.examine(window_w)
-            findings.append(Finding(split_day=row, finder=finder.name, summary=summary, detail=detail))
+            summary, details[finder.name] = finder.examine(window_w, details)
+            findings.append(Finding(split_day=row, finder=finder.name, summary=summary, detail=details[finder.name]))
     with transaction.atomic():
         lock(inputs.household)
         SplitDay.objects.filter(household=inputs.household, day__in=days).delete()

@@ -22,6 +22,10 @@ def _has_a_days_prices(row: dict[str, Any]) -> bool:
     return numbers and len(row["prices"]) in (24, 48, 96)
 
 
+def _has_a_power_and_a_length(row: dict[str, Any]) -> bool:
+    return all(isinstance(row.get(name), int) and row[name] > 0 for name in ("watts", "least_w", "most_w", "on_s"))
+
+
 # A table stands below those that it needs.
 CARRIED = {
     "households.room": Carried(),
@@ -33,6 +37,7 @@ CARRIED = {
     "history.settingchange": Carried(with_parent=True),
     "history.connection": Carried(("household_id",)),
     "history.stay": Carried(),
+    "history.largeload": Carried(("appliance_id",), sound=_has_a_power_and_a_length),
     "history.rejectedrun": Carried(),
     # An alert that was live when it was downloaded is history here, and notifies nobody.
     "alerts.alert": Carried(("channel_id", "kind", "start_s"), reset={"live_until_s": None}),

@@ -176,10 +176,10 @@ def test_estimates_follow_a_repair_a_role_and_an_undo(household):
 
 def test_only_changed_days_are_examined_again(household):
     import_text(household, text(slice(-100)))
-    first = Finding.objects.get(split_day__day=START // DAY_S).pk
+    first = Finding.objects.get(finder="common", split_day__day=START // DAY_S).pk
     household.aways.create(start_s=START, end_s=END)
     import_text(household, text(slice(-100, None)))
-    assert Finding.objects.get(split_day__day=START // DAY_S).pk == first
+    assert Finding.objects.get(finder="common", split_day__day=START // DAY_S).pk == first
     assert not np.isnan(estimates(household)[Kind.FRIDGE]).any()
 
 

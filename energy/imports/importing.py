@@ -119,7 +119,9 @@ def undo(source: Source) -> Job:
         raise Refusal("Live readings are not an import. Exclude a stretch of them on the appliance's page.")
     with transaction.atomic():
         touched = storing.remove(source)
-        for channel in source.household.channels.filter(pk__in=touched, segments=None).select_related("appliance"):
+        # Both sides of a merge stay, so that later readings under the duplicate's name still join the other.
+        emptied = source.household.channels.filter(pk__in=touched, segments=None, merged_into=None, merged=None)
+        for channel in emptied.select_related("appliance"):
             if not (hasattr(channel, "appliance") and channel.appliance.setting_changes.exists()):
                 channel.delete()
         return jobs.submit(source.household, "refresh")

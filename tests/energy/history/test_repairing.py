@@ -5,6 +5,7 @@ import pytest
 from energy.alerts import feedback
 from energy.history.periods import recorded
 from energy.history.repairing import add_repair, merge, undo_merge, undo_repair
+from energy.imports.importing import undo
 from energy.reports.report import report
 from energy.series.store import ALL_TIME
 from households.models import Appliance
@@ -106,3 +107,12 @@ def test_excluding_every_reading_asks_first(household, admin, times):
     assert totals(household) == {"tv": (100, 0, 1)}
     assert "Undo" in admin.post(url, {"action": "exclude", "sure": "yes", **times}, follow=True).text
     assert recorded(household) is None
+
+
+def test_a_merge_outlasts_undoing_the_duplicates_import(household):
+    import_text(household, plain_file(tv=[(3600, 100)]))
+    import_text(household, plain_file(telly=[(7200, 5)]), "wrong.csv")
+    merge(Appliance.objects.get(name="telly"), Appliance.objects.get(name="tv"), by="admin")
+    undo(household.sources.get(name="wrong.csv"))
+    import_text(household, plain_file(telly=[(7200, 100)]))
+    assert totals(household) == {"tv": (200, 0, 1)}

@@ -10,6 +10,7 @@ from django.utils.dates import MONTHS
 from households.models import Household
 
 MOST_RATES = 12
+MONTH_CHOICES = list(MONTHS.items())
 NO_CURRENCY = "XXX"  # ISO 4217's code for none: prices came from a file that named no currency
 
 
@@ -74,8 +75,8 @@ class Tariff(models.Model):
 class OtherPrice(models.Model):
     """Another price than the tariff's own, from the first month to the last, which may be in the next year."""
 
-    first_month = models.PositiveSmallIntegerField(choices=MONTHS, default=1)
-    last_month = models.PositiveSmallIntegerField(choices=MONTHS, default=12)
+    first_month = models.PositiveSmallIntegerField(choices=MONTH_CHOICES, default=1)
+    last_month = models.PositiveSmallIntegerField(choices=MONTH_CHOICES, default=12)
     price_per_kwh = models.DecimalField("price per kWh", max_digits=10, decimal_places=5)
 
     class Meta:

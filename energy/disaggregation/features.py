@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import minimum_filter1d
+from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
 from energy.disaggregation.targets import SAMPLE_S, SAMPLES_A_SLOT, SLOT_S
 from energy.series.trace import Trace
@@ -33,7 +33,9 @@ def features(samples_w: Watts) -> NDArray[np.float32]:
     pairs_w = (steps_w + np.append(np.float32(0), steps_w[:-1])).reshape(-1, SAMPLES_A_SLOT).T.copy()
     slots_w = samples_w.reshape(-1, SAMPLES_A_SLOT).T.copy()
     mean_w = slots_w.mean(axis=0)
-    above_w = mean_w - minimum_filter1d(np.where(known, mean_w, np.inf), 2 * BASE_SLOTS + 1, mode="nearest")
+    # A brief dip is left where a plug that is out of step with the meter was subtracted.
+    held_w = maximum_filter1d(np.where(known, mean_w, np.inf), 3)
+    above_w = np.maximum(mean_w - minimum_filter1d(held_w, 2 * BASE_SLOTS + 1, mode="nearest"), 0)
     change_w = np.nan_to_num(np.diff(mean_w, prepend=mean_w[0]))
     across_w = change_w + np.append(change_w[1:], np.float32(0))
     rise_w, fall_w = pairs_w.max(axis=0), pairs_w.min(axis=0)

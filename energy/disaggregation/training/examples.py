@@ -75,7 +75,13 @@ class Examples:
         first -= first % SAMPLES_A_SLOT if home.step_s >= 20 else 0
         rows = (first + np.arange(_SIZE) / stretch).astype(int).clip(max=len(home.mains_w) - 1)
         truth_w = np.array([np.full(_SIZE, np.nan) if watts is None else watts[rows] for watts in submeters])
-        return scale * home.mains_w[rows].astype(float), scale * truth_w, home.step_s
+        # As in a home that has a plug on the appliance, which is subtracted and leaves traces.
+        plugged = (self._draw.random.random(len(TARGETS)) < 0.15)[:, None] * np.nan_to_num(truth_w)
+        return (
+            scale * (home.mains_w[rows].astype(float) - plugged.sum(axis=0)),
+            scale * (truth_w - plugged),
+            home.step_s,
+        )
 
     def _base(self) -> Curve:
         draw, watts = self._draw, self._draw.spread(30, 600)

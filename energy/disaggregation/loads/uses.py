@@ -29,7 +29,8 @@ PAUSE_S = 600
 
 _SAME_WITHIN = 0.1
 _BRIEF_SLOTS = 2 * RAMP_SLOTS  # a burst this short may show less than its full power
-_SHORTEST_S, _SHORTEST_DISTINCT_S = 300, 60  # the first leaves out kettles and toasters
+# A brief use must draw more than a kettle and a toaster that are started together.
+_SHORTEST_S, _BRIEFEST_S, _LEAST_BRIEF_W = 300, 60, 6000
 _HELD_S = 3600  # a car tapers off at the end, and may charge for longer than a window shows
 _EXPLAINED_SHARE = 0.4
 
@@ -108,7 +109,7 @@ def _use(chain: list[Burst], mains_w: Watts, named_w: NDArray[np.float16]) -> tu
         at = slice(burst.start, burst.end)
         drawn_w[at] = (mains_w[at] - min(burst.before_w, burst.after_w)).clip(0, watts)
     on_s = round(drawn_w.sum() / watts * SLOT_S)
-    if on_s < (_SHORTEST_DISTINCT_S if watts >= DISTINCT_W else _SHORTEST_S):
+    if on_s < (_BRIEFEST_S if watts >= _LEAST_BRIEF_W else _SHORTEST_S):
         return None
     clear = on_s >= _HELD_S or 2 * sum(burst.end - burst.start for burst in chain if burst.paired) * SLOT_S >= on_s
     today = slice(max(start, 0), min(end, DAY_SLOTS))

@@ -49,7 +49,7 @@ def test_kettles_single_uses_and_what_the_network_has_named_are_no_loads():
     watts = quiet_home(5)
     add(watts, 1, 12, 30, 6000)
     for day in range(5):
-        add(watts, day, 8, 3, 2900)
+        add(watts, day, 8, 3, 2900 + 1300)  # with a toaster
         add(watts, day, 20, 20, 2100)
     assert [load.watts for load in split(watts)[0]] == [2100]
     assert split(watts, named_w=2100)[0] == []

@@ -1,7 +1,7 @@
 """Times when a fridge's cycles are missing from the mains, because it has stopped or because it never rests.
 
-The network sees a fridge in too many other things for its silence to be relied on. So its runs only show which
-steps are this home's fridge's, and it is those steps that are watched for.
+The network sees a fridge in too many other things for its silence to be relied on. So only those of its runs count
+that have the steps of this home's own fridge. All times and lengths here are in slots.
 """
 
 from collections.abc import Iterator
@@ -18,11 +18,11 @@ from energy.series.spans import Seconds, Spans
 _HOUR = 3600 // SLOT_S
 MEMORY_DAYS, LONGEST_DAYS = 14, 2
 _LEAST_KNOWN, _LEAST_CYCLES = 40 * _HOUR, 15
-_LEAST_LIMIT, _MOST_LIMIT, _MARGIN = 6 * _HOUR, 11 * _HOUR, 2
+_LEAST_LIMIT, _MOST_LIMIT, _MARGIN = 6 * _HOUR, 11 * _HOUR, 2.5
 _FROZEN, _LONGEST_GAP = _HOUR // 2, _HOUR // 2
 _LEAST_CHANGE_W = 12
 _FALL_WITHIN, _RISE_WITHIN, _LENGTH_RATIO = 0.2, 0.35, 3
-_PERIODS = 3.5
+_NEAR, _PERIODS = 3, 3.5
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class _Mains:
         rests = np.sort(np.diff(self.known_before[earlier]))
         # Given a week of them, the longest may be a real stop, which must not hide the next.
         usual = rests[-2:][0] if rests.sum() > 7 * DAY_SLOTS else rests[-1]
-        limit = max(_LEAST_LIMIT, _MARGIN * int(usual))
+        limit = max(_LEAST_LIMIT, int(_MARGIN * usual))
         if limit > _MOST_LIMIT:
             return
         later = np.append(ends[ends >= day], until)
@@ -113,13 +113,11 @@ class _Mains:
         return _Cycle(*(float(np.median(each[usual])) for each in (rise_w, fall_w, runs.lengths_s)), float(period))
 
     def _cycle_ends(self, cycle: _Cycle, since: int, until: int) -> Seconds:
-        """Where a cycle like this ends that has another near it. One alone may be anything."""
-        starts = _like(self.rises, since, until, cycle.rise_w, _RISE_WITHIN)
-        ends = _like(self.falls, since, until, -cycle.fall_w, _FALL_WITHIN)
-        first, last = (
-            np.searchsorted(starts, ends - cycle.slots * ratio) for ratio in (_LENGTH_RATIO, 1 / _LENGTH_RATIO)
-        )
-        ends = ends[first < last]
+        """The ends of the runs that begin or end with its step, and have another near. One alone may be anything."""
+        runs = self.runs[(self.runs.end >= since) & (self.runs.end < until)]
+        runs = runs[runs.lengths_s > cycle.slots / _LENGTH_RATIO]
+        begun = _has_step(self.rises, runs.start, cycle.rise_w, _RISE_WITHIN)
+        ends = runs.end[begun | _has_step(self.falls, runs.end, -cycle.fall_w, _FALL_WITHIN)]
         periods = np.array([-_PERIODS, -0.5, 0.5, _PERIODS])[:, None]
         early, not_late, not_early, late = np.searchsorted(ends, ends + periods * cycle.period)
         return ends[(early < not_late) | (not_early < late)]
@@ -139,6 +137,10 @@ def _step_at(steps: NDArray[np.void], slots: Seconds) -> Watts:
     return np.where((near["before"] <= slots + 1) & (near["after"] >= slots - 1), near["watts"], np.nan)
 
 
-def _like(steps: NDArray[np.void], since: int, until: int, watts: float, within: float) -> Seconds:
-    steps = steps[slice(*np.searchsorted(steps["after"], (since, until)))]
-    return steps["after"][np.abs(np.log(steps["watts"] / watts)) < within]
+def _has_step(steps: NDArray[np.void], slots: Seconds, watts: float, within: float) -> NDArray[np.bool_]:
+    """Whether a step of about this size lies near each of these."""
+    if not len(slots):
+        return np.zeros(0, bool)
+    steps = steps[slice(*np.searchsorted(steps["after"], (slots[0] - _NEAR, slots[-1] + _NEAR + 1)))]
+    at = steps["after"][np.abs(np.log(steps["watts"] / watts)) < within]
+    return np.searchsorted(at, slots - _NEAR) < np.searchsorted(at, slots + _NEAR, "right")

@@ -35,7 +35,7 @@ def report(datasets: Path, *, held_out: bool) -> Iterator[str]:
             np.array([trial for each in homes[: len(faulted)] for trial in each.trials(running=running)])
             for running in (False, True)
         )
-        for column, method in enumerate(("Its own steps", "Estimate off for 6 h")):
+        for column, method in enumerate(("Runs with its own steps", "Estimate off for 6 h")):
             found = (f"{trials[:, column].sum()} of {len(trials)}" for trials in (stops, runs))
             rate = f"{false[column] / months:.2f} ({false[column]} in {months:.1f})"
             rows.append([split, method, *found, rate])

@@ -15,10 +15,11 @@ from energy.detection.episodes import Episode
 from energy.detection.outline import Flag
 from energy.detection.profiles import PROFILES
 from energy.disaggregation import fridge
+from energy.disaggregation.candidates import candidates
 from energy.disaggregation.causes import Cause
 from energy.disaggregation.features import Watts, slot_means
 from energy.disaggregation.loads.left_on import LONGEST_REST_S, left_on
-from energy.disaggregation.targets import DAY_SLOTS, MARGIN_SLOTS, SLOT_S
+from energy.disaggregation.targets import DAY_SLOTS, MARGIN_SLOTS, SLOT_S, TARGETS
 from energy.history import days
 from energy.history.meter.judging import judge, live_spans
 from energy.history.meter.marks import mark_from
@@ -140,26 +141,31 @@ def _of_fridge(channel: Appliance, inputs: Inputs, judged_days: Sequence[int]) -
 
 def _lapses(channel: Appliance, inputs: Inputs, period: range) -> list[fridge.Lapse]:
     """In slots from the start of these days."""
-    start, end = period.start * DAY_S, period.stop * DAY_S
-    outline = days.outline(channel.pk, start, end)
-    estimated = outline.where(Flag.KNOWN).contain(np.arange(start, end, SLOT_S)).reshape(-1, DAY_SLOTS)
-    on = outline.where(Flag.ON)
-    runs = Spans((on.start - start) // SLOT_S, (on.end - start) // SLOT_S)
-    use_w = np.full((len(period), DAY_SLOTS), np.nan, np.float32)
+    slots = np.arange(period.start * DAY_S, period.stop * DAY_S, SLOT_S)
+    outline = days.outline(channel.pk, period.start * DAY_S, period.stop * DAY_S)
+    estimated, on = (outline.where(flag).contain(slots).reshape(-1, DAY_SLOTS) for flag in (Flag.KNOWN, Flag.ON))
+    use_w = np.full(on.shape, np.nan, np.float32)
     rows = SplitDay.objects.filter(household=inputs.household, day__gte=period.start, day__lt=period.stop)
     for day, rest_w in rows.values_list("day", "rest_w"):
         use_w[day - period.start] = np.frombuffer(zstd.decompress(rest_w), "<f4")
-    found = fridge.lapses(np.where(estimated, use_w, np.nan).ravel(), runs)
+
+    def lapses() -> list[fridge.Lapse]:
+        runs = Spans.where(np.arange(on.size + 1), on.ravel())
+        return fridge.lapses(np.where(estimated, use_w, np.nan).ravel(), runs)
+
+    found = lapses()
     if not found or all(each.role != Role.APPLIANCE for each in inputs.channels):
         return found
     # Less the plugs, a frozen meter seems to move, and a fridge that was put on a plug seems to stop.
     for place in {place for each in found for place in range(each.start // DAY_SLOTS, (each.end - 1) // DAY_SLOTS + 1)}:
-        use_w[place] = _whole_use_w(inputs, period[place])
-    confirmed = fridge.lapses(np.where(estimated, use_w, np.nan).ravel(), runs)
+        window_w = _whole_use_w(inputs, period[place])
+        use_w[place] = slot_means(window_w)[MARGIN_SLOTS:-MARGIN_SLOTS]
+        on[place] = candidates(window_w).watts[TARGETS.index(Kind.FRIDGE)] > 0
+    confirmed = lapses()
     return [each for each in found if any(other.start < each.due and each.start < other.due for other in confirmed)]
 
 
 def _whole_use_w(inputs: Inputs, day: int) -> Watts:
     supplies = [each for each in inputs.channels if each.role != Role.APPLIANCE]
     traces = store.traces([each.pk for each in supplies], *window_of(day))
-    return slot_means(unmeasured_w(supplies, traces, day, inputs.daylight))[MARGIN_SLOTS:-MARGIN_SLOTS]
+    return unmeasured_w(supplies, traces, day, inputs.daylight)

@@ -132,3 +132,21 @@ def test_an_alert_from_a_live_meter_goes_on(household):
     upkeep.split(household)
     alert = Alert.objects.get(kind=Alert.Kind.STOPPED)
     assert (alert.ongoing, alert.paused) == (True, False)
+
+
+def test_a_fridge_that_stops_beside_a_plug_is_found_but_not_a_frozen_meter_beside_one(household):
+    lamp_w = np.arange(5 * DAY_S) // 1200 % 2 * 9.0
+    watts = np.append(quiet_home(4) + stopping(4), np.zeros(DAY_S)) + lamp_w
+    watts[4 * DAY_S :] = quiet_home(1) + fridge(1) + lamp_w[:DAY_S]
+    watts[-14 * HOUR_S :] = 400
+    store_power(household, "Lamp", means(lamp_w, 30), step_s=30)
+    meter(household, watts)
+    assert [each["start"][:10] for each in alerts(household) if "probably" in each["headline"]] == ["2026-03-05"]
+
+
+def test_a_program_can_name_a_load_and_change_nothing_else_of_it(household, writer):
+    meter(household, showers(3, 7200))
+    url = f"/api/v1/households/home/appliances/{loads(household)[0].pk}/"
+    changes = ({"name": "Shower", "kind": "water_heater"}, {"kind": "kettle"}, {"room": "Attic"})
+    assert [writer.patch(url, each, content_type="application/json").status_code for each in changes] == [200, 400, 400]
+    assert [(each.name, each.kind) for each in loads(household)] == [("Shower", "water_heater")]

@@ -19,6 +19,8 @@ RUN = np.dtype(
 )
 
 _PAUSES_S = {Kind.FRIDGE: 60, Kind.KETTLE: 30, Kind.MICROWAVE: 90, Kind.DISHWASHER: 1200, Kind.WASHING_MACHINE: 900}
+# The quiet parts of a wash are seldom clear by themselves. Its run is judged by its clearer half.
+_LEAST_ODDS = np.array([-0.7, 0, -0.7, -1.5, -1.5])
 _LONGEST_DROPOUT_S = 120
 
 
@@ -46,7 +48,7 @@ def candidates(window_w: Watts, network: runtime.Network = runtime.shipped) -> C
     """`window_w` has the samples of a UTC day and of `MARGIN_SLOTS` on each side, NaN where unknown."""
     mains_w, bridged_w = slot_means(window_w), bridged(window_w)
     odds, watts = np.split(network(features(bridged_w)).T, 2)
-    on = (odds > 0) & ~np.isnan(slot_means(bridged_w))
+    on = (odds > _LEAST_ODDS[:, None]) & ~np.isnan(slot_means(bridged_w))
     watts = np.where(on, np.maximum(watts, 1.05 * np.array([*ON_ABOVE_W.values()])[:, None]), 0)
     runs = [run for row in range(len(TARGETS)) for run in _runs(row, on[row], expit(odds[row]), watts[row])]
     # Together they cannot draw more than the mains did.
@@ -60,7 +62,7 @@ def _runs(row: int, on: NDArray[np.bool_], chance: Watts, watts: Watts) -> list[
     for start, end in spans[(spans.end > MARGIN_SLOTS) & (spans.start < MARGIN_SLOTS + DAY_SLOTS)]:
         inside = start + np.flatnonzero(on[start:end])
         place = start - MARGIN_SLOTS, end - MARGIN_SLOTS
-        runs.append((row, *place, len(inside), chance[inside].mean(), watts[inside].max()))
+        runs.append((row, *place, len(inside), np.sort(chance[inside])[len(inside) // 2 :].mean(), watts[inside].max()))
     return runs
 
 

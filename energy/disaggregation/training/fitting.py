@@ -11,12 +11,15 @@ from energy.disaggregation.training import network
 from energy.disaggregation.training.examples import Examples
 
 _BATCH = 12
+_WARM_UP_STEPS = 300
 
 
 def fit(examples: Examples, steps: int, seed: int, after_step: Callable[[], object]) -> Any:
     keras.utils.set_random_seed(seed)
     model = network.build()
-    rate = keras.optimizers.schedules.CosineDecay(1e-5, steps - 300, 0.01, warmup_target=2e-3, warmup_steps=300)
+    rate = keras.optimizers.schedules.CosineDecay(
+        1e-5, max(steps - _WARM_UP_STEPS, 1), 0.01, warmup_target=2e-3, warmup_steps=_WARM_UP_STEPS
+    )
     model.compile(keras.optimizers.AdamW(rate, weight_decay=0.02, global_clipnorm=1.0), network.loss, jit_compile=False)
     for _ in range(steps):
         model.train_on_batch(*examples.batch(_BATCH))

@@ -38,7 +38,7 @@ class TokenAuthentication(authentication.BaseAuthentication):
         header = request.headers.get("Authorization", "")
         secret = secret_in(header)
         # A Basic password that is no token is for a proxy in front of the site, which browsers send with everything.
-        if not secret.startswith("ww_") and header.partition(" ")[0].lower() not in ("bearer", "token"):
+        if not secret.startswith("ww_") and header.partition(" ")[0].lower() in ("", "basic", "digest", "negotiate"):
             return None
         if (token := Token.find(secret)) is None:
             raise exceptions.AuthenticationFailed("This token is unknown or revoked.")

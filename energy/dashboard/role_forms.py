@@ -66,7 +66,7 @@ class PlaceForm(forms.Form):
         help_text="Such as “Night”, if it only counts in one tariff's hours. Different registers are added.",
     )
     supply = forms.ChoiceField(label="Beside the others of its kind", required=False)
-    part_of = forms.ModelChoiceField(
+    part_of: "forms.ModelChoiceField[Appliance]" = forms.ModelChoiceField(
         None,
         label="Already included in",
         required=False,

@@ -58,7 +58,7 @@ def candidates(window_w: Watts, network: runtime.Network = runtime.shipped) -> C
 
 def _runs(row: int, on: NDArray[np.bool_], chance: Watts, watts: Watts) -> list[tuple[float, ...]]:
     spans = Spans.where(np.arange(len(on) + 1), on).bridged(_PAUSES_S[TARGETS[row]] // SLOT_S + 1)
-    runs = []
+    runs: list[tuple[float, ...]] = []
     for start, end in spans[(spans.end > MARGIN_SLOTS) & (spans.start < MARGIN_SLOTS + DAY_SLOTS)]:
         inside = start + np.flatnonzero(on[start:end])
         place = start - MARGIN_SLOTS, end - MARGIN_SLOTS

@@ -1,5 +1,7 @@
 """What the network sees of the mains: for each slot, its level, its steps and how much it wavers."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import maximum_filter1d, minimum_filter1d
@@ -20,7 +22,7 @@ def samples_of(power: Trace) -> Watts:
         return (power.integral(np.nan_to_num(power.values), edges) / power.integral(power.known, edges)).astype("f4")
 
 
-def slot_means(samples_w: Watts) -> Watts:
+def slot_means(samples_w: NDArray[np.floating[Any]]) -> NDArray[Any]:
     """Along the last axis. NaN where any sample is."""
     return samples_w.reshape(*samples_w.shape[:-1], -1, SAMPLES_A_SLOT).mean(axis=-1)
 

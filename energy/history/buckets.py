@@ -41,7 +41,11 @@ class Buckets:
         """One for each piece of a trace."""
         watts, hours = trace.values.astype(float), trace.lengths_s / 3600
         return cls(
-            watts, watts, np.fmax(watts, 0) * hours, np.fmax(-watts, 0) * hours, trace.known * trace.lengths_s * 1.0
+            watts,
+            watts,
+            np.fmax(watts, 0) * hours,
+            np.fmax(-watts, 0) * hours,
+            np.where(trace.known, trace.lengths_s, 0.0),
         )
 
     def inverted(self) -> "Buckets":

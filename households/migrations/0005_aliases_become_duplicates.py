@@ -1,9 +1,10 @@
 from datetime import UTC, datetime
+from typing import Any
 
 from django.db import migrations
 
 
-def keep_as_duplicates(apps, schema_editor):
+def keep_as_duplicates(apps: Any, schema_editor: Any) -> None:
     """Every stored repair applied to the readings that came under an alias, so the merge is dated before them all."""
     appliances, long_ago = apps.get_model("households", "Appliance").objects, datetime(2000, 1, 1, tzinfo=UTC)
     channels = apps.get_model("households", "Channel").objects

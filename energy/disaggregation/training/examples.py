@@ -60,13 +60,13 @@ class Examples:
         self._add_decoys(mains_w, busy * (0.35 if real else 1), american)
         # Clamps read apparent power, and a submeter is seldom in step with the mains or agrees with it exactly.
         seen_w = np.array([draw.near(1.04, 0.06) for _ in TARGETS]) @ added_w
-        mains_w = self._metered(mains_w + np.roll(seen_w, draw.count(-1, 1) * draw.chance(0.3)), finest_s)
+        metered_w = self._metered(mains_w + np.roll(seen_w, draw.count(-1, 1) * draw.chance(0.3)), finest_s)
 
         # Where an appliance has no submeter, only what was added is known of it.
         true_w, on_above_w = slot_means(np.nan_to_num(truth_w) + added_w), np.array([*ON_ABOVE_W.values()])[:, None]
         on = true_w > on_above_w
-        known = (~np.isnan(slot_means(truth_w)) | on) & ~np.isnan(slot_means(mains_w))
-        return features(mains_w), np.concatenate((on, true_w, known * _WEIGHTS), dtype=np.float32).T
+        known = (~np.isnan(slot_means(truth_w)) | on) & ~np.isnan(slot_means(metered_w))
+        return features(metered_w), np.concatenate((on, true_w, known * _WEIGHTS), dtype=np.float32).T
 
     def _real(self) -> tuple[Curve, Curve, float]:
         home, submeters = self._homes[self._draw.random.choice(len(self._homes), p=self._shares)]

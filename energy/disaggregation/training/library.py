@@ -31,7 +31,8 @@ class Library:
 
 
 def library_of(recordings: Iterable[tuple[str, Watts]]) -> Library:
-    fridges, runs = [], defaultdict(list)
+    fridges = []
+    runs: dict[Kind | None, list[list[Watts]]] = defaultdict(list)
     for name, watts in recordings:
         kind, watts = target_named(name), watts[~np.isnan(watts)].clip(min=0)
         if kind is Kind.FRIDGE:

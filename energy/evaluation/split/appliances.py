@@ -32,7 +32,7 @@ class Score:
 
 
 def report(datasets: Path, *, held_out: bool) -> Iterator[str]:
-    groups = {"Validation homes, on which the settings were chosen": recordings.VALIDATION}
+    groups: dict[str, Sequence[str]] = {"Validation homes, on which the settings were chosen": recordings.VALIDATION}
     groups |= {"Test homes": recordings.TEST} if held_out else {}
     for title, names in groups.items():
         homes = [recordings.home(datasets, name) for name in names]

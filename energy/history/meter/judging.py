@@ -162,7 +162,7 @@ def _is_news(found: Episode, normal: Sequence[Alert], stored: AlertQuerySet, hou
     plugs = buckets(list(plug_ids), np.array([found.start, found.end])) if plug_ids else {}
     # A fridge that never rests has no cycles to be estimated from, so only its alert has its energy.
     unseen_wh = alerts.filter(cause=EstimateCause.LONG_COOLING).during(found.start, found.end).values_list("energy_wh")
-    explained_wh = sum(each.energy_wh[0] for each in plugs.values()) + sum(wh for (wh,) in unseen_wh)
+    explained_wh = sum(each.energy_wh[0] for each in plugs.values()) + sum(wh or 0 for (wh,) in unseen_wh)
     return not plugs or explained_wh < _EXPLAINED_SHARE * found.energy_wh
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from typing import Any
 
 import numpy as np
 from django.db import migrations
@@ -11,10 +12,10 @@ EXPORT = re.compile(r"[\W_]+export\W*$")
 ENERGY_WH, EXPORT_WH = 2, 3  # among the five numbers of a rollup's cell
 
 
-def keep_totals(apps, schema_editor):
+def keep_totals(apps: Any, schema_editor: Any) -> None:
     appliances, days = apps.get_model("households", "Appliance").objects, apps.get_model("history", "Day").objects
     appliances.update(placement="kept")
-    meters = defaultdict(lambda: defaultdict(list))
+    meters: dict[Any, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
     for meter in appliances.filter(kind="mains").order_by("name", "pk"):
         cells = b"".join(days.filter(appliance=meter).values_list("three_hourly", flat=True))
         draws, feeds = np.frombuffer(cells, "<f4").reshape(-1, 5)[:, [ENERGY_WH, EXPORT_WH]].any(axis=0)

@@ -51,4 +51,4 @@ def is_on_circuit(plug_w: Values, circuit_w: Values) -> bool:
         return False
     steps_w, seen_w = np.diff(plug_w), np.diff(circuit_w)
     large = np.abs(steps_w) > max(10, 0.25 * np.abs(steps_w).max(initial=0))
-    return large.sum() >= _LEAST_STEPS and np.mean(np.abs(seen_w[large] / steps_w[large] - 1) < 0.1) >= 0.6
+    return bool(large.sum() >= _LEAST_STEPS and np.mean(np.abs(seen_w[large] / steps_w[large] - 1) < 0.1) >= 0.6)

@@ -136,7 +136,7 @@ def _state(text: str, sense: Sense) -> float | None:
 @lru_cache(maxsize=16384)
 def _spellings(cell: str) -> tuple[dict[str, float], str | None]:
     """The cell's value under each decimal mark that fits it, and the unit typed beside it."""
-    found = _NUMBER.fullmatch(tidy(cell).lower()) if len(cell) < 64 else None
+    found = _NUMBER.fullmatch(tidy(cell).lower()) if len(cell.strip()) < 64 else None
     if not found:
         return {}, None
     before, digits, exponent, after, unit = found.groups("")

@@ -11,7 +11,11 @@ TIME_TITLE = re.compile(
     r"time|date|stamp|epoch|unix|utc|datum|zeit|tijd|(?<![a-z])(start|end|from|to|ts|t|day|when|period)(?![a-z])", re.I
 )
 _MOST_PERIOD_TITLES = 3
-_UNIT_CELL = re.compile(r"[(\[]?(k?wh?|k?watts?|v|a|hz|%|°c|va|var|utc|s|-|[ymdhs:/. -]{5,})?[)\]]?", re.I)
+_UNIT_CELL = re.compile(
+    r"[(\[]?(k?wh?|k?watts?|v|volts?|a|amps?|hz|%|(°|deg ?)[cf]|k?va|k?varh?|utc|s|hours|status|-"
+    r"|[ymdhs:/. -]{5,})?[)\]]?",
+    re.I,
+)
 
 
 def places_in(rows: list[list[str]]) -> tuple[int | None, int]:
@@ -86,14 +90,22 @@ def titles_of(rows: list[list[str]], header_at: int, data_at: int) -> list[str]:
         names = max(rows[max(header_at - 2, 0) : header_at], key=lambda row: len(set(row)), default=[])
         if len(names) == len(titles):
             return [f"{name} {title}".strip() for name, title in zip(names, titles, strict=True)]
-    if len(set(named)) < len(named) and any(above[1:]) and (not above[0] or any(above[2:])):
+    if len(above) == len(titles) and _is_units(above) and len(set(named)) == len(named):
+        titles = _with_units(titles, above)
+    elif len(set(named)) < len(named) and any(above[1:]) and (not above[0] or any(above[2:])):
         titles = _grouped(above, titles)
     if data_at > header_at + 1 and not _is_units(rows[header_at + 1]):
         titles = _grouped(titles, rows[header_at + 1])
     elif data_at > header_at + 1:
-        for column, cell in enumerate(rows[header_at + 1][: len(titles)]):
-            if (unit := cell.strip("()[]-")) and unit.lower() not in re.split(r"[\W_]", titles[column].lower()):
-                titles[column] += f" ({unit})"
+        titles = _with_units(titles, rows[header_at + 1])
+    return titles
+
+
+def _with_units(titles: list[str], units: list[str]) -> list[str]:
+    titles = titles.copy()
+    for column, cell in enumerate(units[: len(titles)]):
+        if (unit := cell.strip("()[]-")) and unit.lower() not in re.split(r"[\W_]", titles[column].lower()):
+            titles[column] += f" ({unit})"
     return titles
 
 

@@ -29,6 +29,8 @@ _PERIOD = re.compile(r"(settlement |trading )?(period[eo]?|interval(lo)?|slot|qu
 # By the most different numbers in the sample: those of the longest day, and a few strays.
 _PERIODS_S = {30: 3600, 55: 1800, 105: 900, SAMPLE_ROWS * 2: 300}
 _DAYS = re.compile(r"(billing |number of )?days|tage|dagen|jours|d[ií]as|giorni")
+_BILL_DATE = re.compile(r"\b(bill(ing)?|statement|invoice|read(ing)?) date|(rechnungs|ablese|factuur)datum")
+_MONTH_MS = 20 * DAY_MS  # the shortest between two bills
 _SUMMER_TIME = re.compile(r"(is )?(dst|summer ?time|sommerzeit|zomertijd)( flag)?|inv ver")
 _REGIONS = {"CES?T": "Europe/Berlin", "E[SD]T": "America/New_York", "P[SD]T": "America/Los_Angeles"}
 _REGIONS |= {"EES?T": "Europe/Helsinki", "WET/WEST": "Europe/Lisbon"}
@@ -85,7 +87,11 @@ def is_daily(table: Table, times: Layout) -> bool:
 
 
 def _closes_periods(table: Table, place: int) -> bool:
-    """Whether a column of days counts, in each row, those since the date before, as a list of bills does."""
+    """Whether the rows are bills: they are titled so, or a column counts the days since the date before."""
+    if _BILL_DATE.search(table.names[place]) and not _precision(table, place):
+        at_ms = [np.sort(instants(pa.array(table.cells(place)), order)[0]) for order in ("dmy", "mdy")]
+        if all(len(each) > 1 and np.diff(each[each > 0]).min(initial=_MONTH_MS) >= _MONTH_MS for each in at_ms):
+            return True
     counts = [table.cells(at) for at, name in enumerate(table.names) if _DAYS.fullmatch(name)]
     if not counts or not all(map(str.isdigit, counts[0])) or not 2 < len(counts[0]) == len(table.cells(place)):
         return False

@@ -13,6 +13,7 @@ from energy.readers.options import Number
 Floats = NDArray[np.floating[Any]]
 HOUR_S, DAY_S = 3600, 86400
 FEWEST_ROWS = 8  # for an agreement between series to be more than chance
+LEAST_HOME_W = 80  # on average
 _COMPARED_ROWS = 2000
 
 
@@ -211,7 +212,7 @@ def runs_like_a_home(curve: Curve, *, strictly: bool = False) -> bool:
     if curve.span_s < 12 * HOUR_S or len(curve.values) < 5:
         return False
     watts = np.abs(curve.sample_w)
-    least_w, busy = (120, 0.9) if strictly else (80, 0.5)
+    least_w, busy = (120, 0.9) if strictly else (LEAST_HOME_W, 0.5)
     varies = np.ptp(watts) > (0.5 if strictly and curve.step_s <= HOUR_S else 0.1) * watts.mean()
     return bool(least_w <= watts.mean() and np.mean(watts > 0.03 * watts.mean()) >= busy and varies)
 

@@ -31,9 +31,18 @@ def find_sums(cases: list[Case]) -> None:
             if any(curves.counts(curve, each) for each in curves_of(rates)):
                 case.ignore("it is the running sum of another column")
                 continue
+        if case.claim is Claim.UNKNOWN and _repeats_the_sun(curve, curves_of(having(others, Role.SOLAR))):
+            case.ignore(SAME_AS_ANOTHER)
+            continue
         parts = [others[place] for place in curves.addends(curve, curves_of(others))]
         if parts and not any(part.meaning.part_of for part in parts):
             _take_as_whole(case, parts, cases)
+
+
+def _repeats_the_sun(curve: curves.Curve, solar: list[curves.Curve]) -> bool:
+    """Whether a curve is the sum of the inverters beside it, even if there is only one."""
+    rows = np.abs(curves.known_together([curve, *solar]))
+    return bool(solar) and curves.agree(rows[:, 0], rows[:, 1:].sum(axis=1))
 
 
 def _take_as_whole(whole: Case, parts: list[Case], cases: list[Case]) -> None:
@@ -160,10 +169,14 @@ def _judge_suspects(suspects: list[Case], cases: list[Case], *, billed: bool, me
         yields = any(gives_way(suspects, each) for each in generation)
         if billed or yields or having(cases, Role.GRID) or suspects[0].runs_like_a_home(strictly=True):
             suspects[0].claim = Claim.USE
+        elif any(not case.evidence.stated_role and case.words.has("generation", "inverter") for case in cases):
+            _ask(suspects)  # a solar portal lists no appliances
     elif billed:
         _ask([case for case in suspects if case.peak and (case.meaning.unit or not metered)])
     elif not metered or any(case.evidence.by_person for case in cases):
-        large = [case for case in suspects if (curve := case.curve) and np.abs(curve.sample_w).mean() >= 80]
+        large = [
+            case for case in suspects if (curve := case.curve) and np.abs(curve.sample_w).mean() >= curves.LEAST_HOME_W
+        ]
         if metered or generation or any(case.runs_like_a_home(strictly=True) for case in large):
             _ask(large)
 

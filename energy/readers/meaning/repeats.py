@@ -10,6 +10,7 @@ from energy.readers.meaning import curves
 from energy.readers.meaning.case import SAME_AS_ANOTHER, Case, curves_of, having
 from energy.readers.meaning.claims import less_phase
 from energy.readers.meaning.evidence import OF_ENERGY
+from energy.readers.meaning.setting import setting_of
 from energy.readers.meaning.words import words_in
 from energy.readers.options import Number
 from households.roles import Flow, Role
@@ -67,7 +68,7 @@ def _kept(side: list[Case], *, with_battery: bool, fed: bool = False) -> list[Ca
         elif all(_is_separate(reading, each) for each in kept):
             if reading[0].meaning.device in [each[0].meaning.device for each in kept]:
                 for case in reading:
-                    case.update(device=reading[0].meaning.name.casefold())
+                    case.update(device=reading[0].meaning.title.casefold())
             kept.append(reading)
     return [case for reading in kept for case in reading]
 
@@ -81,6 +82,8 @@ def _readings(side: list[Case]) -> list[Reading]:
         told_apart = meaning.part and (meaning.chosen or not (meaning.phase or meaning.register))
         if told_apart or _which(case) not in map(_which, parts):
             parts.append(case)
+        elif not meaning.part:
+            found[case].append(case)  # a second column of one title
     return [_less_their_sum(sorted(parts, key=side.index)) for parts in found.values()]
 
 
@@ -152,10 +155,16 @@ def _is_separate(reading: Reading, kept: Reading) -> bool:
     numbers = {str(words.only("number")) for words in (first, second)}
     numbered = len(numbers) == 2 and all(re.fullmatch(r"[\d ]+|[a-d]", number) for number in numbers)
     if numbered and str(first.without("number")) == str(second.without("number")):
+        # A utility may number its registers of export after those of import.
+        if own.words.has("use") and setting_of(own.evidence).of_a_utility and str(first.only("number")) in ("3", "4"):
+            own.ask_role(f"Is {own.meaning.title} drawn or exported?", "import", "export", "ignored")
         return True
     places = str(first.only("place", "side")), str(second.only("place", "side"))
     if own.has(Role.SOLAR) and all(places) and places[0] != places[1]:
         return True
+    titles = {re.sub(r" \d+$", "", case.meaning.title) for case in (own, other)}
+    if own.has(Role.SOLAR) and len(titles) == 1 and own.evidence.beside.count(*titles) > 1 and ratio != 1:
+        return True  # a log has the same columns for each inverter
     if abs(ratio - 1) < (0.12 if own.has(Role.SOLAR) else 0.05) and not (by_person and same_sort and ratio != 1):
         return False
     if by_person or (own.has(Role.SOLAR) and first.unknown and second.unknown and str(first) != str(second)):

@@ -274,17 +274,19 @@ def _settle_nameless(nameless: list[Case]) -> None:
     # A plug's log does not give each row an end.
     worded = first.claim is Claim.USE or first.meaning.unit in ("kW", "kWh")
     billed = billed or (first.evidence.has_ends and worded and (first.step_s >= 900 or len(first.known) == 1))
+    large = first.meaning.number in OF_ENERGY and (curve := first.curve) and curve.mean_w >= curves.LEAST_HOME_W
+    as_a_meter = billed or first.runs_like_a_home(strictly=first.words.unknown)
     flow = Flow.BOTH if (first.known < 0).any() or first.meaning.number is Number.POWER else Flow.DRAWS
     if billed and first.rests_at_night and (setting.called_export or first.is_sunny):
         role, flow = Role.GRID, Flow.FEEDS
     elif first.claim is Claim.UNNAMED and first.is_sunny:
         role, flow = Role.SOLAR, Flow.BOTH
-    elif billed and first.is_zero_by_night:
-        text = f"{first.meaning.title} is zero all night. What does it measure?"
+    elif (billed and first.is_zero_by_night) or ((as_a_meter or large) and first.rests_at_night):
+        text = f"{first.meaning.title} is about zero all night. What does it measure?"
         for case in nameless:
-            case.ask_role(text, "import", "export", "solar")
+            case.ask_role(text, "import", "export", "solar", *(() if billed else ("appliance",)))
         return
-    elif billed or first.runs_like_a_home(strictly=first.words.unknown):
+    elif as_a_meter:
         role = Role.GRID
     else:
         return

@@ -36,7 +36,10 @@ def _setting(file_name: str, preamble: tuple[str, ...], beside: tuple[str, ...],
     plain = Words(tuple(term for words in facts if not words.unknown for term in words.terms))
     titles = [words_in(less_unit(title)[0]) for title in beside]
     said = Words(in_name.terms + plain.terms)
-    billed = any(words.has("meter_id", "billing") for words in (in_name, *facts, *titles))
+    # "Estimated (kWh)" is a quantity, which a solar portal has too.
+    remarks = [words for title, words in zip(beside, titles, strict=True) if not less_unit(title)[1]]
+    billed = any(words.has("meter_id", "billing") for words in (in_name, *facts, *remarks))
+    billed = billed or any(words.has("meter_id") for words in titles)
     billed = billed or any(map(_METER_NUMBER.search, (file_name, *preamble, *beside)))
     with_gas = any(words.has("gas") and names_fuel(words) for words in titles) and not any(map(names_appliance, titles))
     fuel = "name" if names_fuel(in_name) else "heading" if names_fuel(plain.only("gas", "water", "electricity")) else ""

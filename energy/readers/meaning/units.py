@@ -11,7 +11,7 @@ SCALES = POWER_UNITS | ENERGY_UNITS
 _HOURS = r"[- _·.]?(?:h(?:ou)?r?s?|stunden?|uur|heures?)"
 _SPELLINGS = {
     "Wmin": r"w(?:att)?[- _]?min(?:ute)?s?",
-    "kWh": rf"k(?:ilo)?w(?:att)?{_HOURS}|квт[ ·*.]?(?:ч|год)",
+    "kWh": rf"k(?:ilo)?w(?:att)?{_HOURS}|квт[ ·*.]?(?:ч|год)|ב?קוט.?ש",
     "MWh": r"(?-i:MWh|MWH)",
     "Wh": rf"w(?:att)?{_HOURS}",
     "kW": r"k(?:ilo)?w(?:atts?)?|квт",
@@ -20,9 +20,12 @@ _SPELLINGS = {
 }
 _OTHER = re.compile(
     r"[(\[] ?(?:m?[va]|k?vah?|k?varh?|m?ah|hz|%|[°º]? ?[cf]|m\^?3|l|p|lx|dbm?|therms?|k?ohm|k?ω|[hk]?pa|m?bar"
-    r"|kg|t|s|h|min|[$€£]|kr|ct|zł|kwp|[^()\[\]]+/ ?(?:[km]?wh?p?|m2|m\^2|s|h)) ?[)\]]$|[$€£°%]|w/m2|/kwp",
+    r"|amps?|volts?|deg ?[cf]|hours|kg|t|s|h|min"
+    r"|[$€£]|kr|ct|zł|kwp|[^()\[\]]+/ ?(?:[km]?wh?p?|m2|m\^2|s|h)) ?[)\]]$|[$€£°%]|w/m2|/kwp",
     re.I,
 )
+# The minus of "A-" or "-A" means export, and must not be taken for a dash before the unit.
+_SIGN = re.compile(r"(?<=\b[APRQ])-(?=[ (\[])|^-(?=[APRQ][ic]?\b)")
 
 
 def unit_named(text: str) -> str | None:
@@ -37,6 +40,7 @@ def has_other_unit(title: str) -> bool:
 @lru_cache(maxsize=4096)
 def less_unit(title: str) -> tuple[str, str | None]:
     """The title without its unit of power or energy, and that unit."""
+    title = _SIGN.sub("−", title)
     for unit, pattern in _SPELLINGS.items():
         places = [
             rf"[(\[] ?(?:[^()]*\b(?:in|en) |avg |mean )?(?:{pattern}) ?[)\]]",

@@ -17,7 +17,7 @@ _LONGEST_PHRASE = 5
 _SHORTEST_JOINED = 6  # a phrase this long is also known without its spaces
 _UMLAUT_E = re.compile(r"(?<=\w[aou])e")
 _TOKEN = re.compile(r"\d+|[^\W\d_]+")
-_CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
+_CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z][A-Za-z])(?=[A-Z][a-z]{2})")
 _LETTERS = str.maketrans({"ø": "o", "æ": "a", "ł": "l", "đ": "d", "ı": "i"})
 _JOINTS = ("", "s", "n", "e", "en")  # what may stand between the parts of a compound
 

@@ -179,6 +179,15 @@ SAMPLES = {
         {"mains": 12000, "mains export": -6000},
         first=START - timedelta(hours=10),
     ),
+    formats.eiep13a: Sample(
+        "EIEP13A",
+        "HDR,ICPCONS,1.4,RETL,RETL,CUST,16/03/2026,7,4,14/03/2026,14/03/2026\n"
+        "DET,,0000000007AB001,000,,55,X,UN,24,14/03/2026 13:00:01,14/03/2026 13:30:00,RD,0.25,\n"
+        "DET,,0000000007AB001,000,,55,X,UN,24,14/03/2026 13:30:01,14/03/2026 14:00:00,ES,0.5,\n"
+        "DET,,0000000007AB001,000,NZST,56,X,CN,19,14/03/2026 12:00:01,14/03/2026 12:30:00,RD,1,\n"
+        "DET,,0000000007AB001,000,,55,I,EG,24,14/03/2026 13:30:01,14/03/2026 14:00:00,RD,0.125,\n",
+        {"mains": 1750, "mains export": -125},
+    ),
     formats.fritz: Sample(
         "FRITZ!DECT",
         "sep=;\nDatum/Zeit;Energie;Einheit;Energie in Euro;Einheit;;Ansicht:;24 Stunden;;Datum;14.03.2026 00-40 Uhr\n"

@@ -8,6 +8,7 @@ from energy.readers.files.formats import (
     day_headings,
     day_rows,
     dsmr_reader,
+    eiep13a,
     emoncms,
     emporia,
     enedis,
@@ -42,6 +43,7 @@ FORMATS = (
     dsmr_reader,
     green_button,
     nem12,
+    eiep13a,
     fritz,
     enedis,
     utility_csv,
@@ -53,7 +55,7 @@ FORMATS = (
     tracebase,
 )
 RESHAPED = (home_assistant_energy, green_button_text, day_rows, time_columns)
-UNDATED = (nem12, fritz, calendar_columns, day_headings, billing_periods)
+UNDATED = (nem12, eiep13a, fritz, calendar_columns, day_headings, billing_periods)
 
 
 def table_of(entry: Entry) -> Table:

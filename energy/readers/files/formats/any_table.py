@@ -12,6 +12,7 @@ from energy.readers.files.layout import Column, Layout
 from energy.readers.files.table import Table
 from energy.readers.files.timing import is_daily, time_places, timed
 from energy.readers.meaning.claims import Claim, claimed, names_appliance
+from energy.readers.meaning.curves import DAY_S
 from energy.readers.meaning.evidence import OF_ENERGY, Evidence, Meaning
 from energy.readers.meaning.units import ENERGY_UNITS, less_unit, unit_named
 from energy.readers.meaning.words import words_in
@@ -30,18 +31,25 @@ def layout(table: Table, unit: str | None = None) -> Layout:
     others = [place for place in range(len(table.header)) if place not in taken]
     if any(table.header):
         others = [place for place in others if table.header[place]]
-    numbered = any(is_identifier(table, place, _EAN_DIGITS) for place in others)
+    billed = any(is_identifier(table, place, _EAN_DIGITS) or _tells_validity(table, place) for place in others)
     keys = keys_of(table, others)
     others = [place for place in others if place not in keys]
     long = bool({"name", "quantity", "room"} & set(keys.values()))
     columns = {place: _column(table, place, others, _unit_above(table) or unit, long=long) for place in others}
     if all(column.skipped for column in columns.values()):
         columns = _as_a_last_resort(table, columns)
-    times = replace(times, columns=_set_aside(columns), by_date=is_daily(table, times), whole_house=numbered)
+    daily = is_daily(table, times)
+    times = replace(times, columns=_set_aside(columns), by_date=daily, whole_house=billed)
+    times = replace(times, lone_step_s=DAY_S if daily else None)
     if not keys:
         return times
     several = sum(not column.skipped for column in columns.values()) > 1
     return replace(times, keys=tuple(keys), keyed=partial(keyed, tuple(keys.values()), several))
+
+
+def _tells_validity(table: Table, place: int) -> bool:
+    """Whether a column says of each reading if it is measured or estimated, as only a utility's does."""
+    return table.mostly(place, lambda cell: not is_value(cell) and words_in(cell).has("validity"))
 
 
 def _unit_above(table: Table) -> str | None:

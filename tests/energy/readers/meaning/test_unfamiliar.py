@@ -1,0 +1,78 @@
+"""Kinds of export that the blind trials showed to be misread."""
+
+from datetime import UTC, datetime
+
+import numpy as np
+import pytest
+
+from households.refusal import Question
+from tests.energy.readers.meaning.homes import totals
+from tests.energy.readers.meaning.test_exports import BOTH_WAYS, DRAWN, EXPORTED, NOISE, PLAIN, SOLAR, SUNNY, USED
+from tests.energy.readers.reading import imported, table
+
+
+def test_a_nameless_series_that_rests_at_night_is_not_taken_for_the_meter():
+    # A battery takes the noon sun, and lets a trickle out at night.
+    exported = np.where((SUNNY.hour > 11) & (SUNNY.hour < 14), 0, EXPORTED) + 0.002
+    with pytest.raises(Question, match="zero all night"):
+        imported(SUNNY.table({"kWh": exported}))
+
+
+def test_a_column_that_says_whether_readings_are_valid_marks_a_utilitys_download():
+    assert totals(imported(SUNNY.table({"kWh": EXPORTED, "Status": "VALID"}))) == SUNNY.truth("exported")
+
+
+@pytest.mark.parametrize("titles", ["A+ [kWh];A- [kWh]", "+A/7 [kWh];-A/7 [kWh]", "A+ kWh;A- kWh", "kWh del;kWh rec"])
+def test_a_short_code_keeps_its_direction_beside_a_unit(titles):
+    columns = dict(zip(titles.split(";"), (DRAWN, EXPORTED), strict=True))
+    assert totals(imported(SUNNY.table(columns))) == SUNNY.truth(*BOTH_WAYS)
+
+
+@pytest.mark.parametrize("title", ["Yield (kWh)", "PV energy (kWh)"])
+@pytest.mark.parametrize("shares", [(0.7, 0.3), (0.34, 0.33, 0.33)])
+def test_inverters_under_one_title_are_added(title, shares):
+    columns = {f"{title}{'~' * at}": SOLAR * share + at * NOISE * SOLAR / 500 for at, share in enumerate(shares)}
+    assert totals(imported(SUNNY.table(columns).replace("~", ""))) == SUNNY.truth("solar")
+
+
+def test_a_plants_total_beside_its_one_inverter_is_no_appliance():
+    columns = {"Inverter (kWh)": SOLAR, "Whole installation (kWh)": SOLAR}
+    assert totals(imported(SUNNY.table(columns))) == SUNNY.truth("solar")
+
+
+def test_an_unknown_energy_beside_a_portals_generation_is_asked_about():
+    with pytest.raises(Question, match="Estimated"):
+        imported(SUNNY.table({"Produced (kWh)": SOLAR, "Estimated (kWh)": 1.2 * SOLAR}, daily=True))
+
+
+@pytest.mark.parametrize("title", ["Efficient neighbors (kWh)", "Verbruik vorig jaar (kWh)"])
+def test_what_a_utility_compares_the_home_with_is_left_out(title):
+    assert totals(imported(PLAIN.table({"Usage (kWh)": USED, title: USED[::-1] * 1.2}))) == PLAIN.truth("drawn")
+
+
+def test_a_utilitys_third_register_may_be_export():
+    columns = {"meter number": "E0007", "usage1": DRAWN * NOISE, "usage2": DRAWN * (1 - NOISE), "usage3": EXPORTED}
+    content = SUNNY.table(columns, daily=True)
+    with pytest.raises(Question, match="usage3 drawn or exported"):
+        imported(content)
+    assert totals(imported(content, columns={"usage3": {"role": "export"}})) == SUNNY.truth(*BOTH_WAYS)
+
+
+def test_units_may_stand_above_the_header():
+    columns = {"Pac": SUNNY.solar / 1000, "Grid1": 230 + NOISE, "Running": np.cumsum(0.25 + 0 * NOISE)}
+    assert totals(imported(f";kW;Volt;Hours\n{SUNNY.table(columns)}")) == SUNNY.truth("solar")
+
+
+def test_rows_padded_with_spaces_are_read():
+    assert imported(table("time;mains (kWh)", ["1,5" + " " * 300] * 3, 3600, separator=";")).wh == {"mains": 4500}
+
+
+def test_a_report_of_one_date_covers_that_day():
+    result = imported("Date,PV (kWh)\n2026-03-14,12\n")
+    assert (result.wh, result.known_s("PV")) == ({"PV": -12000}, 86400)
+
+
+def test_a_bills_date_ends_its_period():
+    result = imported("Bill Date,Usage (kWh)\n2026-01-31,300\n2026-03-02,280\n2026-04-01,250\n")
+    assert result.first("mains") == datetime(2026, 1, 1, tzinfo=UTC)
+    assert result.wh == pytest.approx({"mains": 830_000})

@@ -24,5 +24,5 @@ class Question(Refusal):
         if self.option == "column":
             first, *others = self.choices
             flag = shlex.quote(f"{self.column}={first}")
-            return f"{self.text} Give --column {flag}, or in place of {first}: {', '.join(others)}."
+            return f"{self.text} Give --column {flag} (or in place of {first}: {', '.join(others)})."
         return f"{self.text} Give --{self.option}{' ' + '|'.join(self.choices) if self.choices else ''}."

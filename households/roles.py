@@ -34,6 +34,11 @@ class Flow(StrEnum):
     FEEDS = "feeds"  # export, or discharge
 
 
+def only_feeds(role: str | None, flow: str) -> bool:
+    """Whether such a channel measures nothing but generation, export or discharge."""
+    return role == Role.SOLAR or (role in (Role.GRID, Role.BATTERY) and flow == Flow.FEEDS)
+
+
 class Placement(StrEnum):
     """Who decided how a channel counts."""
 

@@ -11,7 +11,7 @@ from energy.history.placement.choosing import as_proposed
 from energy.history.whole import Whole, whole
 from households.models import Appliance
 
-_TOTALS = {"energy_wh": "Drawn", "export_wh": "Sent to the grid", "solar_wh": "Generated"}
+_TOTALS = {"energy_wh": "Drawn", "export_wh": "Sent to the grid", "solar_wh": "Generated", "used_wh": "Used"}
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,12 @@ def doubts(appliances: Sequence[Appliance], start: int, end: int) -> list[Doubt]
         changed = as_proposed(appliances, channels)
         own = buckets([channel.pk for channel in channels], edges)
         feeding = (each.pk for each in changed if each in channels and each.only_feeds)
-        proposed = whole(changed, edges, inverted=[pk for pk in feeding if own[pk].energy_wh > own[pk].export_wh])
+        inverted = [pk for pk in feeding if own[pk].energy_wh > own[pk].export_wh]
+        inverted += [new.pk for old, new in zip(appliances, changed, strict=True) if new.inverted != old.inverted]
+        proposed = whole(changed, edges, inverted=inverted)
         totals = [(label, _total(now, name), _total(proposed, name)) for name, label in _TOTALS.items()]
+        if np.allclose(totals[0][1:], totals[-1][1:]):
+            del totals[-1]  # a home with no supply of its own uses what it draws
         found.append(Doubt(why, channels, [each for each in totals if not np.isclose(*np.nan_to_num(each[1:]))]))
     return found
 

@@ -5,7 +5,7 @@ from typing import Any
 from django.db import transaction
 
 from energy.history.models import SettingChange
-from energy.series.channels import phase_named
+from energy.series.channels import origin_named
 from households.kinds import Kind
 from households.models import Appliance
 
@@ -14,7 +14,7 @@ from households.models import Appliance
 def save_appliance(appliance: Appliance, changes: dict[str, Any], *, by: str) -> None:
     """Validate and save. `appliance` holds the old values; `refresh` then relabels its history."""
     if changes.get("kind") == Kind.MAINS != appliance.kind and not changes.get("phase", appliance.phase):
-        changes = changes | {"phase": phase_named(appliance.name)}
+        changes = changes | {"phase": origin_named(appliance.name).phase}
     records = [
         SettingChange(
             appliance=appliance, field=field, before=_text(getattr(appliance, field)), after=_text(value), by=by

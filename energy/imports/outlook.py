@@ -73,7 +73,10 @@ class Outlook:
             if origin.sense:
                 continue
             self._check_role(spool, origin)
-            if origin.assumed and not accepted_before:
+            known = self.slot(origin).channel
+            # Readings that their channel's role will turn round cannot be compared as they are.
+            turned = part.read_as_feeding and isinstance(known, Appliance) and not known.only_feeds
+            if origin.assumed and not (accepted_before or turned):
                 self._check_readings(spool, origin, part)
 
     def _check_role(self, spool: Spool, origin: Origin) -> None:

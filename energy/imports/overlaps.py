@@ -1,13 +1,14 @@
 """How a file's readings compare with those that a channel has for the same time."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from energy.imports.spool import Spooled, trace_with, windows
+from energy.imports.spool import Spool, Spooled, trace_with, windows
 from energy.series import store
+from energy.series.channels import find_channel
 from energy.series.models import Source
 from energy.series.spans import DAY_S, Spans
 from energy.series.trace import Trace
@@ -86,6 +87,16 @@ def is_superseded(source: Source, parts: Iterable[tuple[Channel, bool, Spooled]]
         if newer.exclude(source__in=later).exists() and Overlap(part, channel, without=later).covered.seconds:
             return True
     return False
+
+
+def outranked(source: Source, spooled: Spool) -> Iterator[tuple[Channel, Stretch]]:
+    """Each channel on which other sources' finer readings differ from a stored file's, and stay in force."""
+    for origin, part in spooled.channels.items():
+        channel = find_channel(source.household, origin)
+        if channel and store.affecting([channel.pk], *part.period).exclude(source=source).exists():
+            overlap = Overlap(part, channel)
+            if overlap.outranked.seconds and overlap.contradicts:
+                yield channel, overlap.outranked
 
 
 def _aligned(one: Trace, other: Trace) -> tuple[Trace, Trace]:

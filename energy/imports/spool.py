@@ -20,6 +20,7 @@ from energy.series.trace import Trace
 from energy.series.tracing import LONGEST_FILL_S, Points, trace_of
 from households.jobs import Progress
 from households.refusal import Refusal
+from households.roles import only_feeds
 
 _COARSE_READINGS_A_DAY = 1440
 
@@ -31,6 +32,7 @@ class Spooled:
     scratch: IO[bytes]
     segments: list[Packed] = field(default_factory=list)
     readings: int = 0
+    read_as_feeding: bool = False  # the reader took it for generation, export or discharge, and made it negative
     _places: list[tuple[int, int]] = field(default_factory=list)
 
     def add(self, points: Points, digest: "hashlib._Hash | None" = None, label: str = "") -> None:
@@ -107,7 +109,8 @@ def spool(
     for readings in read(file, name, options, account):
         origin = readings.origin
         points = Points.ordered(readings.timing, readings.at_ms, readings.values)
-        channels.setdefault(origin, Spooled(scratch)).add(points, digest, f"{origin.name.casefold()!r} {origin.room!r}")
+        part = channels.setdefault(origin, Spooled(scratch, read_as_feeding=only_feeds(origin.role, origin.flow)))
+        part.add(points, digest, f"{origin.name.casefold()!r} {origin.room!r}")
         progress(min(file.tell() / size, 1) if not file.closed else 1, f"Reading {name}")
     if not any(channel.readings for channel in channels.values()):
         raise Refusal(f"{name} holds no readings.")

@@ -31,6 +31,7 @@ def store(source: Source, account: Account, parts: Iterable[tuple[Appliance | Se
                 "name": channel.name,
                 "kind": channel.kind if isinstance(channel, Appliance) else None,
                 "role": channel.role if isinstance(channel, Appliance) else None,
+                "feeding": part.read_as_feeding or (isinstance(channel, Appliance) and channel.only_feeds),
                 "created": created,
                 "readings": part.readings,
                 "first": instant(min(p.first_ms for p in bare) // 1000, zone).isoformat(),

@@ -9,7 +9,7 @@ from households.kinds import Kind, guess_kind
 from households.models import Appliance, Household, Room, Sensor
 from households.names import tidy
 from households.refusal import Refusal
-from households.roles import Placement, Role
+from households.roles import Placement, Role, only_feeds
 
 MOST_CHANNELS = 1000
 
@@ -45,9 +45,12 @@ def find_channel(household: Household, origin: Origin) -> Appliance | Sensor | N
     return Appliance.receiving(household, origin.name)
 
 
-def phase_named(name: str) -> int | None:
-    """The phase that a meter's name gives, as "mains L2" does."""
-    return propose([Evidence(name, "W", live=True)])[0].phase
+def origin_named(name: str) -> Origin:
+    """What a name alone says of a channel: whether it only feeds, and its phase, as "mains L2" does."""
+    (meaning,) = propose([Evidence(name, "W", live=True)])
+    if only_feeds(meaning.role, meaning.flow):
+        return Origin(name, role=meaning.role, flow=meaning.flow, phase=meaning.phase)
+    return Origin(name, phase=meaning.phase)
 
 
 def new_appliance(origin: Origin) -> Appliance:

@@ -21,7 +21,8 @@ def orient(appliance: Appliance, cause: str) -> bool:
         if appliance.only_feeds:
             wanted = {source.pk for source in sources if _feeds_as_positive(channel, source)}
         else:
-            wanted = set(sources.filter(live=True).values_list("pk", flat=True)) if channel.inverted else set()
+            wanted = {source.pk for source in sources if source.live and channel.inverted}
+            wanted |= _taken_for_feeding(channel, list(sources))
         if wanted != set(channel.inversions.values_list("source", flat=True)):
             with transaction.atomic():
                 channel.inversions.exclude(source__in=wanted).delete()
@@ -32,7 +33,28 @@ def orient(appliance: Appliance, cause: str) -> bool:
     return changed
 
 
+def _taken_for_feeding(channel: Appliance, sources: list[Source]) -> set[int]:
+    """The imports that are negative only because they were read in another role than the channel has.
+
+    Where its other sources are negative too, as release 0.1.0 stored solar, they all stay so.
+    """
+    taken = [
+        source
+        for source in sources
+        if any(each["id"] == channel.pk and each.get("feeding") for each in source.summary.get("channels", ()))
+    ]
+    others = [source for source in sources if source not in taken]
+    if not taken or (others and sum(_sum_and_peak_w(channel, source)[0] for source in others) <= 0):
+        return set()
+    return {source.pk for source in taken if _sum_and_peak_w(channel, source)[0] < 0}
+
+
 def _feeds_as_positive(channel: Appliance, source: Source) -> bool:
+    total_w, peak_w = _sum_and_peak_w(channel, source)
+    return total_w > 0 or (source.live and peak_w < _CLEAR_W)
+
+
+def _sum_and_peak_w(channel: Appliance, source: Source) -> tuple[float, float]:
     # Days with generation compress worst, so the largest segments are the evidence.
     largest = Segment.objects.filter(channel=channel, source=source).order_by(Length("data").desc(), "-pk")
     flips = list(channel.repairs.filter(action=Repair.Action.FLIP).values_list("start_s", "end_s"))
@@ -43,4 +65,4 @@ def _feeds_as_positive(channel: Appliance, source: Source) -> bool:
         for start_s, end_s in flips:
             watts[(points.at_ms >= start_s * 1000) & (points.at_ms < end_s * 1000)] *= -1
         total_w, peak_w = total_w + watts.sum(), max(peak_w, np.abs(watts).max())
-    return total_w > 0 or (source.live and peak_w < _CLEAR_W)
+    return total_w, peak_w

@@ -11,7 +11,7 @@ from django.utils import timezone
 from households.kinds import Kind, Sense
 from households.models.people import Household
 from households.names import LONGEST_NAME, key_of, tidy
-from households.roles import Flow, Placement, Role
+from households.roles import Flow, Placement, Role, only_feeds
 
 THRESHOLD_FIELDS = ("standby_max_w", "active_min_w", "active_max_w", "max_run_minutes")
 _GREATEST_THRESHOLD = 10_000_000
@@ -180,7 +180,7 @@ class Appliance(Channel):
 
     @property
     def only_feeds(self) -> bool:
-        return self.role == Role.SOLAR or (self.role in (Role.GRID, Role.BATTERY) and self.flow == Flow.FEEDS)
+        return only_feeds(self.role, self.flow)
 
     @property
     def attended(self) -> bool:

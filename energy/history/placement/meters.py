@@ -12,6 +12,7 @@ from django.db.models import Max
 
 from energy.history.buckets import buckets
 from energy.history.models import Day
+from energy.history.periods import recorded
 from energy.history.placement.likeness import Likeness, Values, likeness
 from energy.history.supplies import through
 from energy.series.spans import DAY_S
@@ -58,8 +59,15 @@ def place_meters(channels: Sequence[Appliance]) -> dict[int, Proposal]:
     for flow in (Flow.FEEDS,) if channels[0].role == Role.SOLAR else (Flow.DRAWS, Flow.FEEDS):
         measuring = [each for each in channels if each.flow in (flow, Flow.BOTH)]
         settled = [each for each in measuring if flow is Flow.FEEDS and each.flow == Flow.BOTH and not each.only_feeds]
+        # A meter that has never fed in is no rival to the register of its export.
+        measuring = [each for each in measuring if each not in settled or _has_fed(each)]
         proposals |= _place(_meters(measuring, flow), settled)
     return proposals
+
+
+def _has_fed(channel: Appliance) -> bool:
+    known = recorded(channel)
+    return bool(known and buckets([channel.pk], np.array(known))[channel.pk].export_wh.any())
 
 
 def _place(meters: list[Meter], settled: list[Appliance]) -> dict[int, Proposal]:
@@ -122,9 +130,10 @@ def _verdict(meter: Meter, other: Meter, found: Likeness) -> tuple[bool, bool]:
     """Whether they measure the same thing, and whether that is beyond doubt."""
     if meter.first.role != Role.GRID:
         # Two inverters on one roof rise and fall together, and may be of one size.
-        return found.same_total, found.ratio > 0.995 and found.same_shape
+        return found.same_total and found.correlation > 0.95, min(found.ratio, found.correlation) > 0.995
     if found.same_total:
-        return True, found.same_shape
+        # One meter's readings on a wrong clock keep their total, but not their shape.
+        return found.ratio > 0.98 or found.correlation > 0.5, found.same_shape
     if found.within and (meter.in_parts or other.in_parts):
         return True, len(meter.channels if meter.in_parts else other.channels) == 1  # not all its phases are here
     # A clamp that measures current alone reads up to a third high.
@@ -158,11 +167,17 @@ def _compared(parts: Sequence[Meter], other: Meter) -> Likeness | None:
     edges = np.unique(np.add.outer(np.array(days) * DAY_S, np.arange(0, DAY_S + 1, step_s)))
     found = buckets([channel.pk for meter in every for channel in meter.channels], edges)
 
+    # Phases are netted over each interval here, so a two-way meter beside them must be too.
+    netted = other.flow is Flow.DRAWS and all(each.flow == Flow.BOTH for meter in every for each in meter.channels)
+
     def mean_w(meter: Meter) -> Values:
         channels = [copy(channel) for channel in meter.channels]
         for channel in channels:
             channel.supply = ""
         energy = through(channels, meter.flow, found, len(edges) - 1)
-        return energy.wh * 3600 / np.where(energy.known_s > 0.5 * np.diff(edges), energy.known_s, np.nan)
+        wh = energy.wh
+        if netted:
+            wh = np.maximum(wh - through(channels, Flow.FEEDS, found, len(edges) - 1).wh, 0)
+        return wh * 3600 / np.where(energy.known_s > 0.5 * np.diff(edges), energy.known_s, np.nan)
 
     return likeness(np.sum([mean_w(meter) for meter in parts], axis=0), mean_w(other))

@@ -1,7 +1,6 @@
 """Checking how a household's channels count, whenever one is new or has been learned again."""
 
 from collections.abc import Sequence
-from datetime import timedelta
 from itertools import permutations
 
 import numpy as np
@@ -12,25 +11,10 @@ from energy.history.days import QUARTER_S
 from energy.history.periods import recorded
 from energy.history.placement.likeness import Values, is_on_circuit
 from energy.history.placement.meters import Proposal, place_meters
-from energy.readers.meaning.claims import names_appliance
-from energy.readers.meaning.decision import propose
-from energy.readers.meaning.evidence import Evidence
-from energy.readers.meaning.words import words_in
-from energy.series.spans import DAY_S
+from energy.history.placement.roles import REVIEWED_S, kept_roles, reversed_senders, unnamed_generation
 from households.models import Appliance, Household
-from households.roles import Flow, Placement, Role
-from households.times import instant
+from households.roles import Placement, Role
 
-_REVIEWED_S = 14 * DAY_S
-_HOUR_S = 3600
-_SEEMS = {
-    Role.GRID: "the whole home, and not one appliance",
-    Role.HOME: "all that the home uses, and not one appliance",
-    Role.SOLAR: "generation, and not use",
-    Role.BATTERY: "a home battery, and not use",
-    Role.APPLIANCE: "one appliance or circuit, and not the whole home",
-    Role.IGNORED: "something other than power that was used",
-}
 _MOST_PAIRED = 60  # appliances, of those that use most
 
 
@@ -49,12 +33,12 @@ def review(household_id: int) -> None:
     appliances = [each for each in channels if each.role == Role.APPLIANCE]
     household = Household.objects.get(pk=household_id)
     if len(appliances) > 1 and (known := recorded(household)):
-        edges = even_edges(known[1] - _REVIEWED_S, known[1], _REVIEWED_S // QUARTER_S)
+        edges = even_edges(known[1] - REVIEWED_S, known[1], REVIEWED_S // QUARTER_S)
         mean_w = {pk: found.mean_w for pk, found in buckets([each.pk for each in appliances], edges).items()}
         proposals |= _circuits(appliances, mean_w)
-    for channel in filter(_role_unchosen, channels):
-        proposals |= _role(channel, household)
-    proposals |= _generation(appliances, household)
+    proposals |= reversed_senders(channels, household)
+    proposals |= kept_roles(channels, household)
+    proposals |= unnamed_generation(appliances, household)
 
     with transaction.atomic():
         for channel in channels:
@@ -64,43 +48,6 @@ def review(household_id: int) -> None:
                 # A person may have chosen meanwhile.
                 unchosen = Appliance.objects.filter(pk=channel.pk, role=role, placement=placement)
                 unchosen.update(supply=now[0], part_of=now[1], proposal=now[2])
-
-
-def _role_unchosen(channel: Appliance) -> bool:
-    return channel.placement == Placement.KEPT and channel.kind_guessed
-
-
-def _role(channel: Appliance, household: Household, title: str = "") -> dict[int, Proposal]:
-    """Where an upgrade kept a role that the channel would not be given today."""
-    if not (known := recorded(channel)):
-        return {}
-    step_s = max(_HOUR_S, min(channel.days.values_list("step_s", flat=True)))
-    edges = np.arange(max(known[0], known[1] - _REVIEWED_S), known[1] + step_s, step_s) // QUARTER_S * QUARTER_S
-    offset = instant(known[1], household.zone).utcoffset() or timedelta()
-    mean_w = buckets([channel.pk], edges)[channel.pk].mean_w
-    evidence = Evidence(
-        title or channel.name, "W", values=mean_w, at_ms=edges[:-1] * 1000, utc_offset_s=int(offset.total_seconds())
-    )
-    (meaning,) = propose([evidence])
-    role, flow = meaning.role, Flow.FEEDS if meaning.flow is Flow.FEEDS else Flow(channel.flow)
-    if (
-        role is None
-        or (role, flow) == (channel.role, channel.flow)
-        or {role, Role(channel.role or "")} == {Role.GRID, Role.HOME}
-    ):
-        return {}
-    fields = {"role": role.value, "flow": flow.value, "phase": meaning.phase, "register": meaning.register}
-    what = "what is sent to the grid" if role is Role.GRID and flow is Flow.FEEDS else _SEEMS[role]
-    return {channel.pk: {"fields": fields, "why": f"“{channel}” seems to measure {what}."}}
-
-
-def _generation(appliances: Sequence[Appliance], household: Household) -> dict[int, Proposal]:
-    """Live channels that follow the sun. They got their roles from a name, such as a plug's id, before that showed."""
-    guessed = Appliance.objects.filter(household=household, placement=Placement.GUESSED, kind_guessed=True)
-    live = set(guessed.exclude(feed=None).values_list("pk", flat=True))
-    unnamed = (each for each in appliances if each.pk in live and not names_appliance(words_in(each.name)))
-    found = (item for each in unnamed for item in _role(each, household, title="Power").items())
-    return {pk: proposal for pk, proposal in found if proposal["fields"]["role"] == Role.SOLAR}
 
 
 def _netting(channels: Sequence[Appliance]) -> dict[int, Proposal]:

@@ -120,6 +120,8 @@ def _why_no_reading(evidence: Evidence, words: Words, unit: str | None) -> str |
     following = words.after("modifier")
     modified = names_appliance(following) or following.has("power", "use", "plug", "number" * words.has("tariff"))
     other = words.has("other", "meter_id", "billing") or (words.has("modifier") and not modified)
+    if words.is_one("relay", "amperes") and words.has("relay", "other"):
+        return NOT_ELECTRICITY if evidence.of_a_hub or evidence.live else None
     lone = words.is_one("numbering") or (len(words.terms) > 1 and str(words).endswith(" v"))
     level = str(words).endswith("battery") and not words.has(*_DIRECTION) and (evidence.of_a_hub or evidence.live)
     return NOT_ELECTRICITY if other or lone or level else None

@@ -185,7 +185,7 @@ def settle_signs(cases: list[Case]) -> None:
     two_way = [case for case in supplies if case.meaning.flow is Flow.BOTH and not case.has(Role.SOLAR)]
     two_way = [case for case in two_way if (case.known < 0).any() and not case.meaning.inverted]
     homes = [case for case in cases if case.has(Role.HOME) and case.curve]
-    if not two_way or len(supplies) + len(homes) < 2 or not any(case.has(Role.GRID) for case in supplies):
+    if not two_way or len(supplies) + len(homes) < 2:
         return
     rows = curves.together(curves_of(supplies + homes))
     rows = np.nan_to_num(rows[np.isnan(rows).sum(axis=1) <= sum(bool(case.meaning.register) for case in supplies)])
@@ -204,6 +204,13 @@ def settle_signs(cases: list[Case]) -> None:
     sun, drawn = (
         sum((flows[case] for case in having(supplies, role)), np.zeros(len(rows))) for role in (Role.SOLAR, Role.GRID)
     )
+    if not having(supplies, Role.GRID):
+        # With no meter nothing has to balance, but a battery charges from what is spare and covers what is lacking.
+        given, spare = sum(flows[case] for case in two_way), sun - used
+        if homes and sun.any() and np.ptp(given) and np.ptp(spare) and np.corrcoef(given, spare)[0, 1] > 0.5:
+            for case in two_way:
+                case.update(inverted=True)
+        return
     may_turn = (sun - sun.mean()) @ drawn > 0 if sun.any() else bool(homes)
     ways = [
         tuple(filter(None, roles)) for roles in product((None, Role.GRID)[: 1 + int(may_turn)], (None, Role.BATTERY))

@@ -29,7 +29,7 @@ def ignore_strays(cases: list[Case]) -> None:
             case.ignore("it is a counter that stands at zero")
         elif case.meaning.unit or case.evidence.given_name:
             continue
-        elif case.words.is_one("amperes") and with_volts:
+        elif (case.words.is_one("amperes") and with_volts) or (case.words.is_one("relay") and case.peak <= 1):
             case.ignore(NOT_ELECTRICITY)
         elif _is_the_time(case):
             case.ignore("it repeats the time")

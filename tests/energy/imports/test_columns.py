@@ -122,3 +122,9 @@ def test_a_role_that_the_stored_channel_does_not_have_is_refused_and_not_overrul
     run(tmp_path, text := plain_file(shed=[(HOUR, 100)]))
     with pytest.raises(Refusal, match="“shed” already counts as “Appliance or circuit”"):
         run(tmp_path, text, "--column", "shed=solar")
+
+
+@pytest.mark.parametrize("name", ["switch", "amp", "time machine", "night storage", "status led"])
+def test_a_plain_table_keeps_an_appliance_that_is_named_like_another_quantity(household, name):
+    import_text(household, plain_file(step_s=60, tv=[(3600, 100)], relay=[(3600, 1)], **{name: [(3600, 30)]}))
+    assert energies(household) == {"tv": pytest.approx(100), name: pytest.approx(30)}

@@ -2,6 +2,7 @@ import io
 from itertools import cycle, pairwise
 
 import pytest
+from django.core.management import call_command
 
 from energy.history.periods import recorded
 from energy.history.repairing import add_repair
@@ -123,3 +124,13 @@ def test_a_file_that_the_stored_meter_contradicts_is_a_question(household, resid
 def test_more_of_the_same_meter_is_no_question(household, same):
     import_text(household, octopus(ELECTRICITY))
     assert import_text(household, same)["channels"][0]["name"] == "mains"
+
+
+def test_the_command_says_when_a_finer_file_stays_in_force(household, tmp_path):
+    def said(watts, step_s):
+        (path := tmp_path / f"{step_s}.csv").write_text(plain_file(step_s=step_s, tv=[(43_200, watts)]))
+        call_command("import", path, "--household", "Home", stdout=(text := io.StringIO()), stderr=text)
+        return text.getvalue()
+
+    assert "finer" not in said(100, 600) + said(900, 60)
+    assert "“tv” has finer readings for 12 h" in said(100, 600)

@@ -9,8 +9,7 @@ from energy.history.configure import save_appliance
 from energy.history.placement.choosing import choose
 from energy.history.refresh import refresh
 from energy.readers.options import ROLES
-from energy.readers.readings import Origin
-from energy.series.channels import channel_for, phase_named
+from energy.series.channels import channel_for, origin_named
 from households.commands import Command as Base
 from households.kinds import Kind
 from households.models import THRESHOLD_FIELDS, Appliance, Household, Room
@@ -50,7 +49,7 @@ class Command(Base):
             changes["needs_presence"] = {"yes": True, "no": False}.get(options["needs_presence"])
         with transaction.atomic():
             household = self.household(options["household"], create=True)
-            _, created = channel_for(household, Origin(options["name"], phase=phase_named(options["name"])))
+            _, created = channel_for(household, origin_named(options["name"]))
             appliance = self.appliance(household, options["name"])
             if options["room"] is not None:
                 changes["room"] = Room.named(household, options["room"]) if options["room"] else None

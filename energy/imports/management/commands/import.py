@@ -8,6 +8,7 @@ from django.db import transaction
 from energy.alerts.wording import duration
 from energy.imports import importing
 from energy.imports.download.loading import Download
+from energy.imports.overlaps import outranked
 from energy.readers.options import ROLES, UNITS
 from households.commands import Command as Base
 from households.models import Household
@@ -49,6 +50,13 @@ class Command(Base):
                 home = self.household(household, create=True)
                 notes = read.notes(home) if isinstance(read, Download) else []
                 kept = importing.keep(home, read)
+            if not isinstance(read, Download):
+                notes = [
+                    f"“{channel}” has finer readings for {duration(stretch.seconds)} of {each.name}, which differ and "
+                    "stay in force. If they are wrong, undo their import."
+                    for (source, _), each in zip(kept, read, strict=True)
+                    for channel, stretch in outranked(source, each)
+                ]
             summaries = importing.finish(home, kept, progress)
         for index, summary in enumerate(summaries):
             self.show(summary["name"] if isinstance(read, Download) else files[index].name, summary)

@@ -155,7 +155,7 @@ def test_production_is_export_where_consumption_gives_way_to_it():
 
 def test_where_the_totals_could_be_either_the_question_names_the_column_and_its_answer_settles_it():
     content = SUNNY.table({"Consumed kWh": DRAWN, "Produced kWh": EXPORTED}, daily=True)
-    with pytest.raises(Question, match="--column 'Produced kWh=solar', or in place of solar: export"):
+    with pytest.raises(Question, match=r"--column 'Produced kWh=solar' \(or in place of solar: export"):
         imported(content)
     assert totals(imported(content, columns={"Produced kWh": {"role": "export"}})) == SUNNY.truth(*BOTH_WAYS)
     assert set(totals(imported(content, columns={"Produced kWh": {"role": "solar"}}))) == {"home", "solar"}

@@ -78,6 +78,10 @@ class Usage:
         return max(each or 0 for each in parts_wh)
 
     @property
+    def has_plugs(self) -> bool:
+        return not all(share.appliance.estimated for share in self.appliances)
+
+    @property
     def has_estimates(self) -> bool:
         return any(share.appliance.estimated for share in self.appliances)
 

@@ -111,7 +111,10 @@ class _Survey:
     def appliances(self, appliances: Sequence[Appliance]) -> None:
         if not appliances:
             return self.gap(
-                "Single appliances", "It takes a plug to judge one's power and runs.", "Connect a plug", "connect"
+                "Single appliances",
+                "Too much power, or a run too long, shows only on a plug.",
+                "Connect a plug",
+                "connect",
             )
         rows = Day.objects.filter(appliance__in=appliances, day__range=self.days).values_list("appliance").order_by()
         read = {pk: rest for pk, *rest in rows.annotate(Sum("known_s"), Min("step_s"), Max("step_s"))}

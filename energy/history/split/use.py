@@ -7,6 +7,7 @@ from datetime import tzinfo
 import numpy as np
 from numpy.typing import NDArray
 
+from energy.detection.habits import covered_s
 from energy.detection.meter.load import HOUR_S, QUARTERS, SUN_MEMORY_DAYS
 from energy.disaggregation.features import Watts
 from energy.disaggregation.targets import MARGIN_SLOTS, SAMPLE_S, SLOT_S
@@ -75,7 +76,10 @@ def _used_wh(
     if batteries := of(Role.BATTERY):
         for flow in (Flow.DRAWS, Flow.FEEDS):
             known &= whole(through(batteries, flow, found, size).known_s)
-    generation_known = whole(flows.used.known_s) & bool(fast_panels)
+    # A balance takes a silent inverter to be asleep. That is not so of a silence that lies mostly in daylight.
+    silences = Spans.where(edges, ~whole(flows.generated.known_s))
+    outages = silences[2 * covered_s(silences, daylight) > silences.lengths_s]
+    generation_known = whole(flows.used.known_s) & bool(fast_panels) & ~outages.contain(edges[:-1])
     known &= generation_known | ~daylight.contain(edges[:-1])
     home = through(of(Role.HOME), Flow.DRAWS, found, size)
     return np.where(whole(home.known_s), home.wh, np.where(known, flows.used.wh, np.nan))

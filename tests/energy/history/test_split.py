@@ -6,7 +6,7 @@ import sys
 
 import numpy as np
 import pytest
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 
 from energy.demo.fast_simulation import STEP_S, appliances_w
 from energy.history.formats import discard_other_formats
@@ -116,6 +116,8 @@ def test_a_plug_is_subtracted_once_and_its_kind_is_not_estimated_while_it_is_the
 
 def test_an_estimate_never_takes_a_plugs_readings(household):
     meter(household)
+    with pytest.raises(CommandError, match="no settings"):
+        call_command("appliance", "Kettle (estimated)", household="Home", active_max_w=100)
     for name in ("Kettle", kettle(household).name):
         channel, created = channel_for(household, Origin(name))
         assert created
@@ -133,6 +135,10 @@ def test_with_solar_the_homes_use_is_split_and_daylight_is_unknown_until_generat
         assert np.isnan(days[:, noon]).all()
         assert not np.isnan(days[:, night]).any()
         assert any("daylight" in gap.why for gap in watched(household, START, END).gaps)
+    silent = (np.arange(len(HOURS)) // (DAY_S // STEP_S) == 1) & (SUN_W > 0)
+    meter(household, np.where(silent, np.nan, -SUN_W), "Solar", role=Role.SOLAR)
+    days = estimates(household)[Kind.FRIDGE].reshape(DAYS, -1)
+    assert np.isnan(days[:, noon]).all(axis=1).tolist() == [False, True, False]
     meter(household, -SUN_W, "Solar", role=Role.SOLAR)
     assert_same(estimates(household), estimates(other))
 

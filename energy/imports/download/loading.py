@@ -80,7 +80,7 @@ def read_download(archive: Archive, name: str, scratch: IO[bytes], progress: Pro
 
 
 def _checked_channels(tables: dict[str, list[Row]]) -> set[int]:
-    """The ids of the channels, each of which must be a sound appliance or a sensor."""
+    """The ids of the channels that can have readings. Each must be a sound appliance, an estimate or a sensor."""
     for row in (*tables["households.room"], *tables["households.channel"]):
         row["name"] = tidy(row.get("name", ""))
     for row in tables["households.appliance"]:
@@ -94,7 +94,11 @@ def _checked_channels(tables: dict[str, list[Row]]) -> set[int]:
     merges = {row["id"]: row for row in tables["households.channel"] if row.get("merged_into_id")}
     if any(row["merged_into_id"] in merges or not row.get("merged_at") for row in merges.values()):
         raise changed(records_name("households.channel"))
-    return set(ids)
+    estimates = {row["channel_ptr_id"] for row in tables["households.appliance"] if row.get("estimate")}
+    keys = {row["id"]: row.get("key", "") for row in tables["households.channel"]}
+    if estimates != {pk for pk, key in keys.items() if key.startswith(Appliance.estimate_key(""))}:
+        raise changed(records_name("households.appliance"), "see its estimate")
+    return set(ids) - estimates
 
 
 def keep_download(household: Household, download: Download) -> list[tuple[Source, bool]]:

@@ -6,7 +6,7 @@ import sys
 
 import numpy as np
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import call_command
 
 from energy.demo.fast_simulation import STEP_S, appliances_w
 from energy.history.formats import discard_other_formats
@@ -116,7 +116,7 @@ def test_a_plug_is_subtracted_once_and_its_kind_is_not_estimated_while_it_is_the
 
 def test_an_estimate_never_takes_a_plugs_readings(household):
     meter(household)
-    with pytest.raises(CommandError, match="no settings"):
+    with pytest.raises(Refusal, match="no settings"):
         call_command("appliance", "Kettle (estimated)", household="Home", active_max_w=100)
     for name in ("Kettle", kettle(household).name):
         channel, created = channel_for(household, Origin(name))

@@ -168,7 +168,8 @@ def test_a_download_of_the_first_release_keeps_its_meter_and_handled_alerts(hous
     def as_it_was(files):
         del files["manifest.json"], files["records/alerts.decision.json"]
         rows = json.loads(files[name := "records/households.appliance.json"])
-        files[name] = json.dumps([{key: row[key] for key in ("channel_ptr_id", "kind")} for row in rows]).encode()
+        kept = "channel_ptr_id", "kind", "estimate"  # the last only because this download, unlike a real one, has some
+        files[name] = json.dumps([{key: row[key] for key in kept} for row in rows]).encode()
 
     day = {
         "mains": [(DAY, 400)],

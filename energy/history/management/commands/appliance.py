@@ -13,6 +13,7 @@ from energy.series.channels import channel_for, origin_named
 from households.commands import Command as Base
 from households.kinds import Kind
 from households.models import THRESHOLD_FIELDS, Appliance, Household, Room
+from households.names import key_of
 from households.refusal import Refusal
 
 _AUTO = "auto"
@@ -49,6 +50,9 @@ class Command(Base):
             changes["needs_presence"] = {"yes": True, "no": False}.get(options["needs_presence"])
         with transaction.atomic():
             household = self.household(options["household"], create=True)
+            estimate = Appliance.estimate_named(household, name := options["name"])
+            if estimate and key_of(estimate.name) == key_of(name) and not Appliance.named(household, name):
+                raise Refusal(f"{estimate} is worked out from the meter's readings, and has no settings.")
             _, created = channel_for(household, origin_named(options["name"]))
             appliance = self.appliance(household, options["name"])
             if options["room"] is not None:

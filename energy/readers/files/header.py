@@ -8,7 +8,9 @@ from energy.readers.files.cells import is_value
 from energy.readers.files.stamps import is_stamp
 
 TIME_TITLE = re.compile(
-    r"time|date|stamp|epoch|unix|utc|datum|zeit|tijd|(?<![a-z])(start|end|from|to|ts|t|day|when|period)(?![a-z])", re.I
+    r"time|date|stamp|epoch|unix|utc|datum|zeit|tijd|fecha|data ?odczytu"
+    r"|(?<![a-z])(start|end|from|to|ts|t|day|when|period)(?![a-z])",
+    re.I,
 )
 _MOST_PERIOD_TITLES = 3
 _UNIT_CELL = re.compile(

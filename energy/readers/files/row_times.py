@@ -149,5 +149,6 @@ def _joined(block: Block, columns: tuple[int, ...]) -> pa.Array:
 
     clock = pc.replace_substring_regex(block.cells[columns[1]], stamps.UNTIL, "")
     clock = pc.replace_substring_regex(clock, r"^\s*(\d\d?)$", r"\1:00")
+    clock = pc.replace_substring_regex(clock, stamps.HOUR_RANGE, r"\1:00")
     clock = pc.replace_substring_regex(clock, stamps.BARE_CLOCK, r"\1:\2")
     return pc.binary_join_element_wise(_days(block, columns[0]), clock, " ")

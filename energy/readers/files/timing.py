@@ -11,7 +11,16 @@ from energy.readers.files.account import NoReadings
 from energy.readers.files.cells import is_value
 from energy.readers.files.header import TIME_TITLE
 from energy.readers.files.layout import Layout
-from energy.readers.files.stamps import BARE_CLOCK, CLOCK, DAY_MS, UNTIL, has_time_of_day, instants, is_stamp
+from energy.readers.files.stamps import (
+    BARE_CLOCK,
+    CLOCK,
+    DAY_MS,
+    HOUR_RANGE,
+    UNTIL,
+    has_time_of_day,
+    instants,
+    is_stamp,
+)
 from energy.readers.files.table import SAMPLE_ROWS, Table
 from households.refusal import Refusal
 from households.times import zone_named
@@ -123,7 +132,13 @@ def _clocks(table: Table) -> list[int]:
     if not any(table.header) and len(places) > 2 and 23 * len(set(table.cells(0))) <= len(table.sample) + 22:
         timed_places = periods = [1] * (len(set(table.cells(1))) > 22 and not _precision(table, 0))
     found = found or [place for place in timed_places if table.mostly(place, re.compile(BARE_CLOCK).fullmatch)]
+    found = found or [place for place in places if _holds_hours(table, place)]
     return found or [place for place in hours + periods if _numbering(table, place)[0]]
+
+
+def _holds_hours(table: Table, place: int) -> bool:
+    """Whether the cells each name an hour by its two ends, as "08 - 09" does."""
+    return table.mostly(place, re.compile(HOUR_RANGE).fullmatch) and len(set(table.cells(place))) > 22
 
 
 def _numbering(table: Table, place: int) -> tuple[int | None, bool]:

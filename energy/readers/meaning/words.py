@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from fnmatch import translate
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import product
 
 # These say what was measured, and not of what.
 QUANTITY = ("power", "energy", "counter", "use", "electricity", "total", "period", "mean", "filler", "delivered")
@@ -16,7 +17,8 @@ LONGEST_TEXT = 300
 _LONGEST_PHRASE = 5
 _SHORTEST_JOINED = 6  # a phrase this long is also known without its spaces
 _UMLAUT_E = re.compile(r"(?<=\w[aou])e")
-_TOKEN = re.compile(r"\d+|[^\W\d_]+")
+_TOKEN = re.compile(r"\d+|(?:[^\W\d_]|\ufffd)+")
+_DAMAGED = re.compile(r"[^\W\d_]*\ufffd(?:[^\W\d_]|\ufffd)*")
 _CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z][A-Za-z])(?=[A-Z][a-z]{2})")
 _LETTERS = str.maketrans({"ø": "o", "æ": "a", "ł": "l", "đ": "d", "ı": "i"})
 _JOINTS = ("", "s", "n", "e", "en")  # what may stand between the parts of a compound
@@ -73,7 +75,7 @@ class _Vocabulary:
 
 @lru_cache(maxsize=4096)
 def words_in(text: str) -> Words:
-    text = text[:LONGEST_TEXT]
+    text = _DAMAGED.sub(_mended, text[:LONGEST_TEXT], count=4)
     for pattern, meaning in _vocabulary().codes:
         text = pattern.sub(f" {meaning} ", text)
     text = _CAMEL.sub(" ", unicodedata.normalize("NFKC", text)).casefold()
@@ -90,6 +92,16 @@ def less_quantity(name: str) -> str:
         if gap.start() and tail and not tail.without(*QUANTITY) and not tail.has("generation", "inverter"):
             return stem[: gap.start()] + number
     return name
+
+
+def _mended(found: re.Match[str]) -> str:
+    """A word that lost its accented letters to another encoding, as the known word that fits it."""
+    lost = found[0].count("\ufffd")
+    if lost > 3 or len(found[0]) < lost + 2:
+        return found[0]
+    tries = (found[0].replace("\ufffd", "{}").format(*letters) for letters in product("aouecs", repeat=lost))
+    known = [word for word in tries if len(word) > 3 and not words_in(word).unknown]
+    return min(known, key=lambda word: len(words_in(word).terms), default=found[0])
 
 
 def _terms(spelt: list[str], tokens: list[str]) -> Iterator[Term]:

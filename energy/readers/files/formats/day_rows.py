@@ -9,7 +9,7 @@ from energy.readers.files.stamps import CLOCK
 from energy.readers.files.table import Table, entry_of, rows_of
 from energy.readers.files.timing import is_daily, time_places, timed, times_repeat
 
-_NUMBERED = re.compile(r"(h|he|hr|hour|hora|ora|stunde|period|interval)? ?\d{1,3}( ?[ap]m\b.*| k?wh)?")
+_NUMBERED = re.compile(r"(h|hh|he|hr|hour|hora|ora|stunde|period|interval)? ?\d{1,3}( ?[ap]m\b.*| k?wh)?")
 _PERIODS_A_DAY = (24, 25, 48, 50, 96, 100)  # with room for the hour that repeats
 
 

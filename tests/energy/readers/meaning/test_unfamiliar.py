@@ -1,6 +1,6 @@
 """Kinds of export that the blind trials showed to be misread."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pytest
@@ -8,7 +8,7 @@ import pytest
 from households.refusal import Question
 from tests.energy.readers.meaning.homes import totals
 from tests.energy.readers.meaning.test_exports import BOTH_WAYS, DRAWN, EXPORTED, NOISE, PLAIN, SOLAR, SUNNY, USED
-from tests.energy.readers.reading import imported, table
+from tests.energy.readers.reading import START, imported, table
 
 
 def test_a_nameless_series_that_rests_at_night_is_not_taken_for_the_meter():
@@ -76,3 +76,22 @@ def test_a_bills_date_ends_its_period():
     result = imported("Bill Date,Usage (kWh)\n2026-01-31,300\n2026-03-02,280\n2026-04-01,250\n")
     assert result.first("mains") == datetime(2026, 1, 1, tzinfo=UTC)
     assert result.wh == pytest.approx({"mains": 830_000})
+
+
+def test_titles_in_an_older_encoding_keep_their_meaning():
+    columns = {"Förbrukning": DRAWN, "Rücklieferung": EXPORTED, "Lämpötila": 20 * NOISE}
+    assert totals(imported(SUNNY.table(columns).encode("cp1252"))) == SUNNY.truth(*BOTH_WAYS)
+
+
+def test_the_length_of_each_interval_is_no_appliance():
+    assert totals(imported(PLAIN.table({"Interval Length": "900", "Value": USED}))) == PLAIN.truth("drawn")
+
+
+@pytest.mark.parametrize(
+    ("header", "stamp"), [("date;hour", "%Y-%m-%d;%H - {next:02}"), ("date", "%I:%M%p %dth %B %Y")]
+)
+def test_an_hour_may_be_a_range_or_come_before_its_date(header, stamp):
+    hours = [START + timedelta(hours=hour) for hour in range(48)]
+    rows = [f"{hour.strftime(stamp.format(next=(hour.hour + 1) % 24))};0.5\n" for hour in hours]
+    result = imported("".join([f"{header};mains (kWh)\n", *rows]))
+    assert (result.wh, result.first("mains")) == ({"mains": 24000}, START)

@@ -7,14 +7,14 @@ import numpy as np
 
 from energy.detection.episodes import Episode
 from energy.detection.meter.absence import vacancies
-from energy.detection.meter.drift import LASTING_DAYS, drifts
+from energy.detection.meter.drift import drifts
 from energy.detection.meter.excess import Cause, episode
 from energy.detection.meter.load import HOUR_S, Load
-from energy.detection.meter.long_loads import LARGE_W, long_loads
+from energy.detection.meter.long_loads import long_loads
 from energy.detection.meter.short_loads import AVERAGED, STEADY, short_loads
 from energy.detection.meter.usual import Usual
 from energy.detection.thresholds import OVERLOAD_SHARE
-from energy.series.spans import DAY_S, Spans
+from energy.series.spans import Spans
 
 _ALIKE_POWER = 1.3
 _ALIKE_DURATION = 1.5
@@ -53,8 +53,7 @@ def unusual(usual: Usual) -> list[Episode]:
                 found.append(short)
             else:
                 found[place] = replace(found[place], due=max(min(found[place].due, short.due), found[place].start))
-    # A small load that stays for weeks has become part of the always-on load.
-    return [each for each in found if each.end - each.start < LASTING_DAYS * DAY_S or extra_w(each) >= LARGE_W]
+    return found
 
 
 def is_like(found: Episode, normal_w: float, normal_s: int) -> bool:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from energy.detection.episodes import Episode
 from energy.detection.meter.absence import empty_looking
+from energy.detection.meter.drift import LASTING_DAYS
 from energy.detection.meter.excess import Cause, episode, lasted
 from energy.detection.meter.load import HOUR_S, QUARTERS
 from energy.detection.meter.usual import HABIT_DAYS, LOW_SHARE, Usual
@@ -23,7 +24,10 @@ _MARGIN_W = 120
 _HEADROOM = 1.2
 _SHARES_OF_MEAN = 0.5, 0.75  # less is never unusual, and more always is
 _SUDDEN_SHARE = 0.55  # of the load, within two hours; weather takes longer
+_EARLY_HOURS = 4
+_HELD_HOURS = 5
 _PATIENCE_HOURS = 3
+_FAR_LARGER = 4
 _WEEK_HOURS = 168
 
 
@@ -38,8 +42,11 @@ class _Rise:
 
 
 def long_loads(usual: Usual) -> Iterator[Episode]:
-    free_from, empty = 0, empty_looking(usual.load)
+    load, empty = usual.load, empty_looking(usual.load)
+    settled, told = 0, list[tuple[int, float]]()  # for each episode, the hour after its last and its extra power
     for rise in _rises(usual):
+        # It is part of an episode that is going on, unless it is far larger.
+        free_from = max([settled, *(after for after, extra_w in told if rise.level_w < _FAR_LARGER * extra_w)])
         if rise.first < free_from:
             continue
         extra = _Extra(usual, rise)
@@ -49,11 +56,13 @@ def long_loads(usual: Usual) -> Iterator[Episode]:
         after = extra.last_hour(first)
         if not extra.is_long(first, after):
             continue
-        free_from = after
-        if not _is_weekly(usual, rise, first, empty):
-            due = usual.load.start + rise.after * HOUR_S
-            quarters, extra_w = extra.quarters(first, after), extra.mean_w(first, after)
-            yield episode(usual.load, "unusual", Cause.STAYED_ON, quarters, due, extra_w)
+        # A day later it is in the level that rises are measured from.
+        settled, extra_w = min(after, rise.after + 24), extra.mean_w(first, after)
+        is_always_on = after - first >= 24 * LASTING_DAYS and extra_w < LARGE_W
+        if not is_always_on and not _is_weekly(usual, rise, first, after, empty):
+            told.append((after, extra_w))
+            due = load.start + rise.after * HOUR_S
+            yield episode(load, "unusual", Cause.STAYED_ON, extra.quarters(first, after), due, extra_w)
 
 
 def _rises(usual: Usual) -> Iterator[_Rise]:
@@ -82,9 +91,14 @@ def _needed_w(usual: Usual, offset_w: Watts) -> Watts:
     return np.maximum(np.fmin(_MARGIN_W + _HEADROOM * habit_w.clip(0), highest_w), least * usual.mean_w)
 
 
-def _is_weekly(usual: Usual, rise: _Rise, first: int, empty: Spans) -> bool:
-    """Whether the same hours of the week were about as high in half of the last four weeks with people at home."""
+def _is_weekly(usual: Usual, rise: _Rise, first: int, after: int, empty: Spans) -> bool:
+    """Whether the same hours of the week were about as high in half of the last four weeks.
+
+    If people seem to be at home, those are weeks in which they were: heating goes back on after a holiday.
+    """
     load = usual.load
+    if empty.contain(load.start + HOUR_S * np.arange(first, after)).mean() >= 0.5:
+        empty = Spans.of()
     earlier = first + np.arange(LONG_HOURS) - _WEEK_HOURS * np.arange(1, 11)[:, None]
     earlier = earlier[(earlier[:, 0] >= 0) & ~empty.contain(load.start + HOUR_S * earlier[:, 0])][:4]
     low_w = usual.low_w[load.day[rise.first]] + rise.offset_w
@@ -110,8 +124,10 @@ class _Extra:
         return self.rise.after + lasted(self._in_hours(ahead), self.rise.level_w, _PATIENCE_HOURS)
 
     def is_sudden(self, first: int) -> bool:
-        """Where the hours before it were not seen, it may have been."""
-        around_w = self._in_hours(first + np.arange(-1, 2)[:, None] + np.arange(-2, 3))
+        """Whether most of it came at once and stayed. Where the hours before it were not seen, it may have."""
+        # Cooking or washing just before it makes it seem to begin some hours early.
+        starts = first + np.arange(-1, _EARLY_HOURS + 1)
+        around_w = self._in_hours(starts[:, None] + np.arange(-2, _HELD_HOURS))
         jumps_w = np.fmin.reduce(around_w[:, 2:], axis=1) - np.fmin.reduce(around_w[:, :2], axis=1)
         return not (jumps_w < _SUDDEN_SHARE * self.rise.level_w).all()
 

@@ -29,9 +29,12 @@ class AlertSerializer(serializers.Serializer[Alert]):
     peak_w = serializers.FloatField(allow_null=True)
     energy_wh = serializers.FloatField(allow_null=True)
     cost = serializers.FloatField(allow_null=True, help_text="Null with no tariff.")
+    yearly_wh = serializers.FloatField(allow_null=True, help_text="What a drift comes to in a year, else null.")
+    yearly_cost = serializers.FloatField(allow_null=True, help_text="The cost of `yearly_wh`.")
     limit = serializers.FloatField(allow_null=True, help_text="Watts for an overload or a meter, else minutes.")
     urgent = serializers.BooleanField()
     acknowledged = serializers.BooleanField()
+    state = serializers.CharField(help_text="open, acknowledged, snoozed or normal.")
     headline = serializers.CharField()
     reason = serializers.CharField()
 

@@ -13,12 +13,13 @@ from energy.history.days import QUARTER_S
 from energy.history.models import Day
 from energy.history.whole import whole
 from energy.money.accrual import Accrual, accruals
-from energy.money.calendar import bill_edges, on_the_clock
+from energy.money.calendar import bill_edges
 from energy.money.charges import Charges, Priced
 from energy.money.currency import amount
 from energy.money.market import market_prices
 from energy.money.models import Billing
 from energy.money.terms import A_DAY, Floats, Terms, terms_by_day
+from energy.series.clock import on_the_clock
 from energy.series.spans import DAY_S, Seconds, Spans
 from households.models import Appliance, Household
 from households.times import instant, midnight
@@ -134,7 +135,7 @@ class Prices:
     def of_a_year(self, alert: Alert) -> float | None:
         """What a drift costs in a year, at the tariff in force at its end. None for other alerts."""
         cost = np.nan if alert.yearly_wh is None else alert.yearly_wh * self.outlook(alert.end_s - 1).mean / 1000
-        return None if np.isnan(cost) else float(cost)
+        return None if np.isnan(cost) else round(float(cost), 2)
 
     def outlook(self, second: int) -> Outlook:
         """From the tariff in force, applied to the year before. A tier's price is taken only from bills with use."""
@@ -165,7 +166,8 @@ class Prices:
 
     def _by_quarter(self, runs: list[Seconds]) -> Floats:
         """Both prices in each quarter hour of these runs of consecutive ones."""
-        quarters, local_s = np.concatenate(runs), np.concatenate([on_the_clock(run, self.zone) for run in runs])
+        quarters = np.concatenate(runs)
+        local_s = on_the_clock(quarters, self.zone)
         in_force = self.in_force(int(quarters[0]), int(quarters[-1]) + 1)
         market, billed_wh = np.broadcast_to(np.nan, len(quarters)), np.broadcast_to(0.0, (2, len(quarters)))
         if any(terms.needs_market for terms in in_force):

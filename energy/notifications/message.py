@@ -6,10 +6,10 @@ from typing import Any
 
 from django.urls import reverse
 
-from energy.money.prices import Prices, amount
+from energy.money.prices import Prices
 from energy.notifications.models import Delivery
 from energy.reports.report import alert_entries, report
-from energy.reports.text import in_brief
+from energy.reports.text import costs_of, in_brief
 from households.models import Household
 from households.site_address import site_url
 from households.times import instant, second_of
@@ -53,11 +53,7 @@ def _alert(household: Household, delivery: Delivery) -> dict[str, Any] | None:
         return None
     entry = alert_entries(household, [alert])[0]
     text = f"{household}, from {instant(alert.start_s, household.zone):%a %d %b %H:%M}. {entry['reason']}"
-    prices = Prices(household)
-    if entry["cost"] is not None:
-        text += f" That cost {amount(entry['cost'], prices.currency or '')}."
-    if (yearly := prices.of_a_year(alert)) is not None:
-        text += f" It would cost about {amount(yearly, prices.currency or '')} a year."
+    text += costs_of(entry, Prices(household).currency or "")
     urgent = delivery.subscription.is_urgent(alert) and delivery.event == Delivery.Event.ALERT
     prefix = "Urgent: " if urgent else "All clear: " if delivery.event == Delivery.Event.CLEAR else ""
     subject = prefix + entry["headline"]

@@ -8,12 +8,13 @@ import numpy as np
 from energy.history.days import QUARTER_S
 from energy.history.whole import whole
 from energy.money.accrual import Accrual
-from energy.money.calendar import on_the_clock, quarter_edges
+from energy.money.calendar import quarter_edges
 from energy.money.charges import figure, known_sum
 from energy.money.prices import Prices
 from energy.money.terms import A_DAY, Floats
 from energy.money.totals import bill_period
 from energy.money.waste import waste
+from energy.series.clock import on_the_clock
 from energy.series.spans import DAY_S
 from households.models import Appliance
 from households.times import instant
@@ -37,8 +38,7 @@ def forecast(appliances: Sequence[Appliance], prices: Prices, last: int) -> dict
     recent = read & (edges[:-1] >= since)
     if lengths_s @ recent < _FEWEST_DAYS * DAY_S:
         return None
-    quarters = np.arange(edges[0] // QUARTER_S * QUARTER_S, end, QUARTER_S)
-    slots = on_the_clock(quarters, prices.zone)[(edges[:-1] - quarters[0]) // QUARTER_S] // QUARTER_S % A_DAY
+    slots = on_the_clock(edges[:-1], prices.zone) // QUARTER_S % A_DAY
 
     def usual(values: Floats) -> Floats:
         """The recent mean at each piece's time of day, else at any time, else NaN."""

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterator, Sequence
 from typing import Any
-from zoneinfo import ZoneInfo
 
 import numpy as np
 from django.utils import timezone
@@ -31,7 +30,7 @@ _COLUMNS = {
     ],
     "alerts": [
         *("id", "appliance", "kind", "start", "end", "duration_s", "peak_w", "energy_wh", "cost", "limit"),
-        *("urgent", "acknowledged", "reason", "state"),
+        *("urgent", "acknowledged", "reason", "state", "yearly_wh", "yearly_cost"),
     ],
 }
 
@@ -125,11 +124,12 @@ def _alerts_within(
 
 
 def alert_entries(household: Household, alerts: Sequence[Alert]) -> list[dict[str, Any]]:
-    costs = Prices(household).of_alerts(alerts)
-    return [_alert_entry(alert, cost, household.zone) for alert, cost in zip(alerts, costs, strict=True)]
+    prices = Prices(household)
+    return [_alert_entry(alert, cost, prices) for alert, cost in zip(alerts, prices.of_alerts(alerts), strict=True)]
 
 
-def _alert_entry(alert: Alert, cost: float | None, zone: ZoneInfo) -> dict[str, Any]:
+def _alert_entry(alert: Alert, cost: float | None, prices: Prices) -> dict[str, Any]:
+    zone = prices.zone
     return {
         "id": alert.pk,
         "appliance": alert.channel.name,
@@ -140,6 +140,8 @@ def _alert_entry(alert: Alert, cost: float | None, zone: ZoneInfo) -> dict[str, 
         "peak_w": alert.peak_w,
         "energy_wh": alert.energy_wh,
         "cost": cost,
+        "yearly_wh": alert.yearly_wh and round(alert.yearly_wh),
+        "yearly_cost": prices.of_a_year(alert),
         "limit": alert.limit,
         "urgent": alert.urgent,
         "acknowledged": alert.acknowledged_at is not None,

@@ -26,6 +26,12 @@ def days_of(period: dict[str, Any]) -> tuple[datetime, datetime]:
     return datetime.fromisoformat(period["from"]), datetime.fromisoformat(period["to"]) - timedelta(seconds=1)
 
 
+def costs_of(alert: dict[str, Any], currency: str) -> str:
+    """The sentences that follow an alert's reason, each after a space. There are none without a price."""
+    sentences = {"cost": " That cost {}.", "yearly_cost": " It would cost about {} a year."}
+    return "".join(sentences[key].format(amount(alert[key], currency)) for key in sentences if alert[key] is not None)
+
+
 def in_full(body: dict[str, Any]) -> list[str]:
     if body["from"] is None:
         return [f"{body['household']} has no readings in this period."]
@@ -40,7 +46,7 @@ def in_full(body: dict[str, Any]) -> list[str]:
     if body["savings"]:
         lines += ["", "What would save most:", *(_saving(saving, body["currency"]) for saving in body["savings"])]
     lines += ["", _alert_count(body)]
-    lines += [f"{a['start']}  {a['appliance']}, {a['kind']}: {a['reason']}" for a in body["alerts"]]
+    lines += [_alert(alert, body["currency"]) for alert in body["alerts"]]
     return [*lines, *_watched(body)]
 
 
@@ -114,6 +120,12 @@ def _part(part: dict[str, Any], currency: str) -> str:
 def _saving(saving: dict[str, Any], currency: str) -> str:
     gain = energy(saving["yearly_wh"]) if saving["yearly_cost"] is None else amount(saving["yearly_cost"], currency)
     return f"{saving['advice']} That would save about {gain} a year."
+
+
+def _alert(alert: dict[str, Any], currency: str) -> str:
+    state = "" if alert["state"] == "open" else f" ({alert['state']})"
+    reason = alert["reason"] + costs_of(alert, currency)
+    return f"{alert['start']}  {alert['appliance']}, {alert['kind']}{state}: {reason}"
 
 
 def _alert_count(body: dict[str, Any]) -> str:

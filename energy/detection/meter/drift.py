@@ -74,7 +74,7 @@ def _rises(load: Load, table_w: Watts, daily_w: Watts) -> Iterator[_Rise]:
             if not _has_risen(earlier_w, lately_w[day]):
                 continue
             from_w, to_w = (float(_quantiles(each_w, 0.5)[0]) for each_w in (earlier_w, lately_w[day]))
-            if to_w > from_w and not _is_seasonal(level_w, day, from_w):
+            if not _is_seasonal(level_w, day, from_w):
                 days_up = lasted(daily_w[earlier.start : day][::-1] - from_w, to_w - from_w, LASTING_DAYS)
                 yield _Rise(day - max(days_up, 1), day, from_w, to_w - from_w, cause)
                 # A large rise may be a season's heating, which goes on climbing for weeks.
@@ -86,9 +86,12 @@ def _has_risen(earlier_w: Watts, lately_w: Watts) -> bool:
     """Whether nearly all recent days are above the earlier ones, by more than those differed among themselves."""
     if np.count_nonzero(~np.isnan(earlier_w)) < _FEWEST_DAYS:
         return False
-    low_w, usual_w, high_w = _quantiles(earlier_w, _LOW, _USUAL, _HIGH)
-    rises_w = _quantiles(lately_w, _LOW, _USUAL) - (low_w, usual_w)
-    return bool(rises_w.min() > max(least_rise_w(usual_w), high_w - low_w))
+    low_w, usual_w, high_w, median_w = _quantiles(earlier_w, _LOW, _USUAL, _HIGH, 0.5)
+    *rises_w, median_rise_w = _quantiles(lately_w, _LOW, _USUAL, 0.5) - (low_w, usual_w, median_w)
+    # The median must rise too: with only fewer low days than before, nothing has been added.
+    return bool(
+        min(rises_w) > max(least_rise_w(usual_w), high_w - low_w) and 2 * median_rise_w > least_rise_w(median_w)
+    )
 
 
 def _is_seasonal(level_w: Watts, day: int, from_w: float) -> bool:

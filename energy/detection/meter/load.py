@@ -1,7 +1,7 @@
 """A home's power by the quarter hour, and the same by hour and local day."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta, tzinfo
+from datetime import tzinfo
 from functools import cached_property
 from typing import Any
 
@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from energy.detection.meter.windows import Watts, mean
-from energy.series.spans import DAY_S, Seconds, Spans
+from energy.series.clock import on_the_clock
+from energy.series.spans import Seconds, Spans
 
 HOUR_S = 3600
 QUARTER_S = 900
@@ -56,11 +57,7 @@ class Load:
     @cached_property
     def clock(self) -> Seconds:
         """For each hour, the hours on the local clock since the first day's midnight."""
-        hours = self.edges[:-1:QUARTERS]
-        days = range(self.start // DAY_S, int(self.edges[-1]) // DAY_S + 1)
-        offsets = [datetime.fromtimestamp(day * DAY_S + DAY_S // 2, self.zone).utcoffset() for day in days]
-        offsets_s = np.array([(offset or timedelta()).total_seconds() for offset in offsets], np.int64)
-        local = (hours + offsets_s[hours // DAY_S - days.start]) // HOUR_S
+        local = on_the_clock(self.edges[:-1:QUARTERS], self.zone) // HOUR_S
         return local - local[0] // 24 * 24
 
     @cached_property

@@ -1,7 +1,7 @@
 """Loads that came on at once and stayed on for over half a day, beyond what the home does by habit."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from energy.detection.meter.drift import LASTING_DAYS
 from energy.detection.meter.excess import Cause, episode, lasted
 from energy.detection.meter.load import HOUR_S, QUARTERS
 from energy.detection.meter.usual import HABIT_DAYS, LOW_SHARE, Usual
-from energy.detection.meter.windows import Watts, before, onwards, quantile
+from energy.detection.meter.windows import Watts, before, mean, onwards, quantile
 from energy.series.spans import Spans
 
 LONG_HOURS = 14  # longer than a night's charging or storage heating, and than a day's cooking and washing
@@ -62,7 +62,10 @@ def long_loads(usual: Usual) -> Iterator[Episode]:
         if not is_always_on and not _is_weekly(usual, rise, first, after, empty):
             told.append((after, extra_w))
             due = load.start + rise.after * HOUR_S
-            yield episode(load, "unusual", Cause.STAYED_ON, extra.quarters(first, after), due, extra_w)
+            found = episode(load, "unusual", Cause.STAYED_ON, extra.quarters(first, after), due, extra_w)
+            # Where unmeasured solar supplied it, the meter's mean is no measure of the home's use.
+            dark_w = mean(np.where(load.by_hour(load.sunlit), np.nan, load.hourly_w)[first:after])
+            yield replace(found, limit=round(float(np.fmax(found.limit, dark_w - extra_w)), 1))
 
 
 def _rises(usual: Usual) -> Iterator[_Rise]:

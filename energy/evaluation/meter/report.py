@@ -33,7 +33,8 @@ def _headline(hourly: Sequence[Home], seed: int, repeats: int) -> Iterator[str]:
     def row(name: str, group: Sequence[Home]) -> list[str]:
         cells = [name, str(sum(len(added[home][0]) for home in group))]
         for place in range(len(detectors)):
-            cells.append(f"{np.mean([_once(added[home][place]) for home in group]):.1%}")
+            once, at_all = np.mean([(_once(added[home][place]), _at_all(added[home][place])) for home in group], axis=0)
+            cells.append(f"{once:.1%} ({at_all:.1%})")
             cells.append(f"{np.mean([others[home][place] for home in group]):.2f}")
         errors = np.abs([each.error for home in group for each in added[home][0] if each.alerts == 1])
         return [*cells, *(f"{error:.0%}" for error in np.quantile(errors, [0.5, 0.9]))]
@@ -41,7 +42,7 @@ def _headline(hourly: Sequence[Home], seed: int, repeats: int) -> Iterator[str]:
     yield "## Added loads of 16 hours to 4 days, at 1 to 2 times the larger of 500 W and the recent mean"
     yield from table(
         (
-            *("Home", "Loads", "Found as exactly one alert", "Other alerts a month"),
+            *("Home", "Loads", "Found as exactly one alert (at all)", "Other alerts a month"),
             *("Baseline: found", "Baseline: other alerts", "Error of the excess, median", "Nine in ten under"),
         ),
         [
@@ -98,6 +99,10 @@ def _fixed(power_w: float, hours: float) -> Size:
 
 def _once(added: Sequence[Outcome]) -> float:
     return float(np.mean([each.alerts == 1 for each in added]))
+
+
+def _at_all(added: Sequence[Outcome]) -> float:
+    return float(np.mean([each.alerts > 0 for each in added]))
 
 
 def _named(home: Home) -> str:

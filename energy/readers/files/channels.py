@@ -172,7 +172,8 @@ class Channels:
             [_scaled(lane.meaning, each) for lane, each in parts.items()], number, self._layout, meaning.part
         )
         flip = _has_the_wrong_sign(meaning, series)
-        for readings in Conversion(origin, number, self._layout, self._account).readings(series, last_ms):
+        zone = self._layout.zone or self._options.timezone
+        for readings in Conversion(origin, number, self._layout, self._account, zone).readings(series, last_ms):
             yield replace(readings, values=0 - readings.values) if flip else readings
 
     def _origin(self, lane: _Lane) -> Origin:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from energy.readers.files.account import Account
 from energy.readers.files.cells import Values
 from energy.readers.files.counters import counted, rises_and_falls
-from energy.readers.files.intervals import Seconds, closed, hourly_means, lengths_s, local_steps, means
+from energy.readers.files.intervals import Seconds, closed, hourly_means, lengths_s, local_steps, means, month_from
 from energy.readers.files.layout import Layout
 from energy.readers.files.series import Series
 from energy.readers.options import UNITS, Number
@@ -29,6 +29,7 @@ class Conversion:
     number: Number
     layout: Layout
     account: Account
+    zone: str | None
 
     def readings(self, series: Series, last_ms: int) -> Iterator[Readings]:
         """For an ordered series in watts or watt-hours. `last_ms` is the latest stamp of any column."""
@@ -84,7 +85,10 @@ class Conversion:
         step_s = self.layout.step_s or (self.layout.lone_step_s if len(series) < 2 else None)
         if len(series) < 2 and not step_s:
             raise Refusal(f"Row {series.rows[0]} is the only one for {self.origin.name}, so its interval is unknown.")
-        if self.layout.stamp == "end":
+        marks_end = self.layout.stamp == "end"
+        if (other_s := month_from(at_s, self.zone, -1 if marks_end else 1)) is not None:
+            return (other_s, at_s) if marks_end else (at_s, other_s)
+        if marks_end:
             return at_s - lengths_s(-at_s[::-1], step_s)[::-1], at_s
         return at_s, at_s + lengths_s(at_s, step_s)
 

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from energy.readers.files.cells import Values
 from energy.readers.readings import Form, Origin, Readings, Timing
+from households.times import zone_named
 
 Seconds = NDArray[np.int64]
 
@@ -37,6 +38,19 @@ def lengths_s(at_s: Seconds, step_s: int | None) -> Seconds:
     irregular = steady_share < 0.5 and (gaps % steps).any()
     lengths = gaps if irregular else np.where(gaps * 2 <= steps * 3, gaps, steps)
     return np.append(lengths, min(lengths[-1], steps[-1]))
+
+
+def month_from(at_s: Seconds, zone: str | None, months: int) -> Seconds | None:
+    """Each stamp a calendar month later (1) or earlier (-1). None unless they are monthly, on one day of the month."""
+    if len(at_s) < 2 or not 27 < np.diff(at_s).min() / 86_400 < 32:
+        return None
+    import pandas as pd  # here, as it takes longer than reading most files
+
+    times = pd.to_datetime(at_s, unit="s", utc=True).tz_convert(zone_named(zone or "UTC"))
+    if times.day.nunique() > 1:
+        return None
+    moved = times.tz_localize(None) + pd.DateOffset(months=months)
+    return np.array([each.replace(tzinfo=times.tz).timestamp() for each in moved.to_pydatetime()], np.int64)
 
 
 def hourly_means(at_ms: NDArray[np.int64], values: Values) -> int:

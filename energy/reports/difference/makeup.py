@@ -7,16 +7,17 @@ from functools import cached_property
 import numpy as np
 
 from energy.detection.meter import resting
-from energy.detection.meter.load import HOUR_S, QUARTER_S, SUN_MEMORY_DAYS, Load
+from energy.detection.meter.load import HOUR_S, SUN_MEMORY_DAYS, Load
 from energy.detection.meter.windows import quantile
 from energy.history.buckets import buckets
 from energy.history.meter.loads import SUPPLIES, load_of
 from energy.history.whole import whole
-from energy.money.calendar import on_the_clock, quarter_edges
+from energy.money.calendar import quarter_edges
 from energy.money.prices import Prices
 from energy.money.terms import Floats
 from energy.money.waste import waste
 from energy.reports.difference.parts import Cause, Part, Share
+from energy.series.clock import on_the_clock
 from energy.series.spans import DAY_S
 from households.models import Appliance
 from households.roles import Role
@@ -134,7 +135,7 @@ class Makeup:
             yield Part(Cause.REST), Stream(left_wh, read_s)
             return
         yield Part(Cause.ALWAYS_ON), take(self._always_on_w(left_wh) * read_s / HOUR_S)
-        times = on_the_clock(self.edges[:-1] // QUARTER_S * QUARTER_S, self.prices.zone) % DAY_S // (6 * HOUR_S)
+        times = on_the_clock(self.edges[:-1], self.prices.zone) % DAY_S // (6 * HOUR_S)
         for place, name in enumerate(TIMES_OF_DAY):
             own = times == place
             share_of_time = np.diff(self.edges) @ own / (self.end - self.start)

@@ -1,3 +1,5 @@
+from datetime import date
+
 import numpy as np
 import pytest
 
@@ -8,12 +10,15 @@ from energy.history.jobs import judge_new_meters
 from energy.history.meter.absences import unanswered
 from energy.history.meter.connection import save_connection
 from energy.history.models import Connection, MeterState
+from energy.history.periods import recorded
 from energy.history.refresh import catch_up, refresh_household
 from energy.history.watching import watched
+from energy.money.models import Billing, Tariff
 from energy.money.prices import Prices
 from energy.money.waste import waste
 from energy.presence.plans import add_absence, remove_absence
 from energy.reports.report import report
+from energy.reports.text import in_full
 from households.roles import Flow, Role
 from tests.homes import import_text, store_power, work
 from tests.meter_homes import START, added, at, download, home, sun
@@ -103,11 +108,18 @@ def test_a_channel_that_is_no_longer_the_meter_loses_the_homes_alerts(household)
     assert not Alert.objects.exists()
 
 
-def test_a_drift_says_since_when_and_what_it_comes_to_in_a_year(household):
+def test_a_drift_says_since_when_and_what_it_comes_to_in_a_year(household, reader):
     meter(household, added(home(120), 50, 60, 0, 60 * 24))
     alert = Alert.objects.get(kind="drift")
     assert alert.yearly_wh == pytest.approx(438_000, rel=0.1)
     assert "Since about 1 March 2024" in wording.reason(alert)
+
+    Billing.objects.create(household=household, currency="EUR")
+    Tariff.objects.create(household=household, starts_on=date(2024, 1, 1), price_per_kwh="0.25")
+    body = report(household, (at(0), at(120)))
+    for entry in *body["alerts"], *reader.get("/api/v1/households/home/alerts/").json()["results"]:
+        assert entry["yearly_cost"] == pytest.approx(0.25 * alert.yearly_wh / 1000, abs=0.01)
+    assert f"about €{entry['yearly_cost']:.2f} a year" in "".join(in_full(body))
 
 
 @pytest.mark.parametrize("phases", [[None], [1, 2, 3]])
@@ -134,6 +146,13 @@ def test_daily_readings_get_no_alerts_and_say_so(household):
     watch = watched(household, at(0), at(60))
     assert (watch.checked, Alert.objects.count()) == ([], 0)
     assert "cannot give these alerts" in watch.gaps[0].why
+
+
+@pytest.mark.parametrize(("stamp", "months"), [("start", ["01", "02", "03"]), ("end", ["02", "03", "04"])])
+def test_monthly_readings_each_cover_a_calendar_month(household, stamp, months):
+    rows = "".join(f"2024-{month}-01,300\n" for month in months)
+    import_text(household, "Date,Usage (kWh)\n" + rows, timezone="Europe/London", stamp=stamp)
+    assert recorded(household) == (at(0), at(91, -1))
 
 
 def test_what_was_not_watched_is_named(household):

@@ -28,6 +28,30 @@ def test_a_load_left_on_does_not_hide_the_next():
     assert len(found(added(added(home(70), 900, 40, 3, 96), 600, 50, 20, 20))) == 2
 
 
+def test_a_load_that_comes_on_after_a_few_hours_of_other_use_is_still_sudden():
+    watts = added(added(np.full((60, 48), 200.0), 1200, 40, 9, 2), 1000, 40, 12, 30)
+    (only,) = found(watts)
+    assert only.energy_wh == pytest.approx(30_000, rel=0.12)
+
+
+@pytest.mark.parametrize(("small_days", "large_w"), [(12, 2000), (50, 700)])
+def test_a_small_load_that_is_going_on_does_not_hide_a_large_one(small_days, large_w):
+    watts = added(added(home(100), 300, 40, 3, 24 * small_days), large_w, 48, 20, 30)
+    (large,) = (each for each in found(watts, kinds=["unusual"]) if each.start > at(47))
+    assert large.energy_wh == pytest.approx(30 * large_w, rel=0.15)
+
+
+def test_a_heater_in_a_home_that_has_been_empty_for_weeks_is_not_taken_for_its_old_habits():
+    away = range(60, 100)
+    watts = home(100, away=away) + 1000 * ~np.isin(range(100), away)[:, None]
+    assert [each.start for each in found(added(watts, 900, 82, 12, 72))] == [at(82, 12)]
+
+
+def test_fewer_low_days_than_before_are_no_drift():
+    level_w = np.where((np.arange(90) < 45) & (np.arange(90) % 3 == 0), 900, 1800) + 100 * (np.arange(90) >= 45)
+    assert found(home(90) + level_w[:, None], kinds=["drift"]) == []
+
+
 def test_later_days_do_not_change_an_earlier_episode():
     watts = added(home(120) + heating(120), 2500, 40, 3, 30)
     assert found(watts[:44]) == [each for each in found(watts) if each.due < at(44)] != []
@@ -45,6 +69,7 @@ def test_sun_and_a_dropout_do_not_split_an_episode():
     watts[172, 2:10] = np.nan
     (only,) = found(watts)
     assert only.end - only.start == pytest.approx(84 * 3600, abs=4 * 3600)
+    assert only.limit > 150
 
 
 def from_day(day, days=120):

@@ -144,9 +144,9 @@ def usage(household: Household, start: int, end: int) -> Usage:
         always_on_wh=always_on_wh,
         unexplained_wh=unexplained_wh,
         currency=prices.currency,
-        cost=charges and charges.drawn.priced_cost,
+        cost=charges.drawn.priced_cost if charges else None,
         unpriced_wh=charges.drawn.unpriced_wh if charges else 0,
-        earned=charges and charges.earned,
+        earned=charges.earned if charges else None,
         wasted_cost=_total([each.cost for each in wasted.values()]),
         unit=unit,
         bars=[

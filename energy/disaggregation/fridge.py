@@ -50,7 +50,8 @@ def lapses(mains_w: Watts, runs: Spans) -> list[Lapse]:
 
     Each depends only on the `MEMORY_DAYS` before its day, and lasts for at most `LONGEST_DAYS`.
     """
-    home, found = _Mains(mains_w, runs), []
+    home = _Mains(mains_w, runs)
+    found: list[Lapse] = []
     for day in range(0, len(mains_w), DAY_SLOTS):
         for lapse in home.lapses_from(day):
             if not found or lapse.start >= found[-1].end:
@@ -110,7 +111,8 @@ class _Mains:
         if usual.sum() < _LEAST_CYCLES:
             return None
         period = np.percentile(np.diff(runs.end[usual]), 30)
-        return _Cycle(*(float(np.median(each[usual])) for each in (rise_w, fall_w, runs.lengths_s)), float(period))
+        rise, fall, length = (float(np.median(each[usual])) for each in (rise_w, fall_w, runs.lengths_s))
+        return _Cycle(rise, fall, length, float(period))
 
     def _cycle_ends(self, cycle: _Cycle, since: int, until: int) -> Seconds:
         """The ends of the runs that begin or end with its step, and have another near. One alone may be anything."""

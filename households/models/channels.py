@@ -1,7 +1,7 @@
 """What is measured in a household: appliances and presence sensors, perhaps in rooms."""
 
 import math
-from typing import Any
+from typing import Any, ClassVar
 
 from django.core.exceptions import ValidationError
 from django.db import models
@@ -117,7 +117,7 @@ class Appliance(Channel):
     )
 
     # Estimates have to be asked for, so that no total, rule or model takes one for a measurement.
-    objects = ShownAppliances()
+    objects: ClassVar[ShownAppliances] = ShownAppliances()
     with_merged = MeasuredAppliances()
     with_estimates = ShownWithEstimates()
     estimates = Estimates()

@@ -18,7 +18,7 @@ def keep_totals(apps: Any, schema_editor: Any) -> None:
     meters: dict[Any, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
     for meter in appliances.filter(kind="mains").order_by("name", "pk"):
         cells = b"".join(days.filter(appliance=meter).values_list("three_hourly", flat=True))
-        draws, feeds = np.frombuffer(cells, "<f4").reshape(-1, 5)[:, [ENERGY_WH, EXPORT_WH]].any(axis=0)
+        draws, feeds = (bool(np.frombuffer(cells, "<f4")[place::5].any()) for place in (ENERGY_WH, EXPORT_WH))
         meter.role, meter.flow, meter.nets = "grid", "feeds" if feeds and not draws else "both", draws and feeds
         name = meter.name.casefold()
         name = EXPORT.sub("", name) if meter.flow == "feeds" else name

@@ -42,11 +42,11 @@ def review(household_id: int) -> None:
 
     with transaction.atomic():
         for channel in channels:
-            role, placement, *was = before[channel.pk]
+            was_role, placement, *was = before[channel.pk]
             now = [channel.supply, channel.part_of_id, proposals.get(channel.pk, {})]
             if now != was:
                 # A person may have chosen meanwhile.
-                unchosen = Appliance.objects.filter(pk=channel.pk, role=role, placement=placement)
+                unchosen = Appliance.objects.filter(pk=channel.pk, role=was_role, placement=placement)
                 unchosen.update(supply=now[0], part_of=now[1], proposal=now[2])
 
 

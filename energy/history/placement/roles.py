@@ -48,7 +48,7 @@ def kept_roles(channels: Sequence[Appliance], household: Household) -> dict[int,
     for each, meaning in meanings.items():
         if feeding and meaning.role is Role.GRID and evidence[each] not in feeding:
             meanings[each] = propose([evidence[each], *feeding])[0]
-    return {each.pk: found for each, meaning in meanings.items() if (found := _proposal(each, meaning))}
+    return {each.pk: proposal for each, meaning in meanings.items() if (proposal := _proposal(each, meaning))}
 
 
 def unnamed_generation(appliances: Sequence[Appliance], household: Household) -> dict[int, Proposal]:

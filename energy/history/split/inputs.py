@@ -66,4 +66,6 @@ class Inputs:
     def _may_make_power(self) -> bool:
         supplies = (each.pk for each in self.channels if each.role in (Role.GRID, Role.SOLAR))
         cells = np.frombuffer(b"".join(cells for pk in supplies for _, cells in self._rollups[pk].values()), CELL)
-        return any(each.role == Role.SOLAR for each in self.channels) or (cells["min_w"] < _NEARLY_NOTHING_W).any()
+        return any(each.role == Role.SOLAR for each in self.channels) or bool(
+            (cells["min_w"] < _NEARLY_NOTHING_W).any()
+        )

@@ -41,14 +41,16 @@ def balance(channels: Sequence[Appliance], found: Mapping[int, Buckets], edges: 
     )
     own_wh, own_s = generated.wh + discharged.wh - charged.wh, np.diff(edges).astype(float)
     if Role.SOLAR in roles:
-        own_s = np.where(_asleep(generated, edges), own_s, generated.known_s)
+        own_s = np.where(_asleep(generated, drawn.known_s + home.known_s, edges), own_s, generated.known_s)
     if Role.BATTERY in roles:
         own_s = np.minimum.reduce([own_s, charged.known_s, discharged.known_s])
 
     used_s = np.minimum(np.where(own_wh > 0, np.minimum(drawn.known_s, exported.known_s), drawn.known_s), own_s)
     if not roles & {Role.SOLAR, Role.BATTERY} and exported.wh.sum() > _STRAY_EXPORT_SHARE * drawn.wh.sum():
         used_s = np.zeros(size)
-    used = Energy(np.maximum(drawn.wh - exported.wh + own_wh, 0), used_s, np.zeros(size))
+    # A meter's hours or days spread their export evenly, so a short interval's use may be negative. Only sums are not.
+    used_wh = drawn.wh - exported.wh + own_wh
+    used = Energy(np.where(used_s > 0, used_wh, np.maximum(used_wh, 0)), used_s, np.zeros(size))
     if Role.HOME not in roles:
         return Balance(drawn, exported, generated, used)
 
@@ -87,12 +89,15 @@ def uncovered_share(known_s: Values, covered_s: Values) -> Values:
     return 1 - np.minimum(covered_s / np.maximum(known_s, 1), 1)
 
 
-def _asleep(generated: Energy, edges: Seconds) -> NDArray[np.bool_]:
+def _asleep(generated: Energy, metered_s: Values, edges: Seconds) -> NDArray[np.bool_]:
     """Many inverters say nothing from dusk to dawn: a gap of one night, with little power on each side."""
     mean_w = np.concatenate(([0], generated.wh * 3600 / np.maximum(generated.known_s, 1), [0]))
     gaps = Spans.where(np.arange(len(edges)), generated.known_s < np.diff(edges))
     dim = np.maximum(mean_w[gaps.start], mean_w[gaps.end + 1]) <= max(_DUSK_W, 0.1 * mean_w.max())
-    nights = gaps[dim & (edges[gaps.end] - edges[gaps.start] <= _LONGEST_NIGHT_S)]
+    # Time before the first reading or after the last does not lengthen a gap: tonight may not be over yet.
+    read = np.flatnonzero(metered_s + generated.known_s)
+    within = np.clip(edges, edges[read[0]], edges[read[-1] + 1]) if len(read) else edges
+    nights = gaps[dim & (within[gaps.end] - within[gaps.start] <= _LONGEST_NIGHT_S)]
     return nights.contain(np.arange(len(edges) - 1))
 
 

@@ -109,7 +109,7 @@ def _summed(
         known_s=summed(np.maximum(metered_s, plugs_s)),
         export_wh=where_known(flows.exported),
         solar_wh=where_known(flows.generated),
-        used_wh=used_wh,
+        used_wh=np.maximum(used_wh, 0),
         home_wh=float(home_wh[inside].sum()),
         unexplained_wh=float((home_wh - explained_wh)[inside].sum()) if metered and set(plugs) & set(read) else None,
         metered=metered,

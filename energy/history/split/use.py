@@ -82,7 +82,7 @@ def _used_wh(
     generation_known = whole(flows.used.known_s) & bool(fast_panels) & ~outages.contain(edges[:-1])
     known &= generation_known | ~daylight.contain(edges[:-1])
     home = through(of(Role.HOME), Flow.DRAWS, found, size)
-    return np.where(whole(home.known_s), home.wh, np.where(known, flows.used.wh, np.nan))
+    return np.where(whole(home.known_s), home.wh, np.where(known, np.maximum(flows.used.wh, 0), np.nan))
 
 
 def _fast_part(power: Trace, channel: Appliance) -> Trace:

@@ -68,6 +68,22 @@ def test_an_inverter_that_is_silent_at_night_leaves_the_use_known(household, hom
     assert totals_of(household) == home.truth
 
 
+def test_a_night_that_is_not_over_yet_counts_too(household, totals_of):
+    store_power(household, "load", [300] * 25 * 60, role=Role.HOME)
+    store_power(household, "roof", [np.nan] * 6 * 60 + [-100] * 12 * 60, role=Role.SOLAR)
+    assert totals_of(household) == approx(7500 - 1200, 0, 1200, 7500)
+
+
+@pytest.mark.parametrize("minutes", [60, 1440])
+def test_a_coarse_meter_beside_fine_solar_gives_the_true_use(household, home, totals_of, minutes):
+    for flow, watts in ((Flow.DRAWS, home.grid.clip(0)), (Flow.FEEDS, home.grid.clip(max=0))):
+        means = watts.reshape(-1, minutes).mean(axis=1)
+        store_power(household, flow.value, means, step_s=60 * minutes, role=Role.GRID, flow=flow)
+    store_power(household, "roof", home.solar, role=Role.SOLAR)
+    store_power(household, "cellar", home.battery, role=Role.BATTERY)
+    assert totals_of(household) == home.truth
+
+
 def test_use_is_unknown_while_generation_is(household, home, totals_of):
     net_meter(household, home)
     assert np.isnan(totals_of(household)).tolist() == [False, False, True, True]

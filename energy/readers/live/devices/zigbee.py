@@ -42,7 +42,8 @@ def report(device: Device, body: Any, part: str) -> None:
 def _powers(device: Device, body: dict[str, Any]) -> None:
     endpoints = {suffix: index for suffix, index in _ENDPOINTS.items() if f"power{suffix}" in body}
     has_relays = any(f"state{suffix}" in body for suffix in endpoints)
-    three_phases = sorted(endpoints.values()) == [0, 1, 2] and not has_relays
+    # Phases go by letters or by L1 to L3. Plain numbers are a strip's outlets.
+    three_phases = sorted(endpoints.values()) == [0, 1, 2] and not has_relays and "_1" not in endpoints
     # On these meters `power` is the first phase, and `state` is no switch of what they measure.
     if "total_power" in body and ("power" in body or not three_phases):
         device.draws(0, body["total_power"], Wiring.PHASES)

@@ -145,6 +145,7 @@ def test_each_makes_counter_is_read_in_its_own_unit(topic, body, total_wh):
         ("mains/status/em1:1", {"act_power": 5}, [(None, None)]),
         ("tele/balcony_solar/SENSOR", {"ENERGY": {"Power": 600}}, [("solar", None)]),
         ("zigbee2mqtt/0x00124b", {"power": 5}, [("appliance", None)]),
+        ("zigbee2mqtt/strip", {"power_1": 1, "power_2": 2, "power_3": 3}, [("appliance", None)] * 3),
         ("zigbee2mqtt/0x00124b", {"power_a": 1, "power_b": 2, "power_c": 3}, [("grid", 1), ("grid", 2), ("grid", 3)]),
     ],
 )

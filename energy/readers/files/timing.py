@@ -105,7 +105,7 @@ def _closes_periods(table: Table, place: int) -> bool:
     if not counts or not all(map(str.isdigit, counts[0])) or not 2 < len(counts[0]) == len(table.cells(place)):
         return False
     for day_order in ("dmy", "mdy"):
-        at_ms, _ = instants(pa.array(table.cells(place)), day_order)
+        at_ms = instants(pa.array(table.cells(place)), day_order)[0]
         days = np.array(counts[0], np.float64)[np.argsort(at_ms)]
         if (np.diff(np.sort(at_ms)) == days[1:] * DAY_MS).all() and np.ptp(days):
             return True

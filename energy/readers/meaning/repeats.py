@@ -206,7 +206,7 @@ def settle_signs(cases: list[Case]) -> None:
     )
     if not having(supplies, Role.GRID):
         # With no meter nothing has to balance, but a battery charges from what is spare and covers what is lacking.
-        given, spare = sum(flows[case] for case in two_way), sun - used
+        given, spare = np.sum([flows[case] for case in two_way], axis=0), sun - used
         if homes and sun.any() and np.ptp(given) and np.ptp(spare) and np.corrcoef(given, spare)[0, 1] > 0.5:
             for case in two_way:
                 case.update(inverted=True)

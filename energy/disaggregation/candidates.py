@@ -1,6 +1,5 @@
 """What the network finds in one day of mains: each appliance's power, and its runs with how sure it is of them."""
 
-import io
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +7,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from energy.disaggregation import runtime
+from energy.disaggregation.arrays import Arrays
 from energy.disaggregation.features import Watts, features, slot_means
 from energy.disaggregation.targets import DAY_SLOTS, MARGIN_SLOTS, ON_ABOVE_W, SAMPLE_S, SLOT_S, TARGETS
 from energy.series.spans import Spans
@@ -25,23 +25,13 @@ _LONGEST_DROPOUT_S = 120
 
 
 @dataclass(frozen=True, eq=False)
-class Candidates:
+class Candidates(Arrays):
     runs: NDArray[np.void]
     watts: NDArray[np.float16]  # a row for each target and a column for each slot; NaN where the mains is unknown
 
     @property
     def known_s(self) -> int:
         return SLOT_S * int((~np.isnan(self.watts[0])).sum())
-
-    def to_bytes(self) -> bytes:
-        file = io.BytesIO()
-        np.savez_compressed(file, runs=self.runs, watts=self.watts)
-        return file.getvalue()
-
-    @classmethod
-    def from_bytes(cls, data: bytes) -> "Candidates":
-        with np.load(io.BytesIO(data)) as stored:
-            return cls(stored["runs"], stored["watts"])
 
 
 def candidates(window_w: Watts, network: runtime.Network = runtime.shipped) -> Candidates:

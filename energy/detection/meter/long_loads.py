@@ -65,7 +65,7 @@ def long_loads(usual: Usual) -> Iterator[Episode]:
             found = episode(load, "unusual", Cause.STAYED_ON, extra.quarters(first, after), due, extra_w)
             # Where unmeasured solar supplied it, the meter's mean is no measure of the home's use.
             dark_w = mean(np.where(load.by_hour(load.sunlit), np.nan, load.hourly_w)[first:after])
-            yield replace(found, limit=round(float(np.fmax(found.limit, dark_w - extra_w)), 1))
+            yield replace(found, limit=round(float(np.fmax(found.limit or 0, dark_w - extra_w)), 1))
 
 
 def _rises(usual: Usual) -> Iterator[_Rise]:

@@ -1,11 +1,11 @@
 """What one day of mains shows of large loads: their uses, each one burst or a thermostat's many."""
 
-import io
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from energy.disaggregation.arrays import Arrays
 from energy.disaggregation.candidates import Candidates, bridged
 from energy.disaggregation.features import Watts, slot_means
 from energy.disaggregation.loads.steps import DISTINCT_W, RAMP_SLOTS, Burst, bursts_in
@@ -36,19 +36,9 @@ _EXPLAINED_SHARE = 0.4
 
 
 @dataclass(frozen=True, eq=False)
-class Uses:
+class Uses(Arrays):
     uses: NDArray[np.void]
     bursts: NDArray[np.void]
-
-    def to_bytes(self) -> bytes:
-        file = io.BytesIO()
-        np.savez_compressed(file, uses=self.uses, bursts=self.bursts)
-        return file.getvalue()
-
-    @classmethod
-    def from_bytes(cls, data: bytes) -> "Uses":
-        with np.load(io.BytesIO(data)) as stored:
-            return cls(stored["uses"], stored["bursts"])
 
     def power_w(self, chosen: NDArray[np.bool_], mains_w: Watts) -> Watts:
         """Of the chosen uses, taken as one load's, in each slot of the day. NaN where the mains is unknown."""

@@ -4,8 +4,8 @@ The network sees a fridge in too many other things for its silence to be relied 
 that have the steps of this home's own fridge. All times and lengths here are in slots.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,17 +45,23 @@ class _Cycle:
     period: float
 
 
-def lapses(mains_w: Watts, runs: Spans) -> list[Lapse]:
+class Watch(NamedTuple):
+    lapses: list[Lapse]
+    days: list[bool]  # for each, whether the fridge's cycles were clear enough for a lapse to be noticed
+
+
+def watch(mains_w: Watts, runs: Spans) -> Watch:
     """`mains_w` has whole UTC days of slots, and `runs` are the slots in which the network sees a fridge.
 
-    Each depends only on the `MEMORY_DAYS` before its day, and lasts for at most `LONGEST_DAYS`.
+    A lapse depends only on the `MEMORY_DAYS` before its day, and lasts for at most `LONGEST_DAYS`.
     """
-    home = _Mains(mains_w, runs)
-    found: list[Lapse] = []
+    home, found = _Mains(mains_w, runs), Watch([], [])
     for day in range(0, len(mains_w), DAY_SLOTS):
-        for lapse in home.lapses_from(day):
-            if not found or lapse.start >= found[-1].end:
-                found.append(lapse)
+        begun = home.lapses_from(day)
+        found.days.append(begun is not None and not np.isnan(home.mains_w[day : day + DAY_SLOTS]).all())
+        for lapse in begun or ():
+            if not found.lapses or lapse.start >= found.lapses[-1].end:
+                found.lapses.append(lapse)
     return found
 
 
@@ -71,12 +77,12 @@ class _Mains:
         steps = steps_in(self.mains_w, _LEAST_CHANGE_W)
         self.rises, self.falls, self.runs = steps[steps["watts"] > 0], steps[steps["watts"] < 0], runs
 
-    def lapses_from(self, day: int) -> Iterator[Lapse]:
-        """Those that begin in the day that starts at this slot."""
+    def lapses_from(self, day: int) -> list[Lapse] | None:
+        """Those that begin in the day that starts at this slot. None if the days before it are not clear enough."""
         since = max(day - MEMORY_DAYS * DAY_SLOTS, 0)
         cycle = self._usual_cycle(since, day)
         if cycle is None:
-            return
+            return None
         until = min(day + (1 + LONGEST_DAYS) * DAY_SLOTS, len(self.mains_w))
         ends = self._cycle_ends(cycle, since, until)
         earlier = np.concatenate(([since], ends[ends < day], [day]))
@@ -85,16 +91,19 @@ class _Mains:
         usual = rests[-2:][0] if rests.sum() > 7 * DAY_SLOTS else rests[-1]
         limit = max(_LEAST_LIMIT, int(_MARGIN * usual))
         if limit > _MOST_LIMIT:
-            return
+            return None
         later = np.append(ends[ends >= day], until)
+        found = []
         for place in np.flatnonzero((np.diff(later) > limit) & (later[:-1] < day + DAY_SLOTS)):
             last, following = later[place : place + 2].tolist()
             for start, end in self.seen & Spans.of([(last, min(following, last + LONGEST_DAYS * DAY_SLOTS))]):
                 due = int(np.searchsorted(self.known_before, self.known_before[start] + limit))
                 if due < end:
                     resumed = end == following < until
-                    yield Lapse(start, end, due, cycle.fall_w, self._is_running(cycle, last, start, due), resumed)
+                    running = self._is_running(cycle, last, start, due)
+                    found.append(Lapse(start, end, due, cycle.fall_w, running, resumed))
                     break
+        return found
 
     def _usual_cycle(self, since: int, until: int) -> _Cycle | None:
         """The commonest of the steps that begin and end the network's runs."""

@@ -17,9 +17,11 @@ from energy.detection.rules import COARSEST_UNBROKEN_S
 from energy.history import profiles
 from energy.history.buckets import buckets
 from energy.history.meter.loads import COARSEST_S, FAST_S, meter_among
-from energy.history.models import Connection, Day
+from energy.history.models import Connection, Day, SplitDay
+from energy.history.split.channels import HOT, shown_estimates
 from energy.history.split.coverage import unsplit
 from energy.series.spans import DAY_S
+from households.kinds import Kind
 from households.models import Appliance, Household
 from households.roles import Role
 
@@ -47,6 +49,9 @@ def watched(household: Household, start: int, end: int, only: Appliance | None =
     """For the whole household, or for `only` one of its channels."""
     channels = list(Appliance.objects.filter(household=household).select_related("profile"))
     survey = _Survey(household, start, end)
+    if only and only.estimated:
+        survey.estimate(only)
+        return survey.watch
     if only is None or meter_among([only]):
         survey.whole_home(channels)
     if only is None or only.role == Role.APPLIANCE:
@@ -135,9 +140,31 @@ class _Survey:
         return None
 
     def estimates(self, channels: Sequence[Appliance]) -> None:
-        if meter_among(channels) and (left := unsplit(self.household, self.start, self.end)):
+        if not meter_among(channels):
+            return
+        if left := unsplit(self.household, self.start, self.end):
             what = "Appliances estimated from the meter" + ("" if left.wholly else ", part of the time")
             self.gap(what, left.why, left.help, left.page)
+            if left.wholly:
+                return
+        for each in shown_estimates(self.household):
+            self.estimate(each)
+        found = Appliance.estimates.filter(household=self.household).exclude(estimate=Appliance.Estimate.UNSEEN)
+        if all(each.kind != Kind.FRIDGE for each in (*channels, *found)):
+            self.gap(_FRIDGE_FAULTS.capitalize(), "No fridge has been found in the meter's readings.", *_PLUG)
+
+    def estimate(self, channel: Appliance) -> None:
+        estimated = channel.days.filter(day__range=self.days).values("day")
+        split = SplitDay.objects.filter(household=self.household, day__in=estimated)
+        if channel.kind in HOT and split.exists():
+            self.watch.checked.append(f"{channel} being left on")
+        elif channel.kind == Kind.FRIDGE:
+            days = list(split.values_list("fridge_watched", flat=True))
+            if any(days):
+                self.watch.checked.append(f"{_FRIDGE_FAULTS}, as far as the meter shows it")
+            if missed := days.count(False):
+                why = "That takes two earlier days on which its cycles stand out clearly in the meter's readings."
+                self.gap(_FRIDGE_FAULTS.capitalize() + (_days(missed) if any(days) else ""), why, *_PLUG)
 
     def _faults(self, appliance: Appliance, finest_s: int, coarsest_s: int) -> dict[str, tuple[str, str, str] | None]:
         """Each fault that it could have, with the reason, the help and its page if it was not checked for that."""
@@ -186,6 +213,8 @@ class _Survey:
 
 
 _NO_ABSENCE = "No absence is known in this period.", "Say when you were away", "presence"
+_PLUG = "Put it on a plug", "connect"
+_FRIDGE_FAULTS = "a fridge that stops or never rests"
 
 
 def _days(days: int | np.integer) -> str:

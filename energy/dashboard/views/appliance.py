@@ -47,6 +47,7 @@ def appliance(request: HttpRequest, household: Household, pk: int) -> HttpRespon
         "alerts": Alert.objects.filter(channel_id=pk).select_related("channel", "household")[:5],
     }
     if shown.estimated:
+        context["watch"] = known and watched(household, *known, only=shown)
         return render(request, "dashboard/estimate.html", context | estimate_context(request, shown))
     if whole_home := bool(meter_among([shown])):
         # Its phases and registers share the alerts of the first.

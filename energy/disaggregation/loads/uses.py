@@ -53,7 +53,7 @@ class Uses(Arrays):
 
 
 def uses_in(window_w: Watts, named: Candidates) -> Uses:
-    """`window_w` is what `named` was found in."""
+    """`window_w` spans the same time as what `named` was found in."""
     mains_w = slot_means(bridged(window_w))
     uses: list[tuple[float, ...]] = []
     bursts: list[tuple[float, ...]] = []

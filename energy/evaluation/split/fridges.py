@@ -7,7 +7,7 @@ import numpy as np
 
 from energy.disaggregation.candidates import Candidates, candidates
 from energy.disaggregation.features import Watts
-from energy.disaggregation.fridge import lapses
+from energy.disaggregation.fridge import watch
 from energy.disaggregation.inventory import estimates, inventory
 from energy.disaggregation.targets import DAY_SLOTS, ON_ABOVE_W, SAMPLE_S, SAMPLES_A_SLOT, SLOT_S
 from energy.disaggregation.training import recordings
@@ -70,10 +70,10 @@ class _Recording:
             return [], []
         fridge_w = np.concatenate([estimates(day, home)[Kind.FRIDGE] for day in days])
         edges, limit = np.arange(len(days) * DAY_SLOTS + 1), _BASELINE_S // SLOT_S
-        found = lapses(np.concatenate([day_slots(each) for each in windows]), Spans.where(edges, fridge_w > 0))
+        found = watch(np.concatenate([day_slots(each) for each in windows]), Spans.where(edges, fridge_w > 0))
         off = Spans.where(edges, fridge_w == 0)
         baseline = [] if running else (off.start[off.lengths_s > limit] + limit).tolist()
-        return [each.due for each in found if running in (None, each.running)], baseline
+        return [each.due for each in found.lapses if running in (None, each.running)], baseline
 
     def _day(self, number: int, window_w: Watts) -> Candidates:
         unchanged = np.array_equal(window_w, self.windows[number], equal_nan=True)

@@ -27,6 +27,7 @@ class SplitDay(models.Model):
     examined = models.CharField(max_length=32, help_text="Digest of what its findings were made from.")
     estimated = models.CharField(max_length=32, blank=True, help_text="Digest of what its estimates were made from.")
     judged = models.BooleanField(default=False, help_text="Whether the alerts have followed those estimates.")
+    fridge_watched = models.BooleanField(default=False, help_text="Whether a stopped fridge would have been noticed.")
     known_s = models.IntegerField(help_text="For how long the home's use was known finely enough.")
     rest_w = models.BinaryField(help_text="The use that no plug measured, as a float32 for each slot, under zstd.")
 

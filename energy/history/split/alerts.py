@@ -26,9 +26,9 @@ from energy.history.meter.marks import mark_from
 from energy.history.models import SplitDay
 from energy.history.occupancy import Occupancy
 from energy.history.periods import recorded
-from energy.history.split.channels import lock
+from energy.history.split.channels import HOT, lock
 from energy.history.split.inputs import Inputs
-from energy.history.split.use import unmeasured_w, window_of
+from energy.history.split.use import unmeasured, window_of
 from energy.series import store
 from energy.series.codec import zstd
 from energy.series.spans import DAY_S, Spans
@@ -36,7 +36,6 @@ from households.kinds import Kind
 from households.models import Appliance
 from households.roles import Role
 
-_HOT = (Kind.OVEN, Kind.HEATER, Kind.IRON, Kind.DRYER, Kind.WATER_HEATER)
 _LAG_S = 1200  # estimates are up to a quarter of an hour behind a live meter, which must not end their alerts
 _DAYS_AT_ONCE = 120
 
@@ -54,6 +53,7 @@ def judge_estimates(inputs: Inputs) -> None:
     before = state()
     known, changed = [row[1] for row in before[0]], [day for _, day, _, judged in before[0] if not judged]
     found: list[tuple[Appliance, AlertQuerySet, list[Episode]]] = []
+    watched: dict[int, bool] = {}
     for channel in channels:
         stored, episodes = Alert.objects.filter(channel_id=channel.pk), []
         if channel.estimate == Appliance.Estimate.SHOWN and channel.kind == Kind.FRIDGE:
@@ -61,8 +61,8 @@ def judge_estimates(inputs: Inputs) -> None:
                 continue
             first = changed[0] - fridge.LONGEST_DAYS - 1
             stored = stored.filter(start_s__gte=first * DAY_S) if first > known[0] else stored
-            episodes = list(_of_fridge(channel, inputs, [day for day in known if day >= first]))
-        elif channel.estimate == Appliance.Estimate.SHOWN and channel.kind in _HOT:
+            episodes, watched = _of_fridge(channel, inputs, [day for day in known if day >= first])
+        elif channel.estimate == Appliance.Estimate.SHOWN and channel.kind in HOT:
             episodes = list(_of_load(channel))
         found.append((channel, stored, episodes))
 
@@ -75,6 +75,8 @@ def judge_estimates(inputs: Inputs) -> None:
             reconcile(channel, stored, episodes, live_spans(inputs.channels, episodes))
             if spans:  # the meter's alert for the same load gives way to these
                 mark_from(household.pk, min(end for _, end in spans))
+        rows.filter(day__in=list(watched)).update(fridge_watched=False)
+        rows.filter(day__in=[day for day in watched if watched[day]]).update(fridge_watched=True)
         rows.filter(judged=False).update(judged=True)
     judge(household.pk)
 
@@ -107,15 +109,19 @@ def _of_load(channel: Appliance) -> Iterator[Episode]:
         )
 
 
-def _of_fridge(channel: Appliance, inputs: Inputs, judged_days: Sequence[int]) -> Iterator[Episode]:
-    """Those that begin on these days, unless a plug has said the same."""
+def _of_fridge(channel: Appliance, inputs: Inputs, judged_days: Sequence[int]) -> tuple[list[Episode], dict[int, bool]]:
+    """Those that begin on these days, unless a plug has said the same, and whether each day was watched."""
+    episodes = []
+    watched: dict[int, bool] = {}
     by_plugs = Alert.objects.filter(
         Q(kind=Alert.Kind.STOPPED) | Q(cause=PlugCause.LONG_COOLING), channel__in=[each.pk for each in inputs.channels]
     )
     for _, group in groupby(judged_days, lambda day: day // _DAYS_AT_ONCE):
         lot = list(group)
         first = lot[0] - fridge.LONGEST_DAYS - fridge.MEMORY_DAYS
-        for lapse in _lapses(channel, inputs, range(first, lot[-1] + fridge.LONGEST_DAYS + 1)):
+        found = _watch(channel, inputs, range(first, lot[-1] + fridge.LONGEST_DAYS + 1))
+        watched |= {day: found.days[day - first] for day in lot}
+        for lapse in found.lapses:
             start, due, end = (first * DAY_S + SLOT_S * slot for slot in (lapse.start, lapse.due, lapse.end))
             if start // DAY_S not in lot or by_plugs.during(start, end).exists():
                 continue
@@ -136,10 +142,11 @@ def _of_fridge(channel: Appliance, inputs: Inputs, judged_days: Sequence[int]) -
             running = replace(
                 stopped, kind=Alert.Kind.OVERRUN, cause=Cause.LONG_COOLING, energy_wh=lapse.watts * (end - start) / 3600
             )
-            yield running if lapse.running else stopped
+            episodes.append(running if lapse.running else stopped)
+    return episodes, watched
 
 
-def _lapses(channel: Appliance, inputs: Inputs, period: range) -> list[fridge.Lapse]:
+def _watch(channel: Appliance, inputs: Inputs, period: range) -> fridge.Watch:
     """In slots from the start of these days."""
     slots = np.arange(period.start * DAY_S, period.stop * DAY_S, SLOT_S)
     outline = days.outline(channel.pk, period.start * DAY_S, period.stop * DAY_S)
@@ -149,23 +156,24 @@ def _lapses(channel: Appliance, inputs: Inputs, period: range) -> list[fridge.La
     for day, rest_w in rows.values_list("day", "rest_w"):
         use_w[day - period.start] = np.frombuffer(zstd.decompress(rest_w), "<f4")
 
-    def lapses() -> list[fridge.Lapse]:
+    def watch() -> fridge.Watch:
         runs = Spans.where(np.arange(on.size + 1), on.ravel())
-        return fridge.lapses(np.where(estimated, use_w, np.nan).ravel(), runs)
+        return fridge.watch(np.where(estimated, use_w, np.nan).ravel(), runs)
 
-    found = lapses()
+    found, watched = watch()
     if not found or all(each.role != Role.APPLIANCE for each in inputs.channels):
-        return found
+        return fridge.Watch(found, watched)
     # Less the plugs, a frozen meter seems to move, and a fridge that was put on a plug seems to stop.
     for place in {place for each in found for place in range(each.start // DAY_SLOTS, (each.end - 1) // DAY_SLOTS + 1)}:
         window_w = _whole_use_w(inputs, period[place])
         use_w[place] = slot_means(window_w)[MARGIN_SLOTS:-MARGIN_SLOTS]
         on[place] = candidates(window_w).watts[TARGETS.index(Kind.FRIDGE)] > 0
-    confirmed = lapses()
-    return [each for each in found if any(other.start < each.due and each.start < other.due for other in confirmed)]
+    confirmed = watch().lapses
+    kept = [each for each in found if any(other.start < each.due and each.start < other.due for other in confirmed)]
+    return fridge.Watch(kept, watched)
 
 
 def _whole_use_w(inputs: Inputs, day: int) -> Watts:
     supplies = [each for each in inputs.channels if each.role != Role.APPLIANCE]
     traces = store.traces([each.pk for each in supplies], *window_of(day))
-    return unmeasured_w(supplies, traces, day, inputs.daylight)
+    return unmeasured(supplies, traces, day, inputs.daylight).sharp_w

@@ -10,6 +10,8 @@ from households.models import Appliance, Household
 
 _State = Appliance.Estimate
 
+HOT = (Kind.OVEN, Kind.HEATER, Kind.IRON, Kind.DRYER, Kind.WATER_HEATER)  # a load named as one of these is watched
+
 
 class Estimate(NamedTuple):
     """An estimate's key, by which decisions about it outlive rebuilding, and what its channel starts as."""

@@ -12,6 +12,7 @@ from energy.disaggregation.candidates import RUN, Candidates, candidates
 from energy.disaggregation.features import Watts
 from energy.history.split.channels import Estimate
 from energy.history.split.loads import LargeLoads
+from energy.history.split.use import Unmeasured
 from households.models import Household
 
 
@@ -22,7 +23,7 @@ class Finder(Protocol):
     def version(self) -> str:
         """When it changes, every day is examined again."""
 
-    def examine(self, window_w: Watts, earlier: Mapping[str, bytes]) -> tuple[bytes, bytes]:
+    def examine(self, use: Unmeasured, earlier: Mapping[str, bytes]) -> tuple[bytes, bytes]:
         """A small summary of a UTC day and its detail, from the samples of the day and its margins.
 
         `earlier` has the details of the finders before this one, by name.
@@ -48,8 +49,8 @@ class CommonAppliances:
             digest.update(runtime.NETWORK.with_name(f"{module}.py").read_bytes())
         return digest.hexdigest()
 
-    def examine(self, window_w: Watts, earlier: Mapping[str, bytes]) -> tuple[bytes, bytes]:
-        found = candidates(window_w)
+    def examine(self, use: Unmeasured, earlier: Mapping[str, bytes]) -> tuple[bytes, bytes]:
+        found = candidates(use.sharp_w)
         return found.runs.tobytes(), found.to_bytes()
 
     def conclude(self, household: Household, summaries: Mapping[int, bytes], known_s: int) -> inventory.Inventory:

@@ -13,6 +13,7 @@ from energy.disaggregation.loads.recurring import Load, matched, powers, recurri
 from energy.disaggregation.loads.uses import USE, Uses, uses_in
 from energy.history.models import LargeLoad
 from energy.history.split.channels import Estimate, add_estimate, lock
+from energy.history.split.use import Unmeasured
 from households.kinds import Kind
 from households.models import Appliance, Household
 
@@ -21,8 +22,8 @@ class LargeLoads:
     name = "large loads"
     version = "1"
 
-    def examine(self, window_w: Watts, earlier: Mapping[str, bytes]) -> tuple[bytes, bytes]:
-        found = uses_in(window_w, Candidates.from_bytes(earlier["common"]))
+    def examine(self, use: Unmeasured, earlier: Mapping[str, bytes]) -> tuple[bytes, bytes]:
+        found = uses_in(use.rest_w, Candidates.from_bytes(earlier["common"]))
         return found.uses.tobytes(), found.to_bytes()
 
     def conclude(self, household: Household, summaries: Mapping[int, bytes], known_s: int) -> dict[str, Load]:

@@ -18,7 +18,7 @@ from energy.history.split.channels import lock, show_what_is_found
 from energy.history.split.estimating import estimate, withdraw_days
 from energy.history.split.finders import FINDERS
 from energy.history.split.inputs import Inputs
-from energy.history.split.use import MARGIN_S, unmeasured_w
+from energy.history.split.use import MARGIN_S, unmeasured
 from energy.series import store
 from energy.series.codec import zstd
 from energy.series.spans import DAY_S
@@ -48,15 +48,15 @@ def _examine(inputs: Inputs, days: range, digests: Sequence[str]) -> None:
     traces = store.traces([each.pk for each in inputs.channels], *period)
     rows, findings = [], []
     for day, examined in zip(days, digests, strict=True):
-        window_w = unmeasured_w(inputs.channels, traces, day, inputs.daylight)
-        rest_w = slot_means(window_w)[MARGIN_SLOTS:-MARGIN_SLOTS].astype("<f4")
+        use = unmeasured(inputs.channels, traces, day, inputs.daylight)
+        rest_w = slot_means(use.rest_w)[MARGIN_SLOTS:-MARGIN_SLOTS].astype("<f4")
         known_s = SLOT_S * int(np.isfinite(rest_w).sum())
         row = SplitDay(household=inputs.household, day=day, examined=examined, known_s=known_s)
         row.rest_w = zstd.compress(rest_w.tobytes())
         rows.append(row)
         details: dict[str, bytes] = {}
         for finder in FINDERS if known_s else ():
-            summary, details[finder.name] = finder.examine(window_w, details)
+            summary, details[finder.name] = finder.examine(use, details)
             findings.append(Finding(split_day=row, finder=finder.name, summary=summary, detail=details[finder.name]))
     with transaction.atomic():
         lock(inputs.household)

@@ -3,12 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import tzinfo
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from energy.detection.habits import covered_s
 from energy.detection.meter.load import HOUR_S, QUARTERS, SUN_MEMORY_DAYS
+from energy.disaggregation import slow_plugs
 from energy.disaggregation.features import Watts
 from energy.disaggregation.targets import MARGIN_SLOTS, SAMPLE_S, SLOT_S
 from energy.history.balance import balance, outside_circuits
@@ -24,6 +26,14 @@ MARGIN_S = MARGIN_SLOTS * SLOT_S
 
 _LEAST_GENERATED_WH = 2  # in a quarter hour
 _LONGEST_DAYLIGHT = range(4, 22)  # local hours; a daily figure for the panels is spread over the night too
+_SLOWEST_PLUG_S = HOUR_S  # a day's total does not say which of the day's peaks were the plug's
+
+
+class Unmeasured(NamedTuple):
+    """The samples of a day's window: the home's use less its plugs, and NaN where that is not known finely."""
+
+    sharp_w: Watts  # less only the fast plugs, as taking out a slow one blurs the other appliances' steps
+    rest_w: Watts
 
 
 def window_of(day: int) -> tuple[int, int]:
@@ -31,8 +41,7 @@ def window_of(day: int) -> tuple[int, int]:
     return day * DAY_S - MARGIN_S, (day + 1) * DAY_S + MARGIN_S
 
 
-def unmeasured_w(channels: Sequence[Appliance], traces: Mapping[int, Trace], day: int, daylight: Spans) -> Watts:
-    """The samples of a day's window: the home's use less its plugs, and NaN where that is not known finely."""
+def unmeasured(channels: Sequence[Appliance], traces: Mapping[int, Trace], day: int, daylight: Spans) -> Unmeasured:
     start, end = window_of(day)
     edges = np.arange(start, end + 1, SAMPLE_S)
     # Cutting first keeps rounding the same, whichever other days were read with this one.
@@ -41,9 +50,12 @@ def unmeasured_w(channels: Sequence[Appliance], traces: Mapping[int, Trace], day
     found = {each.pk: _sampled(_fast_part(within[each.pk], each), edges) for each in read}
     supplies = [each for each in read if each.role != Role.APPLIANCE]
     used_wh = _used_wh(supplies, outside_circuits(supplies, found), edges, daylight)
-    apart = outside_circuits([each for each in read if each.role == Role.APPLIANCE], found)
-    plugs_wh = sum(apart[each.pk].energy_wh for each in read if each.role == Role.APPLIANCE)
-    return (np.maximum(used_wh - plugs_wh, 0) * 3600 / SAMPLE_S).astype(np.float32)
+    plugs = [each for each in read if each.role == Role.APPLIANCE]
+    apart = outside_circuits(plugs, found)
+    sharp_wh = used_wh - sum(apart[each.pk].energy_wh for each in plugs)
+    slow = {each.pk: power for each in plugs if (power := _slow_plug(within[each.pk], each)) is not None}
+    rest_wh = _less_plugs(used_wh, plugs, found, slow, edges) if slow else sharp_wh
+    return Unmeasured(*((np.maximum(wh, 0) * 3600 / SAMPLE_S).astype(np.float32) for wh in (sharp_wh, rest_wh)))
 
 
 def daylight_of(channels: Sequence[Appliance], zone: tzinfo, start: int, end: int) -> Spans:
@@ -83,6 +95,30 @@ def _used_wh(
     known &= generation_known | ~daylight.contain(edges[:-1])
     home = through(of(Role.HOME), Flow.DRAWS, found, size)
     return np.where(whole(home.known_s), home.wh, np.where(known, np.maximum(flows.used.wh, 0), np.nan))
+
+
+def _slow_plug(power: Trace, plug: Appliance) -> Trace | None:
+    """All that can be subtracted of a plug, if some of that is not fast."""
+    fast = _fast_part(power, plug).known
+    usable = fast | (power.known & (power.step_s <= _SLOWEST_PLUG_S))
+    if not (usable & ~fast).any():
+        return None
+    step_s = np.where(usable & ~fast, power.step_s, 1)
+    return replace(power, values=np.where(usable, power.values, np.float32(np.nan)), step_s=step_s)
+
+
+def _less_plugs(
+    used_wh: NDArray[np.float64],
+    plugs: Sequence[Appliance],
+    fast: Mapping[int, Buckets],
+    slow: Mapping[int, Trace],
+    edges: Seconds,
+) -> NDArray[np.float64]:
+    apart = outside_circuits(plugs, {**fast, **{pk: _sampled(power, edges) for pk, power in slow.items()}})
+    rest_wh = used_wh - sum(apart[each.pk].energy_wh for each in plugs if each.pk not in slow)
+    for pk, power in slow.items():
+        rest_wh = slow_plugs.without(rest_wh, apart[pk].energy_wh, int(power.step_s.max()) // SAMPLE_S)
+    return rest_wh
 
 
 def _fast_part(power: Trace, channel: Appliance) -> Trace:

@@ -156,11 +156,13 @@ class Makeup:
         return np.asarray(self.found[plug.pk].energy_wh - within_wh - self.wasted.get(plug.pk, 0)).clip(min=0)
 
     def _always_on_w(self, energy_wh: Floats) -> float:
-        """The median resting level of this part of the home's load, or 0 if no day shows one."""
+        """The median resting level of this part of the home's load. Without a whole day, its quietest hour so far."""
         load, mean_w = self._load, np.full(len(self._load.mean_w), np.nan)
         mean_w[self._in_load] = energy_wh * HOUR_S / np.where(self.home.known_s > 0, self.home.known_s, np.nan)
         table_w = load.by_day(replace(load, mean_w=mean_w).hourly_w)
-        return float(np.nan_to_num(quantile(resting.level_w(table_w, load.sunlit, resting.QUIET_SHARE), 0.5)))
+        median_w = quantile(resting.level_w(table_w, load.sunlit, resting.QUIET_SHARE), 0.5)
+        least_w = quantile(np.where(load.sunlit, np.nan, table_w).ravel(), 0, fewest=2)
+        return float(np.nan_to_num(least_w if np.isnan(median_w) else median_w))
 
     @cached_property
     def _load(self) -> Load:

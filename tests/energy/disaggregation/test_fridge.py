@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from energy.disaggregation.fridge import lapses
+from energy.disaggregation.fridge import watch
 from energy.series.spans import DAY_S, Spans
 from tests.large_loads import HOUR_S, fridge, means, quiet_home
 
@@ -16,7 +16,7 @@ def found(fridge_w, mains_w=None, days=5):
         watts[FAULT] = mains_w
     runs = Spans.where(np.arange(5 * 2880 + 1), means(fridge(5), 30) > 50)
     watts[: (5 - days) * DAY_S] = np.nan
-    return lapses(means(watts, 30), runs)
+    return watch(means(watts, 30), runs).lapses
 
 
 @pytest.mark.parametrize("fridge_w", [0, 95])

@@ -11,6 +11,7 @@ from energy.history.split import decisions, upkeep
 from energy.history.split.channels import shown_estimates
 from energy.history.split.naming import name_load
 from energy.history.split.runs import runs_of
+from energy.history.watching import watched
 from energy.money.prices import Prices
 from energy.money.waste import waste
 from energy.presence.plans import add_absence
@@ -150,3 +151,39 @@ def test_a_program_can_name_a_load_and_change_nothing_else_of_it(household, writ
     changes = ({"name": "Shower", "kind": "water_heater"}, {"kind": "kettle"}, {"room": "Attic"})
     assert [writer.patch(url, each, content_type="application/json").status_code for each in changes] == [200, 400, 400]
     assert [(each.name, each.kind) for each in loads(household)] == [("Shower", "water_heater")]
+
+
+def test_what_was_checked_says_on_which_days_the_fridge_was_watched(household, resident):
+    def said(first_day, days):
+        watch = watched(household, START + first_day * DAY_S, START + (first_day + days) * DAY_S)
+        return any("fridge" in each for each in watch.checked), [gap for gap in watch.gaps if "fridge" in gap.what]
+
+    meter(household, quiet_home(1))
+    checked, (gap,) = said(0, 1)
+    assert (checked, gap.why) == (False, "No fridge has been found in the meter's readings.")
+    meter(household, quiet_home(4) + fridge(4))
+    checked, (gap,) = said(0, 2)
+    assert (checked, gap.what) == (False, "A fridge that stops or never rests")
+    assert said(2, 2) == (True, [])
+    channel = shown_estimates(household).get(kind=Kind.FRIDGE)
+    for url in (channel.get_absolute_url(), "/h/home/?period=all"):
+        assert "A fridge that stops or never rests (2 days)" in resident.get(url).text
+    decisions.deny(channel)
+    assert said(0, 4) == (False, [])
+
+
+@pytest.mark.parametrize("step_s", [300, 3600])
+def test_a_slow_plug_wins_over_estimates_and_the_parts_stay_within_the_meter(household, resident, step_s):
+    plug_w = showers(3, 7200) - quiet_home(3)
+    store_power(household, "Boiler", means(np.roll(plug_w, 100), step_s), step_s=step_s)
+    meter(household, quiet_home(3) + fridge(3) + np.roll(plug_w, 100))
+    assert loads(household) == []
+    usage = resident.get("/h/home/?period=all").context["usage"]
+    used_wh = {share.appliance.kind: share.energy_wh for share in usage.appliances if share.appliance.estimated}
+    assert used_wh[Kind.FRIDGE] == pytest.approx(fridge(3).sum() / HOUR_S, rel=0.3)
+    assert usage.always_on_wh + usage.unexplained_wh == pytest.approx(quiet_home(3).sum() / HOUR_S, rel=0.1)
+
+
+def test_the_always_on_load_is_shown_on_a_short_first_day(household, resident):
+    meter(household, (quiet_home(1) + fridge(1))[: 10 * HOUR_S])
+    assert resident.get("/h/home/?period=all").context["usage"].always_on_wh == pytest.approx(1400, rel=0.1)

@@ -1,4 +1,8 @@
+import json
+
 import numpy as np
+import pytest
+from django.utils import timezone
 
 from energy.demo.fast_simulation import STEP_S, appliances_w
 from energy.history.models import SplitDay
@@ -6,10 +10,13 @@ from energy.history.periods import recorded
 from energy.history.split import upkeep
 from energy.history.split.channels import shown_estimates
 from energy.live import watch
+from energy.notifications import announcing, sending
 from energy.series.spans import DAY_S
 from households.roles import Role
 from tests.feeds import lines, report, send
 from tests.homes import store_power, work
+from tests.large_loads import HOUR_S, fridge, means, quiet_home
+from tests.receivers import web_server
 
 
 def test_a_live_meter_is_split_by_a_worker_within_a_quarter_hour_and_never_in_a_request(household, writer, clock):
@@ -31,3 +38,34 @@ def test_a_live_meter_is_split_by_a_worker_within_a_quarter_hour_and_never_in_a_
         work()
         assert clock.now - recorded(shown_estimates(household).get(kind="fridge"))[1] <= 900
     assert household.jobs.filter(kind="split").count() == 1
+
+
+@pytest.mark.parametrize("trusted", [False, True])
+def test_a_live_meters_stopped_fridge_is_told_as_probable_and_in_quiet_hours_only_by_choice(
+    household, resident, writer, clock, settings, trusted
+):
+    start, silent_s = clock.now - 3 * DAY_S, 5 * HOUR_S
+    mains_w = means(quiet_home(4) + fridge(4) * (np.arange(4 * DAY_S) < 3 * DAY_S - silent_s), 30).round(1)
+    store_power(household, "Mains", mains_w[: 3 * DAY_S // 30], start, 30, role=Role.GRID)
+    settings.WEBHOOK_ALLOWED_NETWORKS = ["127.0.0.1"]
+    with web_server() as hook:
+        chosen = {"by": "webhook:", "url": f"http://127.0.0.1:{hook.server_port}/"}
+        chosen |= {"quiet_from": "11:00", "quiet_until": "14:00"} | ({"trust_estimates": "on"} if trusted else {})
+        resident.post("/h/home/notifications/", chosen)
+        told = {}
+        for _ in range(15):
+            place = (clock.now - start) // 30
+            readings = [(30, watts) for watts in mains_w[place : place + 20]]
+            clock.now += 600
+            send(writer, lines("Mains", clock.now - 600, *readings, step_s=30, shape="power,appliance={}"))
+            watch.watch()
+            upkeep.sweep()
+            work()
+            announcing.announce_alerts(timezone.now())
+            for pk in sending.due(timezone.now()):
+                sending.send(pk, timezone.now())
+            for _, body in hook.received:
+                told.setdefault(json.loads(body)["subject"], clock.now)
+    ((subject, at_s),) = told.items()
+    assert "fridge probably stopped" in subject.replace("has ", "")
+    assert (at_s % DAY_S < 14 * HOUR_S) == trusted

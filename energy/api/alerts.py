@@ -35,6 +35,7 @@ class AlertSerializer(serializers.Serializer[Alert]):
     urgent = serializers.BooleanField()
     acknowledged = serializers.BooleanField()
     state = serializers.CharField(help_text="open, acknowledged, snoozed or normal.")
+    estimated = serializers.BooleanField(help_text="It rests on an appliance that is estimated from the meter.")
     headline = serializers.CharField()
     reason = serializers.CharField()
 

@@ -30,7 +30,7 @@ _COLUMNS = {
     ],
     "alerts": [
         *("id", "appliance", "kind", "start", "end", "duration_s", "peak_w", "energy_wh", "cost", "limit"),
-        *("urgent", "acknowledged", "reason", "state", "yearly_wh", "yearly_cost"),
+        *("urgent", "acknowledged", "reason", "state", "yearly_wh", "yearly_cost", "estimated"),
     ],
 }
 
@@ -144,6 +144,7 @@ def _alert_entry(alert: Alert, cost: float | None, prices: Prices) -> dict[str, 
         "yearly_cost": prices.of_a_year(alert),
         "limit": alert.limit,
         "urgent": alert.urgent,
+        "estimated": alert.estimated,
         "acknowledged": alert.acknowledged_at is not None,
         "state": _state(alert),
         "headline": wording.headline(alert),

@@ -77,13 +77,15 @@ def test_a_named_oven_that_is_left_on_has_one_alert_and_its_waste_counts_once(ho
     start, end = add(watts, 6, 9, 484, 4200, 240, 240)
     add_absence(household, START + start + HOUR_S, START + end + HOUR_S)
     meter(household, watts)
-    assert [(each["appliance"], each["kind"]) for each in alerts(household)] == [("Mains", "vacancy")]
+    (alert,) = alerts(household)
+    assert (alert["appliance"], alert["kind"], alert["estimated"]) == ("Mains", "vacancy", False)
 
     (load,) = loads(household)
     name_load(load, "Oven", Kind.OVEN)
     upkeep.split(household)
     (alert,) = alerts(household)
     assert (alert["headline"], alert["urgent"]) == ("Oven was probably on for 7 h 4 min with nobody there", False)
+    assert alert["estimated"] is True
     wasted = waste(Prices(household), START, START + 7 * DAY_S)
     assert sum(each.energy_wh for each in wasted.values()) == pytest.approx(14_840, rel=0.03)
     resident.post(f"/h/home/alerts/{alert['id']}/", {"action": "normal"})

@@ -17,6 +17,7 @@ from energy.readers.meaning.case import SAME_AS_ANOTHER
 from energy.readers.meaning.claims import Claim, claimed
 from energy.readers.meaning.decision import propose
 from energy.readers.meaning.evidence import Evidence, Meaning
+from energy.readers.meaning.paths import other_end
 from energy.readers.meaning.units import SCALES
 from energy.readers.options import Number, Options, role_word
 from energy.readers.readings import Origin, Readings
@@ -41,6 +42,7 @@ class _Lane:
     waiting: list[Series] = field(default_factory=list)
     decided: bool = False
     used: bool = False
+    second: "_Lane | None" = None  # the same column as a part of a second channel
 
     @property
     def channel(self) -> tuple[object, ...]:
@@ -118,11 +120,15 @@ class Channels:
                 _check_repeats(as_read[lane], series)
                 self._account.note("Some rows repeat a time. The last of each was kept.")
             samples = meaning.number in (Number.POWER, Number.PRESENCE) and series.end_ms is None
-            if not last and samples and not meaning.part:
+            if not last and samples and not (meaning.part or meaning.also):
                 # Samples need no overlap, only enough rows left for the last window to judge their step by.
                 cut = len(series) - OVERLAP_ROWS if len(series) > 2 * OVERLAP_ROWS else 0
                 series, lane.waiting = series[:cut], [series[np.arange(cut, len(series))]]
             channels.setdefault(lane.channel, {})[lane] = series
+        for lane, series in live.items():
+            if lane.meaning.also and lane.meaning.skipped in (None, SAME_AS_ANOTHER):
+                lane.second = lane.second or _Lane(lane.evidence, other_end(lane.meaning, *lane.meaning.also))
+                channels.setdefault(lane.second.channel, {})[lane.second] = series
         self._ask(live)
         for parts in channels.values():
             yield from self._converted(parts, self._last_ms * last)

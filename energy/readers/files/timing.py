@@ -3,12 +3,13 @@
 import re
 from contextlib import suppress
 from functools import partial
+from itertools import permutations
 
 import numpy as np
 import pyarrow as pa
 
 from energy.readers.files.account import NoReadings
-from energy.readers.files.cells import is_value
+from energy.readers.files.cells import is_value, number_in
 from energy.readers.files.header import TIME_TITLE
 from energy.readers.files.layout import Layout
 from energy.readers.files.stamps import (
@@ -39,6 +40,8 @@ _PERIOD = re.compile(r"(settlement |trading )?(period[eo]?|interval(lo)?|slot|qu
 _PERIODS_S = {30: 3600, 55: 1800, 105: 900, SAMPLE_ROWS * 2: 300}
 _DAYS = re.compile(r"(billing |number of )?days|tage|dagen|jours|d[ií]as|giorni")
 _BILL_DATE = re.compile(r"\b(bill(ing)?|statement|invoice|read(ing)?) date|(rechnungs|ablese|factuur)datum")
+_READ_AT = re.compile(r"ablese|read|opname|relev[ée]")
+_MOST_COMPARED = 30  # columns
 _MONTH_MS = 20 * DAY_MS  # the shortest between two bills
 _SUMMER_TIME = re.compile(r"(is )?(dst|summer ?time|sommerzeit|zomertijd)( flag)?|inv ver")
 _REGIONS = {"CES?T": "Europe/Berlin", "E[SD]T": "America/New_York", "P[SD]T": "America/Los_Angeles"}
@@ -68,7 +71,7 @@ def timed(table: Table, format: str) -> Layout:
     from_1_to_24 = any(re.search(r"(^|[ T])24(:00|$)", cell) for cell in table.cells(time[-1]))
     period_s, from_1 = _numbering(table, time[1]) if len(time) == 2 and not end else (None, False)
     marks_end = not end and ((from_1 if period_s else from_1_to_24) or any(place in ends for place in time))
-    marks_end = marks_end or (not end and _closes_periods(table, start))
+    marks_end = marks_end or (not end and (_closes_periods(table, start) or _ends_at_readings(table, time)))
     zones = {cell for place, name in enumerate(names) if name in _ZONE_TITLES for cell in table.cells(place)}
     zone = _zone(" ".join([*(table.header[place] for place in time), *(zones if len(zones) == 1 else ())]))
     return Layout(format, time, {}, end, zone=zone, stamp="end" if marks_end else "start", period_s=period_s)
@@ -98,8 +101,8 @@ def is_daily(table: Table, times: Layout) -> bool:
 def _closes_periods(table: Table, place: int) -> bool:
     """Whether the rows are bills: they are titled so, or a column counts the days since the date before."""
     if _BILL_DATE.search(table.names[place]) and not _precision(table, place):
-        at_ms = [np.sort(instants(pa.array(table.cells(place)), order)[0]) for order in ("dmy", "mdy")]
-        if all(len(each) > 1 and np.diff(each[each > 0]).min(initial=_MONTH_MS) >= _MONTH_MS for each in at_ms):
+        readings = [np.sort(instants(pa.array(table.cells(place)), order)[0]) for order in ("dmy", "mdy")]
+        if all(len(each) > 1 and np.diff(each[each > 0]).min(initial=_MONTH_MS) >= _MONTH_MS for each in readings):
             return True
     counts = [table.cells(at) for at, name in enumerate(table.names) if _DAYS.fullmatch(name)]
     if not counts or not all(map(str.isdigit, counts[0])) or not 2 < len(counts[0]) == len(table.cells(place)):
@@ -108,6 +111,24 @@ def _closes_periods(table: Table, place: int) -> bool:
         at_ms = instants(pa.array(table.cells(place)), day_order)[0]
         days = np.array(counts[0], np.float64)[np.argsort(at_ms)]
         if (np.diff(np.sort(at_ms)) == days[1:] * DAY_MS).all() and np.ptp(days):
+            return True
+    return False
+
+
+def _ends_at_readings(table: Table, time: tuple[int, ...]) -> bool:
+    """Whether each time is that of a counter's reading, beside what was used since the reading before.
+
+    A bare date may as well have its day's last reading, unless the first reading stands alone to start the count.
+    """
+    if not _READ_AT.search(table.names[time[0]]) or len(table.sample) < 3:
+        return False
+    places = [place for place in range(len(table.header)) if place not in time][:_MOST_COMPARED]
+    columns = [np.array([number_in(row[place]) for row in table.sample[:50]], np.float64) for place in places]
+    by_date = len(time) == 1 and not _precision(table, time[0])
+    for counter, used in permutations(columns, 2):
+        rising = slice(None, None, 1 if counter[0] <= counter[-1] else -1)
+        rises, since = np.diff(counter[rising]), used[rising]
+        if np.ptp(rises) > 0.002 and np.allclose(rises, since[1:], 0, 0.0015) and (not by_date or np.isnan(since[0])):
             return True
     return False
 

@@ -23,6 +23,7 @@ class Claim(Enum):
     UNKNOWN = auto()  # words that the vocabulary lacks
 
 
+SHARE = "it is a share of other readings"
 _NEVER_READINGS = {
     "forecast": "it is a forecast",
     "limit": "it is a limit or a rating",
@@ -161,7 +162,7 @@ def _of_words(meaning: Meaning, words: Words, evidence: Evidence) -> tuple[Meani
         flow = Flow.FEEDS if feeds else Flow.BOTH
         return replace(meaning, role=Role.APPLIANCE, device=device, flow=flow), Claim.ROLE
     if between := _between(words):
-        return _of_a_path(meaning, *between), Claim.ROLE
+        return _of_a_path(meaning, *between, evidence), Claim.ROLE
     meaning, own = _with_part(meaning, words, own, by_period=evidence.by_date or evidence.has_ends)
     role, claim = _role(words, own, evidence)
     feeds, draws = words.has("export"), words.has("import")
@@ -239,14 +240,18 @@ def _role(words: Words, own: Words, evidence: Evidence) -> tuple[Role | None, Cl
 
 def _between(words: Words) -> tuple[str, str] | None:
     """The two ends of a title such as "PV to battery"."""
+    if words.has("direct_use"):
+        return "solar", "home"
     ends = [words_in(side) for side in re.split(r" (?:to|naar|vers|zu[mr]?) ", str(words))]
     places = [next((place for concept, place in _PLACES.items() if end.has(concept)), "") for end in ends]
     return (places[0], places[1]) if len(places) == 2 and all(places) and places[0] != "home" else None
 
 
-def _of_a_path(meaning: Meaning, source: str, sink: str) -> Meaning:
-    """What crossed the meter adds up to its import or export. The other paths are shares of a channel."""
+def _of_a_path(meaning: Meaning, source: str, sink: str, evidence: Evidence) -> Meaning:
+    """What crossed the meter adds up to its import or export. The other paths are settled among a table's columns."""
+    in_a_table = not (evidence.live or evidence.of_a_hub)
+    meaning = replace(meaning, path=(source, sink) if in_a_table else None, part="tariff", device="")
     if "grid" not in (source, sink):
-        return replace(meaning, skipped="it is a share of other readings")
+        return replace(meaning, register=f"{source} to {sink}") if in_a_table else replace(meaning, skipped=SHARE)
     flow, register = (Flow.DRAWS, sink) if source == "grid" else (Flow.FEEDS, source)
-    return replace(meaning, role=Role.GRID, flow=flow, part="tariff", register=register, device="")
+    return replace(meaning, role=Role.GRID, flow=flow, register=register)

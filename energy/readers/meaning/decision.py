@@ -6,9 +6,11 @@ from energy.readers.meaning.case import Case
 from energy.readers.meaning.evidence import Evidence, Meaning
 from energy.readers.meaning.naming import name_channels, take_given_names
 from energy.readers.meaning.numbers import settle_numbers, settle_units
+from energy.readers.meaning.paths import settle_paths
 from energy.readers.meaning.repeats import ignore_repeats, settle_signs
 from energy.readers.meaning.roles import settle_roles
 from energy.readers.meaning.strays import ignore_strays
+from energy.readers.meaning.streams import with_streams_spelt_out
 
 
 def propose(evidence: Sequence[Evidence]) -> list[Meaning]:
@@ -17,7 +19,8 @@ def propose(evidence: Sequence[Evidence]) -> list[Meaning]:
     Where the evidence does not choose, a meaning holds a question. Live series are never ignored for repeating each
     other, since either may fall silent.
     """
-    cases = [Case(each) for each in evidence]
+    cases = [Case(each) for each in with_streams_spelt_out(evidence)]
+    settle_paths(cases)
     ignore_strays(cases)
     settle_numbers(cases)
     settle_roles(cases)

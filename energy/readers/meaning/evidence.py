@@ -36,6 +36,8 @@ class Meaning:
     room: str | None = None
     device: str = ""  # series that measure the same thing share it
     part: str | None = None  # "phase" or "tariff": the series of a device that share it are added up
+    path: tuple[str, str] | None = None  # where it flowed from and to, as in "PV to battery"
+    also: tuple[Role, Flow] | None = None  # a second channel that it is a part of
     net: bool = False  # import less export
     absence: bool = False  # 1 means that nobody is there
     unnamed: bool = False  # the title says what is measured, but not of what

@@ -68,7 +68,7 @@ def name_channels(cases: list[Case]) -> None:
     sizes = Counter(_channel(case) for case in read)
     for case in read:
         meaning = case.meaning
-        added_up = meaning.part and sizes[_channel(case)] > 1
+        added_up = meaning.part and (sizes[_channel(case)] > 1 or (meaning.path and not case.has(Role.GRID)))
         if added_up and not meaning.chosen:
             case.update(name=meaning.device or meaning.name, phase=None, register="")
         elif (
@@ -87,7 +87,7 @@ def name_channels(cases: list[Case]) -> None:
         else:
             case.update(kind=Kind.MAINS if case.has(Role.GRID) else None, unnamed=False)
         drawing = any(each.meaning.device == meaning.device and not each.feeds for each in read)
-        if case.feeds and (drawing or case.has(Role.GRID)) and not case.evidence.live:
+        if case.feeds and (drawing or meaning.path or case.has(Role.GRID)) and not case.evidence.live:
             concept = "discharge" if case.has(Role.BATTERY) else "export"
             if not words_in(case.meaning.name).has(concept):
                 case.update(name=f"{case.meaning.name} {concept}")

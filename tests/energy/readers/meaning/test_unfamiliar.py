@@ -95,3 +95,39 @@ def test_an_hour_may_be_a_range_or_come_before_its_date(header, stamp):
     rows = [f"{hour.strftime(stamp.format(next=(hour.hour + 1) % 24))};0.5\n" for hour in hours]
     result = imported("".join([f"{header};mains (kWh)\n", *rows]))
     assert (result.wh, result.first("mains")) == ({"mains": 24000}, START)
+
+
+@pytest.mark.parametrize("unit", ["", " (kWh)"])
+def test_columns_of_australian_streams_are_the_meters(unit):
+    columns = {"E1": DRAWN * 0.7, "E2": DRAWN * 0.3, "B1": EXPORTED, "Q1": NOISE}
+    assert totals(imported(SUNNY.table({code + unit: kwh for code, kwh in columns.items()}))) == SUNNY.truth(*BOTH_WAYS)
+
+
+def test_rows_of_australian_streams_are_the_meters():
+    streams = {"E1": DRAWN * 0.7, "E2": DRAWN * 0.3, "B1": EXPORTED}
+    parts = [{"NMI": "4102000000", "Register": code, "Consumption (kWh)": kwh} for code, kwh in streams.items()]
+    assert totals(imported(SUNNY.rows(parts))) == SUNNY.truth(*BOTH_WAYS)
+
+
+def test_circuits_in_watts_may_be_called_as_streams_are():
+    assert set(totals(imported(PLAIN.table({"E1": PLAIN.fridge, "B1": PLAIN.tv})))) == {"E1", "B1"}
+
+
+@pytest.mark.parametrize(
+    ("title", "step", "first_used", "steps_back"),
+    [
+        ("Ablesezeitpunkt", timedelta(minutes=15), "0.4", 1),
+        ("meterreadingdate", timedelta(days=1), "", 0),
+        ("Read date", timedelta(days=1), "0.4", 0),
+        ("Time", timedelta(minutes=15), "0.4", 0),
+    ],
+)
+def test_use_beside_a_counter_ends_when_the_counter_was_read(title, step, first_used, steps_back):
+    start = START + (timedelta(0) if step.days else 3 * step)
+    used = [0.4, 0.7, 0.2, 0.9, 0.5, 0.3]
+    rows = [
+        f"{start + at * step:{'%F' if step.days else '%F %T'}},{7000 + total:.1f},{kwh if at else first_used}"
+        for at, (total, kwh) in enumerate(zip(np.cumsum(used), used, strict=True))
+    ]
+    result = imported("\n".join([f"{title},Import counter (kWh),Import (kWh)", *rows]))
+    assert result.first("mains") == start - steps_back * step

@@ -1,7 +1,7 @@
 """What numbers show in any language: how one series runs through the day, and how several relate."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -125,8 +125,8 @@ def addends(whole: Curve, others: Sequence[Curve]) -> list[int]:
 
 def counts(counter: Curve, curve: Curve) -> bool:
     """Whether a counter is the running sum of a curve, in either's unit, be it read before or after each row."""
-    rises, own = known_together([counter, curve]).T
-    pairs = ((rises, own), (rises[:-1], own[1:]))
+    read_after = replace(counter, at_ms=counter.at_ms + round(1000 * max(counter.step_s, curve.step_s)))
+    pairs = (known_together([each, curve]).T for each in (counter, read_after))
     return any(agree(first * scale, second, 0.05) for first, second in pairs for scale in (1, 1000, 0.001))
 
 

@@ -1,5 +1,7 @@
 """Settles the role of each series that its title left open, from its setting, its neighbours and its numbers."""
 
+from itertools import permutations
+
 from energy.readers.meaning import curves
 from energy.readers.meaning.case import Case, alike, claiming, curves_of, gives_way, having, imports
 from energy.readers.meaning.claims import Claim
@@ -247,11 +249,12 @@ def _the_rest(cases: list[Case]) -> None:
     nameless = claiming(cases, Claim.USE, Claim.UNNAMED)
     if nameless and not supplies and not nameless[0].evidence.live:
         _settle_nameless(nameless)
-    for case in claiming(nameless, Claim.UNNAMED):
-        twin = next((each for each in supplies if alike([case], [each])), None)
+    for case in claiming(nameless, Claim.USE, Claim.UNNAMED):
+        twin = next((each for each in supplies if _repeats(case, each)), None)
+        lacks_a_meter = supplies and not imports(cases) and not having(cases, Role.HOME)
         if twin:
             case.settle(twin.meaning.role or Role.GRID, twin.meaning.flow, device=twin.meaning.device)
-        elif supplies and not imports(cases) and not having(cases, Role.HOME) and case.runs_like_a_home():
+        elif case.claim is Claim.UNNAMED and lacks_a_meter and case.runs_like_a_home():
             case.settle(Role.GRID, Flow.DRAWS if not (case.known < 0).any() else None)
     a_meters = not having(cases, Role.APPLIANCE) and any(each.meaning.number in OF_ENERGY for each in imports(cases))
     for case in (case for case in cases if case.claim is not Claim.ROLE):
@@ -264,6 +267,14 @@ def _the_rest(cases: list[Case]) -> None:
             case.ignore(UNEXPLAINED)
         else:
             case.settle(Role.APPLIANCE)
+
+
+def _repeats(case: Case, supply: Case) -> bool:
+    """A counter runs on through missing rows, so it is compared row by row as well as in total."""
+    if case.claim is Claim.UNNAMED and alike([case], [supply]):
+        return True
+    pairs = [] if case.evidence.live else permutations(curves_of([case, supply]), 2)
+    return any(first.number is Number.COUNTER and curves.counts(first, second) for first, second in pairs)
 
 
 def _settle_nameless(nameless: list[Case]) -> None:

@@ -18,7 +18,7 @@ _MOST_BARE_KWH = 50
 
 
 def with_streams_spelt_out(evidence: Sequence[Evidence]) -> list[Evidence]:
-    """Circuits may have such names too, so it takes a utility's download, or a table of E1, B1 and other codes alone."""
+    """Circuits may have such names too, so it takes a utility's download, or a table of codes with E1 and B1."""
     read = [each for each in evidence if not (each.live or each.of_a_hub or claimed(each)[0].skipped)]
     codes = {each: found for each in read if (found := _code(each))}
     names = {found[1] + found[2] for found in codes.values()}

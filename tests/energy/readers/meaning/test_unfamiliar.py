@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from households.refusal import Question
-from tests.energy.readers.meaning.homes import totals
+from tests.energy.readers.meaning.homes import Home, totals
 from tests.energy.readers.meaning.test_exports import BOTH_WAYS, DRAWN, EXPORTED, NOISE, PLAIN, SOLAR, SUNNY, USED
 from tests.energy.readers.reading import START, imported, table
 
@@ -131,3 +131,14 @@ def test_use_beside_a_counter_ends_when_the_counter_was_read(title, step, first_
     ]
     result = imported("\n".join([f"{title},Import counter (kWh),Import (kWh)", *rows]))
     assert result.first("mains") == start - steps_back * step
+
+
+@pytest.mark.parametrize(
+    "titles", ["Verbrauch Gesamt (kWh);Zählerstand Gesamtverbrauch (kWh)", "Usage (kWh);Total (kWh)"]
+)
+def test_a_counter_repeats_the_use_beside_it_in_a_long_file_with_missing_days(titles):
+    home = Home(days=60, panels=False)
+    used = home.kwh(home.load)
+    columns = dict(zip(titles.split(";"), (used, 9000 + used.cumsum()), strict=True))
+    rows, kept = home.table(columns).splitlines(), np.delete(used, np.s_[960:1920])
+    assert totals(imported("\n".join(rows[:961] + rows[1921:]))) == pytest.approx({"drawn": kept.sum()}, 0.001)

@@ -45,7 +45,8 @@ def relearn(appliance: Appliance, kind: Kind) -> tuple[Learned, dict[tuple[int, 
     days = sorted({first_ms // (1000 * DAY_S) for first_ms, _ in counts})
     sample = [days[i] for i in np.linspace(0, len(days) - 1, min(len(days), _MOST_DAYS)).round().astype(int)]
     # Years of coarse readings are quicker to read whole than a day at a time.
-    wanted = days if sum(count for _, count in counts) < _FEW_READINGS else sample
+    whole = sample == days or sum(count for _, count in counts) < _FEW_READINGS
+    wanted = store.days_in(store.extent(segments)) if whole else sample  # relabelling reuses these very windows
     read = {window: store.trace(appliance.pk, *window) for window in store.windows(wanted, segments)}
     chosen = (
         power.between(day * DAY_S, (day + 1) * DAY_S)

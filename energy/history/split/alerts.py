@@ -55,7 +55,8 @@ def judge_estimates(inputs: Inputs) -> None:
     found: list[tuple[Appliance, AlertQuerySet, list[Episode]]] = []
     watched: dict[int, bool] = {}
     for channel in channels:
-        stored, episodes = Alert.objects.filter(channel_id=channel.pk), []
+        stored = Alert.objects.filter(channel_id=channel.pk)
+        episodes: list[Episode] = []
         if channel.estimate == Appliance.Estimate.SHOWN and channel.kind == Kind.FRIDGE:
             if not changed:
                 continue

@@ -25,7 +25,7 @@ def layout(table: Table) -> Layout | None:
         if (found := re.fullmatch(r"(import|export)( t\d)? kwh", name))
     }
     rest = [name for place, name in enumerate(table.names) if place not in columns and name]
-    if "time" not in rest or any(name.endswith(("kwh", "w")) and "max" not in name for name in rest):
+    if not columns or "time" not in rest or any(name.endswith(("kwh", "w")) and "max" not in name for name in rest):
         return None
     times = timed(table, "HomeWizard")
     at_ms, _ = instants(table.first_block().cells[times.time[0]], "dmy")

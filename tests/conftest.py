@@ -27,7 +27,9 @@ def pytest_runtest_makereport(item, call):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"db", "transactional_db", "site"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
+        # Browser journeys are slow, so only those that are marked by hand run on PostgreSQL too.
+        uses_data = {"db", "transactional_db", "site"} & set(item.fixturenames) or item.get_closest_marker("django_db")
+        if uses_data and "browser" not in item.fixturenames:
             item.add_marker("stored")
 
 

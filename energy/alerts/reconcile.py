@@ -43,6 +43,8 @@ def replace_alerts(channel: Channel, stored: AlertQuerySet, wanted: Sequence[Fie
 
 def withdraw(alerts: Sequence[Alert], channel: Channel) -> None:
     """Take a channel's alerts out of force. They come back as they were if their episodes are found again."""
+    if not alerts:
+        return
     WithdrawnAlert.objects.bulk_create(
         WithdrawnAlert(
             id=alert.pk,

@@ -7,8 +7,9 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from django.db.models import Max, Q, QuerySet
+from django.db.models import Max, QuerySet
 
+from energy.series import rows
 from energy.series.codec import Packed, unpack
 from energy.series.models import Inversion, Segment
 from energy.series.outages import interrupt
@@ -32,15 +33,17 @@ def segment(channel_id: int, source_id: int, packed: Packed) -> Segment:
 
 def affecting(channel_ids: Iterable[int], start: int, end: int) -> QuerySet[Segment]:
     """With those of the channels that were merged into these."""
-    return _stored(with_merged(channel_ids).values("pk"), start, end)
+    return _stored(with_merged(channel_ids), start, end)
 
 
 def traces(channel_ids: Sequence[int], start: int, end: int) -> dict[int, Trace]:
     """Each channel's trace over exactly this period."""
-    found = with_merged(channel_ids).order_by("pk").values_list("pk", "merged_into", "merged_at", "inversions__source")
-    inverted = {(row[0], row[3]) for row in found}
-    members = list(dict.fromkeys(Member(*row[:3]) for row in found))
-    sources = _readings({*channel_ids, *(member.pk for member in members)}, inverted, start, end)
+    stored_ids = with_merged(channel_ids)
+    members = [Member(pk, None, None) for pk in sorted(stored_ids)]
+    if any(rows.select(_merged_into, pk) for pk in channel_ids):
+        found = Channel.objects.filter(pk__in=stored_ids).order_by("pk").values_list(*Member._fields)
+        members = [Member(*row) for row in found]
+    sources = _readings(stored_ids, start, end)
     stored = {pk: trace_of(list(parts.values()), start, end) for pk, parts in sources.items()}
     shown = stored | repaired(stored, members, start, end)
     return {pk: shown[pk] for pk in channel_ids}
@@ -48,19 +51,17 @@ def traces(channel_ids: Sequence[int], start: int, end: int) -> dict[int, Trace]
 
 def readings(channel_id: int, start: int, end: int) -> dict[int, list[Points]]:
     """By source, oldest first, the points that a channel's own trace is made of before any repair or merge."""
-    inverted = set(Inversion.objects.filter(channel=channel_id).values_list("channel", "source"))
-    return _readings({channel_id}, inverted, start, end)[channel_id]
+    return _readings({channel_id}, start, end)[channel_id]
 
 
-def _readings(
-    stored_ids: set[int], inverted: set[tuple[int, int]], start: int, end: int
-) -> dict[int, dict[int, list[Points]]]:
-    while (rows := _needed(stored_ids, start, end)) is None:
+def _readings(stored_ids: set[int], start: int, end: int) -> dict[int, dict[int, list[Points]]]:
+    inverted = {(pk, source_id) for pk in stored_ids for (source_id,) in rows.select(_inverted_sources, pk)}
+    while (segments := _needed(stored_ids, start, end)) is None:
         pass
     now_ms = int(time.time() + 1) * 1000
     sources: dict[int, dict[int, list[Points]]] = {channel_id: defaultdict(list) for channel_id in stored_ids}
     live = set()
-    for channel_id, source_id, is_live, *packed in rows:
+    for channel_id, source_id, is_live, *packed in segments:
         points = unpack(Packed(*packed), None if is_live else (start, end))
         if (channel_id, source_id) in inverted:
             points = replace(points, values=0 - points.values)
@@ -109,29 +110,37 @@ def windows(days: Sequence[int], segments: QuerySet[Segment] | None = None) -> I
             yield day * DAY_S, min(day + length, after) * DAY_S
 
 
-def with_merged(channel_ids: Iterable[int]) -> QuerySet[Channel]:
-    ids = list(channel_ids)
-    return Channel.objects.filter(Q(pk__in=ids) | Q(merged_into__in=ids))
+def with_merged(channel_ids: Iterable[int]) -> set[int]:
+    """These channels, and those that were merged into them."""
+    return {pk for shown in channel_ids for (pk,) in [(shown,), *rows.select(_merged_into, shown)]}
 
 
-def _stored(channel_ids: Any, start: int, end: int) -> QuerySet[Segment]:
+def _merged_into(channel_id: int) -> QuerySet[Any, Any]:
+    return Channel.objects.filter(merged_into=channel_id).order_by().values_list("pk")
+
+
+def _inverted_sources(channel_id: int) -> QuerySet[Any, Any]:
+    return Inversion.objects.filter(channel=channel_id).values_list("source")
+
+
+def _stored(channel_ids: Iterable[int], start: int, end: int) -> QuerySet[Segment]:
     return Segment.objects.filter(channel_id__in=channel_ids, until_s__gt=start, from_s__lt=end)
 
 
 def _needed(channel_ids: Iterable[int], start: int, end: int) -> list[tuple[Any, ...]] | None:
     """The segments in the period and each source's nearest on either side; None if one was compacted meanwhile."""
     start_ms, end_ms = (start - LONGEST_FILL_S - 1) * 1000, (end + LONGEST_FILL_S + 1) * 1000
-    rows = list(_stored(channel_ids, start, end).values_list("pk", "channel_id", "source_id", "first_ms", "last_ms"))
+    nearby = list(_stored(channel_ids, start, end).values_list("pk", "channel_id", "source_id", "first_ms", "last_ms"))
     earliest: dict[tuple[int, int], int] = {}
     latest: dict[tuple[int, int], int] = {}
-    for _, channel_id, source_id, first_ms, last_ms in rows:
+    for _, channel_id, source_id, first_ms, last_ms in nearby:
         if last_ms < start_ms:
             earliest[channel_id, source_id] = max(earliest.get((channel_id, source_id), last_ms), last_ms)
         elif first_ms >= end_ms:
             latest[channel_id, source_id] = min(latest.get((channel_id, source_id), first_ms), first_ms)
     ids = [
         pk
-        for pk, channel_id, source_id, first_ms, last_ms in rows
+        for pk, channel_id, source_id, first_ms, last_ms in nearby
         if last_ms >= earliest.get((channel_id, source_id), last_ms)
         and first_ms <= latest.get((channel_id, source_id), first_ms)
     ]

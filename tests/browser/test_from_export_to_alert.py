@@ -1,5 +1,6 @@
 import re
 
+import pytest
 import requests
 from playwright.sync_api import expect
 
@@ -8,6 +9,7 @@ from tests.site import PASSWORD
 LONG_MS = 240_000
 
 
+@pytest.mark.stored
 def test_a_new_admin_uploads_three_real_months_and_a_program_pulls_the_same_alerts(datasets, site, page):
     site.serve()
     page.goto(site.setup_url)

@@ -1,12 +1,14 @@
 import re
 import time
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.receivers import mail_server
 from tests.site import PASSWORD, eventually
 
 
+@pytest.mark.stored
 def test_a_streamed_overload_is_emailed_opened_from_its_link_and_marked_normal(site, page):
     with mail_server() as (port, inbox):
         site.env["WATTWARD_EMAIL_URL"] = f"smtp://127.0.0.1:{port}"

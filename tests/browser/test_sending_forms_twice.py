@@ -20,6 +20,7 @@ def double_click(page, name):
     link.detach()
 
 
+@pytest.mark.stored
 def test_a_form_acts_once_and_keeps_what_was_typed_with_javascript_off(site, browser, tmp_path):
     (tmp_path / "clamp.csv").write_text(plain_file(step_s=60, heater=[(3600, 1000)]))
     site.env["WATTWARD_ALLOWED_HOSTS"] = "*"

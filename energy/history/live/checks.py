@@ -34,7 +34,7 @@ def next_check(due_s: int | None, open_until_s: int | None, now_s: int) -> int:
 
 def feeds_of(channel_ids: Sequence[int]) -> QuerySet[Feed]:
     """These channels' feeds, and those of the channels that were merged into them."""
-    return Feed.objects.filter(pk__in=store.with_merged(channel_ids).values("pk"))
+    return Feed.objects.filter(pk__in=store.with_merged(channel_ids))
 
 
 def check_by(channel_id: int, check_s: int) -> None:

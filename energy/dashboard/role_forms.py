@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from energy.readers.options import ROLES
+from energy.readers import options
 from households.models import Appliance
 from households.names import LONGEST_NAME
 from households.roles import Flow, Role
@@ -27,10 +27,7 @@ _OWN_SUPPLY = "own"
 
 def role_word(channel: Appliance) -> str:
     """Its key in `ROLES`, or "" while it waits for a choice."""
-    words = {meaning: word for word, meaning in ROLES.items()}
-    if channel.role is None:
-        return ""
-    return words.get((Role(channel.role), Flow(channel.flow))) or channel.role
+    return options.role_word(Role(channel.role), Flow(channel.flow)) if channel.role else ""
 
 
 class RoleForm(forms.Form):
@@ -45,7 +42,7 @@ class RoleForm(forms.Form):
         """For `choose`."""
         if self.cleaned_data["role"] == role_word(self.channel):
             return {}
-        role, flow = ROLES[self.cleaned_data["role"]]
+        role, flow = options.ROLES[self.cleaned_data["role"]]
         return {"role": role.value} | ({} if role is Role.IGNORED else {"flow": (flow or Flow.BOTH).value})
 
 

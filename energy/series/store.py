@@ -38,9 +38,10 @@ def affecting(channel_ids: Iterable[int], start: int, end: int) -> QuerySet[Segm
 
 def traces(channel_ids: Sequence[int], start: int, end: int) -> dict[int, Trace]:
     """Each channel's trace over exactly this period."""
-    stored_ids = with_merged(channel_ids)
+    merged = _merged(channel_ids)
+    stored_ids = {*channel_ids, *merged}
     members = [Member(pk, None, None) for pk in sorted(stored_ids)]
-    if any(rows.select(_merged_into, pk) for pk in channel_ids):
+    if merged:
         found = Channel.objects.filter(pk__in=stored_ids).order_by("pk").values_list(*Member._fields)
         members = [Member(*row) for row in found]
     sources = _readings(stored_ids, start, end)
@@ -112,7 +113,12 @@ def windows(days: Sequence[int], segments: QuerySet[Segment] | None = None) -> I
 
 def with_merged(channel_ids: Iterable[int]) -> set[int]:
     """These channels, and those that were merged into them."""
-    return {pk for shown in channel_ids for (pk,) in [(shown,), *rows.select(_merged_into, shown)]}
+    shown = set(channel_ids)
+    return shown | _merged(shown)
+
+
+def _merged(channel_ids: Iterable[int]) -> set[int]:
+    return {pk for shown in channel_ids for (pk,) in rows.select(_merged_into, shown)}
 
 
 def _merged_into(channel_id: int) -> QuerySet[Any, Any]:

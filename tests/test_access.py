@@ -51,7 +51,7 @@ RULES = [
     (MEMBERS, ADMINS, "connect appliance-thresholds"),
     (ADMINS, ADMINS, "members member withdraw-invitation tokens revoke-token household-settings rooms remove-room"),
     (ADMINS, ADMINS, "alert-quieten repair cnn-model-train cnn-model-source new-tariff tariff sensor"),
-    (MEMBERS, MEMBERS, "devices estimates deny-estimate reject-run name-load"),
+    (MEMBERS, MEMBERS, "settings devices estimates deny-estimate reject-run name-load"),
     (ADMINS, ADMINS, "connection role undo-role answer-doubt"),
     (ADMINS, ADMINS, "household-data household-export"),
     (MEMBERS, MEMBERS, "compare-tariffs new-candidate candidate"),

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from energy.dashboard.views import alerts, appliance, devices, estimates, meter, overview, thresholds
+from energy.dashboard.views import alerts, appliance, devices, estimates, meter, overview, settings, thresholds
 
 urlpatterns = [
     path("", overview.overview, name="overview"),
@@ -21,6 +21,7 @@ urlpatterns = [
     path("estimates/<int:pk>/reject/", estimates.reject, name="reject-run"),
     path("estimates/<int:pk>/name/", estimates.name, name="name-load"),
     path("connection/", meter.connection, name="connection"),
+    path("setup/", settings.settings, name="settings"),
     path("thresholds/", thresholds.thresholds, name="thresholds"),
     path("thresholds/<int:pk>/", thresholds.appliance_thresholds, name="appliance-thresholds"),
 ]

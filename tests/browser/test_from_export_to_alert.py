@@ -33,12 +33,14 @@ def test_a_new_admin_uploads_three_real_months_and_a_program_pulls_the_same_aler
         page.get_by_role("button", name="Minute").click()
     expect(page.locator("#timeline-status")).to_contain_text("second", timeout=30_000)
 
+    page.get_by_role("navigation").get_by_role("link", name="Settings").click()
     page.get_by_role("link", name="Thresholds", exact=True).click()
     page.get_by_role("link", name="kettle").click()
     page.locator("[name=active_max_w]").fill("1500")
     page.get_by_role("button", name="Save").click()
 
-    page.get_by_role("link", name="API tokens").or_(page.get_by_role("link", name="Tokens")).first.click()
+    page.get_by_role("navigation").get_by_role("link", name="Settings").click()
+    page.get_by_role("link", name="Tokens").click()
     page.get_by_role("button", name="Issue token").click()
     headers = {"Authorization": f"Bearer {page.locator('#secret').inner_text()}"}
     pulled = requests.get(f"{site.url}/api/v1/households/home/alerts/?page_size=1000", headers=headers).json()[

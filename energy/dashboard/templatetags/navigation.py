@@ -4,9 +4,8 @@ from typing import Any
 
 from django import template
 from django.db.models import QuerySet
-from django.urls import reverse
-from django.utils.html import format_html
 
+from energy.dashboard.navigation import DAILY, Entry, is_in_settings, section_of
 from households.access import households_of
 from households.models import Household
 from households.site_address import needs_confirming, origin_of
@@ -20,13 +19,13 @@ def households(user: Any) -> QuerySet[Household]:
 
 
 @register.simple_tag(takes_context=True)
-def nav_link(context: template.Context, name: str, text: str) -> str:
-    """A link to one of the household's pages, marked as current on that page and those below it."""
-    request = context["request"]
-    url = reverse(name, args=[request.household.slug])
-    here = reverse(request.resolver_match.view_name, kwargs=request.resolver_match.kwargs)
-    current = here == url or (name != "overview" and here.startswith(url))
-    return format_html('<a href="{}" aria-current="{}">{}</a>', url, "page" if current else "false", text)
+def sidebar(context: template.Context) -> list[tuple[Entry, bool]]:
+    """Each entry, and whether the present page lies under it."""
+    section = section_of(context["request"])
+    return [(entry, entry.route == section) for entry in (*DAILY, Entry("settings", "Settings"))]
+
+
+register.filter(is_in_settings)
 
 
 @register.inclusion_tag("households/address_prompt.html", takes_context=True)

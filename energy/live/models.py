@@ -1,6 +1,6 @@
 from django.db import models
 
-from households.models import Household
+from households.models import Channel, Household
 
 
 class BrokerState(models.Model):
@@ -32,6 +32,20 @@ class BrokerState(models.Model):
     @classmethod
     def change(cls, **fields: object) -> None:
         cls.objects.update_or_create(pk=1, defaults=fields)
+
+
+class Relay(models.Model):
+    """The switch that cuts all of a channel's power. Write it through `relays`."""
+
+    channel = models.ForeignKey(Channel, models.CASCADE, related_name="relays", db_index=False)
+    via = models.CharField(max_length=20, help_text="The name of its driver.")
+    address = models.TextField(help_text="What its driver knows it by.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["channel", "via"], name="one_relay_a_driver")]
+
+    def __str__(self) -> str:
+        return f"Relay of {self.channel}"
 
 
 class Unused(models.Model):

@@ -22,7 +22,7 @@ _WEEKLY_AT = time(8)
 def active_subscriptions() -> QuerySet[Subscription]:
     """Someone who has left a household, or lost their account, hears no more of it."""
     member = Q(user__memberships__household=F("household")) | Q(user__is_superuser=True)
-    return Subscription.objects.filter(member, user__is_active=True).distinct()
+    return Subscription.objects.filter((member & Q(user__is_active=True)) | Q(user=None)).distinct()
 
 
 def announce_alerts(now: datetime) -> None:
@@ -66,7 +66,7 @@ def _next_event(alert: Alert, subscription: Subscription, told: dict[str, Delive
         return Delivery.Event.ALERT if wanted and not handled else None
     if Delivery.Event.CLEAR in told or not subscription.all_clear or over_s > second_of(now):
         return None
-    if alert.silenced_by(subscription.user_id, instant(over_s)):
+    if subscription.user_id and alert.silenced_by(subscription.user_id, instant(over_s)):
         return None
     if announcement.sent_at is None or second_of(announcement.sent_at) >= over_s:
         return None

@@ -4,6 +4,11 @@ from django.apps import AppConfig
 class NotificationsConfig(AppConfig):
     name = "energy.notifications"
     periodic = {"energy.notifications.sending.notify": 2, "energy.notifications.announcing.announce_weeks": 600}
+    media = {
+        "email": "energy.notifications.media.email.Email",
+        "apprise": "energy.notifications.media.apprise.Apprise",
+        "webhook": "energy.notifications.media.webhook.Webhook",
+    }
 
     def ready(self) -> None:
         from energy.notifications import signals  # noqa: F401

@@ -4,7 +4,7 @@ from django import forms
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from energy.notifications.media import MEDIA
+from energy.notifications.media import media
 from energy.notifications.models import Subscription
 from households.editing import keep_newer_changes
 from households.refusal import Refusal
@@ -40,7 +40,9 @@ class SubscriptionForm(PreferencesForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         offers = [
-            (f"{name}:{address}", label) for name, medium in MEDIA.items() for address, label in medium.offers().items()
+            (f"{name}:{address}", label)
+            for name, medium in media().items()
+            for address, label in medium.offers(self.instance.household).items()
         ]
         self.fields["by"].choices = offers  # type: ignore[attr-defined]
 
@@ -53,7 +55,7 @@ class SubscriptionForm(PreferencesForm):
         self.instance.medium, _, address = self.cleaned_data["by"].partition(":")
         self.instance.address = address or (self.cleaned_data["url"] if self.instance.medium == "webhook" else "")
         try:
-            MEDIA[self.instance.medium].check(self.instance)
+            media()[self.instance.medium].check(self.instance)
         except Refusal as refusal:
             raise forms.ValidationError(str(refusal)) from refusal
 

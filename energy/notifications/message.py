@@ -37,6 +37,8 @@ def compose(delivery: Delivery) -> Message | None:
             "text": text,
             "url": household.get_absolute_url(),
         }
+    elif delivery.notice:
+        parts = delivery.notice
     elif delivery.event == Delivery.Event.WEEKLY:
         parts = _week(household, delivery.at_s)
     else:
@@ -51,6 +53,8 @@ def _alert(household: Household, delivery: Delivery) -> dict[str, Any] | None:
     alert = delivery.current_alert
     if alert is None or (delivery.event == Delivery.Event.ALERT and alert.acknowledged_at):
         return None
+    if delivery.event == Delivery.Event.ALERT and delivery.subscription.user is None and not alert.ongoing:
+        return None  # a hub acts on what it hears, so old news would do harm
     entry = alert_entries(household, [alert])[0]
     text = f"{household}, from {instant(alert.start_s, household.zone):%a %d %b %H:%M}. {entry['reason']}"
     text += costs_of(entry, Prices(household).currency or "")

@@ -17,9 +17,17 @@ def new_secret() -> str:
 
 class Subscription(models.Model):
     household = models.ForeignKey(Household, models.CASCADE, related_name="subscriptions")
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.CASCADE,
+        null=True,
+        related_name="+",
+        help_text="Null for a hub that follows the whole household.",
+    )
+    name = models.CharField(max_length=60, blank=True)
     medium = models.CharField(max_length=20)
     address = models.CharField(max_length=1000, blank=True)
+    password = models.CharField(max_length=300, blank=True, help_text="The token that its service asks for.")
     secret = models.CharField(max_length=60, default=new_secret, editable=False)
     urgent_only = models.BooleanField("only urgent alerts", default=False)
     all_clear = models.BooleanField("tell me when an alert is over", default=True)
@@ -35,6 +43,10 @@ class Subscription(models.Model):
     def __str__(self) -> str:
         return f"{self.medium} of {self.user}"
 
+    @property
+    def of_site_admin(self) -> bool:
+        return self.user is not None and self.user.is_superuser
+
     def is_urgent(self, alert: Alert) -> bool:
         """An estimate can be wrong, so it wakes only those who ask for that."""
         return self.trust_estimates if alert.estimated else alert.urgent
@@ -48,6 +60,8 @@ class Delivery(models.Model):
         CLEAR = "clear", "All clear"
         WEEKLY = "weekly", "Weekly summary"
         TEST = "test"
+        FINISHED = "finished"
+        SWITCHING = "switching", "Automatic switch-off"
 
     class State(models.TextChoices):
         WAITING = "waiting"
@@ -63,6 +77,8 @@ class Delivery(models.Model):
     channel = models.ForeignKey(Channel, models.CASCADE, null=True, blank=True, related_name="+")
     alert_kind = models.CharField(max_length=10, blank=True)
     at_s = models.BigIntegerField(help_text="A second within the episode, or the end of the week.")
+    notice = models.JSONField(null=True, blank=True, help_text="What it says, if another package wrote it.")
+    expires_at = models.DateTimeField(null=True, blank=True)
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     attempts = models.PositiveSmallIntegerField(default=0)
     due_at = models.DateTimeField(default=timezone.now)

@@ -10,7 +10,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from energy.notifications.announcing import active_subscriptions, announce_alerts
-from energy.notifications.media import MEDIA
+from energy.notifications.media import media
 from energy.notifications.message import compose
 from energy.notifications.models import Delivery, Subscription
 from households.refusal import Refusal
@@ -59,7 +59,8 @@ def send(pk: int, now: datetime) -> None:
     if tried > len(RETRY_AFTER):
         row.update(state=Delivery.State.FAILED, error=delivery.error or "It could not be sent. The log has more.")
         return
-    message = compose(delivery) if active_subscriptions().filter(pk=subscription.pk).exists() else None
+    expired = delivery.expires_at is not None and delivery.expires_at <= now
+    message = compose(delivery) if not expired and active_subscriptions().filter(pk=subscription.pk).exists() else None
     if message is None:
         row.update(state=Delivery.State.DROPPED)
         return
@@ -71,7 +72,7 @@ def send(pk: int, now: datetime) -> None:
         row.update(due_at=held_until, attempts=tried, subject=message.subject[:300])
         return
     try:
-        MEDIA[subscription.medium].send(subscription, message)
+        media()[subscription.medium].send(subscription, message)
     except Refusal as failure:
         again = None if is_test or tried == len(RETRY_AFTER) else RETRY_AFTER[tried]
         outcome = {"due_at": now + again} if again else {"state": Delivery.State.FAILED}

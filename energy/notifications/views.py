@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 
 from energy.notifications.announcing import announce_test
 from energy.notifications.forms import PreferencesForm, SubscriptionForm
-from energy.notifications.media import MEDIA
+from energy.notifications.media import media
 from energy.notifications.models import Delivery, Subscription
 from households.access import household_page
 from households.models import Household
@@ -47,7 +47,7 @@ def subscription(request: HttpRequest, household: Household, pk: int) -> HttpRes
         mine.deliveries.filter(state=Delivery.State.WAITING, attempts=0).update(due_at=now)
         messages.success(request, "Saved.")
     else:
-        return _page(request, household, SubscriptionForm(), refused=form)
+        return _page(request, household, SubscriptionForm(instance=Subscription(household=household)), refused=form)
     return redirect("notifications", household.slug)
 
 
@@ -60,7 +60,7 @@ def _page(
         preferences[refused.instance.pk] = refused
     context = {
         "form": form,
-        "subscriptions": [(each, MEDIA[each.medium].describe(each), preferences[each.pk]) for each in mine],
+        "subscriptions": [(each, media()[each.medium].describe(each), preferences[each.pk]) for each in mine],
         "deliveries": Delivery.objects.filter(subscription__in=mine).select_related("subscription")[:30],
         "email_configured": settings.EMAIL_CONFIGURED,
     }

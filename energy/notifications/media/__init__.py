@@ -1,23 +1,13 @@
-"""The ways that a message can travel. A new one is a module like these, and a line in `MEDIA`."""
+"""The ways that a message can travel. A new one is a `Medium`, and a line in an `AppConfig`'s `media`."""
 
-from typing import Protocol
+from functools import cache
 
-from energy.notifications.media import apprise, email, webhook
-from energy.notifications.message import Message
-from energy.notifications.models import Subscription
+from django.utils.module_loading import import_string
 
-
-class Medium(Protocol):
-    """`check` and `send` raise a `Refusal` that its resident may read, and that holds no secret."""
-
-    def offers(self) -> dict[str, str]:
-        """The choices that a resident gets: an address, or "" where they type one or need none, and its label."""
-
-    def describe(self, subscription: Subscription) -> str: ...
-
-    def check(self, subscription: Subscription) -> None: ...
-
-    def send(self, subscription: Subscription, message: Message) -> None: ...
+from energy.notifications.media.medium import Medium
+from households.jobs import declared
 
 
-MEDIA: dict[str, Medium] = {"email": email, "apprise": apprise, "webhook": webhook}
+@cache
+def media() -> dict[str, Medium]:
+    return {name: import_string(path)() for name, path in declared("media").items()}

@@ -5,27 +5,28 @@ import hmac
 import time
 from dataclasses import asdict
 
-from energy.notifications import outbound
+from energy.notifications.media.medium import Medium
 from energy.notifications.message import Message
 from energy.notifications.models import Subscription
+from energy.site import outbound
 from households.formats import to_json
+from households.models import Household
 
 
-def offers() -> dict[str, str]:
-    return {"": "A webhook"}
+class Webhook(Medium):
+    def offers(self, household: Household) -> dict[str, str]:
+        return {"": "A webhook"}
 
+    def describe(self, subscription: Subscription) -> str:
+        return f"Webhook to {outbound.parsed(subscription.address).host}"
 
-def describe(subscription: Subscription) -> str:
-    return f"Webhook to {outbound.parsed(subscription.address).host}"
+    def check(self, subscription: Subscription) -> None:
+        outbound.allowed_addresses(outbound.parsed(subscription.address), by_site_admin=subscription.of_site_admin)
 
-
-def check(subscription: Subscription) -> None:
-    outbound.allowed_addresses(outbound.parsed(subscription.address))
-
-
-def send(subscription: Subscription, message: Message) -> None:
-    body, stamp = to_json(asdict(message)), str(int(time.time()))
-    key = base64.b64decode(subscription.secret.removeprefix("whsec_"))
-    signature = base64.b64encode(hmac.digest(key, f"{message.id}.{stamp}.".encode() + body, "sha256")).decode()
-    headers = {"webhook-id": message.id, "webhook-timestamp": stamp, "webhook-signature": f"v1,{signature}"}
-    outbound.post(subscription.address, body, headers | {"Content-Type": "application/json"})
+    def send(self, subscription: Subscription, message: Message) -> None:
+        body, stamp = to_json(asdict(message)), str(int(time.time()))
+        key = base64.b64decode(subscription.secret.removeprefix("whsec_"))
+        signature = base64.b64encode(hmac.digest(key, f"{message.id}.{stamp}.".encode() + body, "sha256")).decode()
+        headers = {"webhook-id": message.id, "webhook-timestamp": stamp, "webhook-signature": f"v1,{signature}"}
+        headers["Content-Type"] = "application/json"
+        outbound.post(subscription.address, body, headers, by_site_admin=subscription.of_site_admin)

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from energy.alerts.models import Alert
 from energy.notifications import announcing, sending
-from energy.notifications.media import MEDIA
+from energy.notifications.media import media
 from energy.notifications.models import Delivery
 from energy.series.spans import DAY_S
 from households.models import Appliance, Sensor
@@ -47,13 +47,14 @@ def tick(now=None, **later):
         sending.send(pk, now)
 
 
-@pytest.mark.parametrize("medium", MEDIA)
+@pytest.mark.parametrize("medium", ["email", "apprise", "webhook"])
 def test_every_medium_delivers_the_test_message(household, resident, hook, settings, medium):
     with mail_server() as (port, inbox):
         settings.EMAIL_CONFIGURED, settings.EMAIL_HOST, settings.EMAIL_PORT = True, "127.0.0.1", port
         settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
         resident.post(
-            "/h/home/notifications/", {"by": f"{medium}:{next(iter(MEDIA[medium].offers()))}", "url": hook.url}
+            "/h/home/notifications/",
+            {"by": f"{medium}:{next(iter(media()[medium].offers(household)))}", "url": hook.url},
         )
         resident.post(f"/h/home/notifications/{household.subscriptions.get().pk}/", {"test": ""})
         tick()

@@ -1,0 +1,24 @@
+from abc import ABC, abstractmethod
+
+from energy.notifications.message import Message
+from energy.notifications.models import Subscription
+from households.models import Household
+
+
+class Medium(ABC):
+    """`check` and `send` raise a `Refusal` that its resident may read, and that holds no secret."""
+
+    def offers(self, household: Household) -> dict[str, str]:
+        """The choices that a resident gets: an address, or "" where they type one or need none, and its label."""
+        return {}
+
+    @abstractmethod
+    def describe(self, subscription: Subscription) -> str:
+        """Where its messages go, without any secret."""
+
+    def check(self, subscription: Subscription) -> None:  # noqa: B027
+        """Refuse a subscription that cannot work, before it is saved."""
+
+    @abstractmethod
+    def send(self, subscription: Subscription, message: Message) -> None:
+        """Send it now. A refused message is tried again later."""

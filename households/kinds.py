@@ -23,6 +23,9 @@ class Kind(StrEnum):
     FRIDGE = "fridge"
     FREEZER = "freezer"
     WATER_HEATER = "water_heater"
+    CAR_CHARGER = "car_charger"
+    HEAT_PUMP = "heat_pump"
+    PUMP = "pump"
     MAINS = "mains"
     OTHER = "other"
 
@@ -51,7 +54,10 @@ _ATTENDED = {
 
 # The first match wins, so a phrase stands above the words in it: "dish washer" above "washer".
 _NAMES = (
-    (Kind.OTHER, r"router|server|nas|solar|heat ?pump|hair ?dr[yi]er"),
+    (Kind.DRYER, r"heat ?pump (tumble |clothes )?dr[yi]er"),
+    (Kind.HEAT_PUMP, r"heat ?pump|[ag]shp|mini ?split|w(ä|ae?)rmepumpe|warmtepomp|v[aä]rmepumpe?|pompe [aà] chaleur"),
+    (Kind.PUMP, r"\w*pump(en?)?|\w*pompe?|sump|circulator"),
+    (Kind.OTHER, r"router|server|nas|solar|hair ?dr[yi]er"),
     # These are meant to run for hours with nobody there, whatever else their names say.
     (Kind.OTHER, r"aquarium|fish ?tank|terrarium|pond|pool|grow|security|radon|furnace|extender|slow ?cooker"),
     (Kind.WATER_HEATER, r"(hot )?water ?heater|hot ?water|boiler|immersion|geyser"),
@@ -67,7 +73,7 @@ _NAMES = (
     (Kind.FAN, r"hood|extractor"),
     (Kind.OVEN, r"oven|stove|cooker|cooktop|hob|hot ?plate|range|grill|toaster|(air ?)?fryer|backofen|herd"),
     (Kind.IRON, r"iron(ing)?|straightener|curler|b[uü]e?geleisen|strijkijzer"),
-    (Kind.AIR_CONDITIONER, r"air ?con\w*|a ?c(?! (power|in|out))|klima\w*|airco"),
+    (Kind.AIR_CONDITIONER, r"air ?con\w*|a ?c(?! (power|in|out|charg))|klima\w*|airco"),
     (Kind.HEATER, r"(space|fan)?heater|radiator|heizl[uü]e?fter|kachel"),
     (Kind.FAN, r"fan|exhaust|ventilator"),
     (Kind.LAPTOP, r"laptop|notebook|macbook"),
@@ -75,6 +81,9 @@ _NAMES = (
     (Kind.TV, r"(\w*room|smart)?tv|television|telly|entertainment|projector|fernseher"),
     (Kind.MAINS, r"mains|grid|aggregate|whole (house|home)|smart ?meter|main (panel|meter)"),
     (Kind.MAINS, r"^(main|total|house|home)( (total|house|home|usage|power|consumption))*$"),
+    # Below the meter, since a charger often measures the grid too.
+    (Kind.CAR_CHARGER, r"(car|vehicle|tesla|level) ?charg\w+|ev|evse|evcharger|electric (car|vehicle)|^car$"),
+    (Kind.CAR_CHARGER, r"wall ?(box|connector)|charge ?point|zappi|easee|ladestation|laadpaal|laddbox"),
 )
 
 

@@ -139,7 +139,7 @@ def _habits(power: Trace, limits: Thresholds, profile: Profile, meter: Habits, b
     # A first day of a washing machine that never stops is a fault, not a way of life.
     always_on &= bool(known_s >= ENOUGH_DAYS * DAY_S) or profile.max_run_minutes is None
     minutes = profile.max_run_minutes
-    if len(uses) >= (FEWEST_RUNS if minutes is None else ENOUGH_RUNS):
+    if profile.patience_minutes is not None and len(uses) >= (FEWEST_RUNS if minutes is None else ENOUGH_RUNS):
         patience = profile.patience_minutes * (1 if len(uses) >= ENOUGH_RUNS else 2)
         minutes = max(_too_long_minutes(uses, profile), patience)
         minutes = min(minutes, profile.safe_run_minutes or minutes)
@@ -154,7 +154,7 @@ def _habits(power: Trace, limits: Thresholds, profile: Profile, meter: Habits, b
 
 def _blurred(blur_s: int, profile: Profile) -> bool:
     """One boil or one compressor run cannot be told from the next in means that are long beside them."""
-    return profile.self_timed and 10 * blur_s > 60 * profile.patience_minutes
+    return profile.self_timed and 10 * blur_s > 60 * (profile.patience_minutes or 0)
 
 
 def _max_rest_minutes(power: Trace, on: Spans, profile: Profile) -> float | None:
@@ -179,7 +179,7 @@ def _too_long_minutes(spans: Spans, profile: Profile) -> float:
         return rounded(WIDEST_MARGIN * (daily[1] if len(daily) >= ENOUGH_DAYS else np.sort(minutes)[-2]))
     # People choose the length of other runs, and their weekends, two days in seven, are no fault.
     faulty = days_apart(daily, FAR_LONGER, 0.4 if profile.self_timed else 0.2)
-    if not profile.self_timed and daily[faulty - 1] < 2 * profile.patience_minutes:
+    if not profile.self_timed and daily[faulty - 1] < 2 * (profile.patience_minutes or 0):
         faulty = 0
     busy = daily[max(trusted_rank(len(daily)), faulty)]
     margin = np.clip(busy / np.median(daily), LEAST_MARGIN, WIDEST_MARGIN)

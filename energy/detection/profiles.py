@@ -8,7 +8,7 @@ from households.kinds import Kind
 @dataclass(frozen=True)
 class Profile:
     standby_w: float  # the most that one plausibly draws while doing nothing
-    patience_minutes: float  # no learned longest run is shorter, whatever the habit
+    patience_minutes: float | None  # no learned longest run is shorter; None where no run is too long
     max_run_minutes: float | None = None  # stands in until there is a habit
     active_share: float = 0.15  # of its working power; below that it is a display, a lamp or a pump
     headroom: float = 1.2  # a heating element draws a fifth more on a supply that is a tenth high
@@ -51,6 +51,10 @@ PROFILES = {
     Kind.FRIDGE: _COOLING,
     Kind.FREEZER: _COOLING,
     Kind.WATER_HEATER: Profile(30, 180),
+    # An empty battery, a cold week or a wet one keeps these going for days.
+    Kind.CAR_CHARGER: Profile(30, None, active_share=0.05, varies=True),
+    Kind.HEAT_PUMP: Profile(60, None, active_share=0.05, headroom=2, varies=True),
+    Kind.PUMP: Profile(5, None, active_share=0.05, varies=True),
     Kind.MAINS: Profile(5, 0, active_share=0),
     Kind.OTHER: Profile(5, 180, active_share=0.05, varies=True),
 }

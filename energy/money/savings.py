@@ -26,7 +26,7 @@ _LEAST_EVIDENCE_S = 3 * DAY_S
 _MOST_ADVICE = 5
 _ALWAYS_ON_CUT, _MOVED_SHARE = 1 / 5, 1 / 10  # assumptions, which the advice states
 _UNPLUGGABLE = {Kind.TV, Kind.LAPTOP, Kind.DESKTOP, Kind.LAMP, Kind.FAN, Kind.MICROWAVE, Kind.COFFEE_MAKER}
-_MOVABLE = {Kind.DISHWASHER, Kind.WASHING_MACHINE, Kind.DRYER, Kind.WATER_HEATER}
+_MOVABLE = {Kind.DISHWASHER, Kind.WASHING_MACHINE, Kind.DRYER, Kind.WATER_HEATER, Kind.CAR_CHARGER}
 _WASTE_ADVICE = {
     "vacancy": "Switch {} off when you leave: it used {} with nobody there.",
     "overrun": "Check why {} runs on: it used {} past its longest run.",

@@ -10,7 +10,10 @@ from households.models import Appliance
 from households.names import key_of, tidy
 from households.refusal import Refusal
 
-KINDS = (Kind.OTHER, Kind.OVEN, Kind.DRYER, Kind.WATER_HEATER, Kind.HEATER, Kind.AIR_CONDITIONER, Kind.IRON)
+KINDS = (
+    *(Kind.OTHER, Kind.OVEN, Kind.DRYER, Kind.WATER_HEATER, Kind.HEATER, Kind.AIR_CONDITIONER, Kind.IRON),
+    *(Kind.CAR_CHARGER, Kind.HEAT_PUMP, Kind.PUMP),
+)
 
 
 @transaction.atomic

@@ -17,6 +17,7 @@ _KILOWATT_PEAKS = dict.fromkeys((Kind.KETTLE, Kind.IRON, Kind.MICROWAVE, Kind.CO
 _KILOWATT_PEAKS |= dict.fromkeys((Kind.DISHWASHER, Kind.WASHING_MACHINE), (0.9, 3.7))
 _KILOWATT_PEAKS |= dict.fromkeys((Kind.OVEN, Kind.HEATER, Kind.DRYER, Kind.WATER_HEATER), (0.4, 12))
 _KILOWATT_PEAKS |= {Kind.AIR_CONDITIONER: (0.4, 8), Kind.MAINS: (0, 25), Kind.FRIDGE: (0, 1), Kind.FREEZER: (0, 1)}
+_KILOWATT_PEAKS |= {Kind.CAR_CHARGER: (1.2, 23), Kind.HEAT_PUMP: (0.4, 15)}
 _NO_STANDBY = (Kind.KETTLE, Kind.IRON, Kind.MAINS, Kind.FRIDGE, Kind.FREEZER)
 _LIGHT_LOADS = (Kind.TV, Kind.LAPTOP, Kind.LAMP, Kind.FAN, Kind.FRIDGE, Kind.FREEZER)
 _BILLED = ("use", "import", "export", "delivered", "generation", "register", "tariff")

@@ -65,9 +65,14 @@ class Occupancy:
             for room_id, at_s in rows.values_list("appliance__room_id", "at_s"):
                 uses[_room(room_id)].append((at_s, at_s + 1))
         traces = store.traces(self.sensor_ids, start, end) if self._sensors else {}
-        sensors = [presence.Sensor(s.name, Sense(s.sense), _room(s.room_id), traces[s.pk]) for s in self._sensors]
+        sensors = [presence.Sensor(s.name, Sense(s.sense), _covered(s), traces[s.pk]) for s in self._sensors]
         return sensors, {room: Spans.of(seconds) for room, seconds in uses.items()}
 
 
 def _room(room_id: int | None) -> str | None:
     return None if room_id is None else str(room_id)
+
+
+def _covered(sensor: Sensor) -> str | None:
+    """Give what a sensor speaks for. One whose room is not known has a room to itself, with no appliance in it."""
+    return None if sensor.whole_home else _room(sensor.room_id) or f"around sensor {sensor.pk}"

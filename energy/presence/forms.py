@@ -2,15 +2,20 @@ import calendar
 from datetime import datetime
 
 from django import forms
+from django.db import transaction
 from django.http import QueryDict
 from django.utils import timezone
 
 from energy.presence.models import Away, UsualAbsence
 from energy.presence.plans import BACKWARDS
+from energy.readers.meaning.rooms import speaks_for_home
 from households.editing import keep_newer_changes
-from households.models import Sensor
+from households.kinds import Sense
+from households.models import Room, Sensor
+from households.names import LONGEST_NAME
 from households.times import instant, second_of
 
+_UNNAMED = "unnamed"
 _SENSES = [
     ("occupied", "Stated: taken literally"),
     ("presence", "Presence: sees people who keep still"),
@@ -86,16 +91,35 @@ class AbsenceForm(forms.Form):
         return second_of(self.cleaned_data[name]) if edited else self._stored[name]
 
 
-class SensorForm(forms.ModelForm):
+class SensorForm(forms.Form):
     sense = forms.ChoiceField(label="What it tells", choices=_SENSES)
-
-    class Meta:
-        model = Sensor
-        fields = ["sense", "room"]
+    room = forms.ChoiceField()
+    new_room = forms.CharField(label="Or a new room", required=False, max_length=LONGEST_NAME)
 
     def __init__(self, data: QueryDict | None = None, *, instance: Sensor) -> None:
-        super().__init__(data, instance=instance, prefix=f"sensor-{instance.pk}")
-        self.fields["room"] = forms.ModelChoiceField(
-            instance.household.rooms.all(), label="Covers", empty_label="The whole home", required=False
-        )
-        keep_newer_changes(self)
+        shown = "" if instance.whole_home else str(instance.room_id or _UNNAMED)
+        super().__init__(data, initial={"sense": instance.sense, "room": shown}, prefix=f"sensor-{instance.pk}")
+        self.instance = instance
+        rooms = [(str(room.pk), room.name) for room in instance.household.rooms.all()]
+        choices = [("", "The whole home"), *rooms, (_UNNAMED, "One room, not yet named")]
+        self.fields["room"] = forms.ChoiceField(label="Speaks for", choices=choices, required=False)
+        keep_newer_changes(self, ("sense", "room"))
+
+    @property
+    def looks_like_one_room(self) -> bool:
+        """Whether it speaks for the whole home, though a new sensor of its name would not."""
+        return self.instance.whole_home and not speaks_for_home(self.instance.name, Sense(self.instance.sense))
+
+    def clean(self) -> None:
+        said = self.cleaned_data
+        if said.get("sense") == Sense.PERSON and (said.get("room") or said.get("new_room")):
+            raise forms.ValidationError("A phone says whether its owner is at home, so it speaks for the whole home.")
+
+    @transaction.atomic
+    def save(self) -> None:
+        sensor, room = self.instance, self.cleaned_data["room"]
+        if self.cleaned_data["new_room"]:
+            room = Room.named(sensor.household, self.cleaned_data["new_room"]).pk
+        sensor.sense, sensor.one_room = self.cleaned_data["sense"], bool(room)
+        sensor.room_id = None if room in ("", _UNNAMED) else int(room)
+        sensor.save()

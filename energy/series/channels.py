@@ -4,10 +4,11 @@ from typing import Any
 
 from energy.readers.meaning.decision import propose
 from energy.readers.meaning.evidence import Evidence
+from energy.readers.meaning.rooms import is_room, place_in, speaks_for_home
 from energy.readers.readings import Origin
 from households.kinds import Kind, guess_kind
 from households.models import Appliance, Household, Room, Sensor
-from households.names import tidy
+from households.names import LONGEST_NAME, tidy
 from households.refusal import Refusal
 from households.roles import Placement, Role, only_feeds
 
@@ -24,7 +25,9 @@ def channel_for(household: Household, origin: Origin) -> tuple[Appliance | Senso
         raise Refusal(f"A household can have at most {MOST_CHANNELS:,} appliances and sensors.")
     room = Room.named(household, origin.room) if origin.room else None
     if origin.sense:
-        defaults = {"name": tidy(origin.name), "room": room, "sense": origin.sense.value}
+        one_room = bool(room) or not speaks_for_home(origin.name, origin.sense)
+        room = room or (_room_in_name(household, origin.name) if one_room else None)
+        defaults = {"name": tidy(origin.name), "room": room, "one_room": one_room, "sense": origin.sense.value}
         return Sensor.objects.get_or_create(
             household=household, key=Sensor.key_for(origin.name, origin.room), defaults=defaults
         )
@@ -56,6 +59,12 @@ def origin_named(name: str) -> Origin:
 def new_appliance(origin: Origin) -> Appliance:
     """Unsaved, and with no room or circuit."""
     return Appliance(**_described(origin))
+
+
+def _room_in_name(household: Household, name: str) -> Room | None:
+    place = place_in(name)[:LONGEST_NAME]
+    known = (room for room in household.rooms.all() if place and place_in(room.name) == place)
+    return next(known, None) or (Room.named(household, place) if is_room(place) else None)
 
 
 def _described(origin: Origin) -> dict[str, Any]:

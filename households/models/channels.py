@@ -227,9 +227,18 @@ class Appliance(Channel):
 
 
 class Sensor(Channel):
-    """A source of presence for its room, or for the whole home if it has none."""
+    """A source of presence. It speaks for its room, for a room that nobody has named, or for the whole home."""
 
     sense = models.CharField(max_length=10, choices=[(sense.value, sense.capitalize()) for sense in Sense])
+    one_room = models.BooleanField(default=False, help_text="Even with no room, it does not speak for the whole home.")
+
+    @property
+    def whole_home(self) -> bool:
+        return self.sense == Sense.PERSON or not (self.one_room or self.room_id)
+
+    @property
+    def speaks_for(self) -> str:
+        return "the whole home" if self.whole_home else str(self.room or "one room, not yet named")
 
     @staticmethod
     def key_for(name: str, room: str | None) -> str:

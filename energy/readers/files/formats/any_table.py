@@ -14,6 +14,7 @@ from energy.readers.files.timing import is_daily, time_places, timed
 from energy.readers.meaning.claims import Claim, claimed, names_appliance
 from energy.readers.meaning.curves import DAY_S
 from energy.readers.meaning.evidence import OF_ENERGY, Evidence, Meaning
+from energy.readers.meaning.rooms import is_room
 from energy.readers.meaning.units import ENERGY_UNITS, less_unit, unit_named
 from energy.readers.meaning.words import words_in
 from energy.readers.options import Number
@@ -70,7 +71,7 @@ def _column(table: Table, place: int, others: list[int], unit: str | None, *, lo
     if person := re.fullmatch(r"person\.(.+)", title):
         return Column(title, person[1], number=Number.PRESENCE, sense=Sense.PERSON)
     if said.sense:
-        return _sensor(column.title, said)
+        return _sensor(table, column.title, said)
     if title and not long and not said.unit and (presence := _presence(table, place)):
         return presence
     if said.skipped:
@@ -110,8 +111,11 @@ def _is_a_name(stem: str) -> bool:
     )
 
 
-def _sensor(title: str, said: Meaning) -> Column:
-    return Column(title, said.name, None, Number.PRESENCE, sense=said.sense, room=said.room, absence=said.absence)
+def _sensor(table: Table, title: str, said: Meaning) -> Column:
+    """Name a column that gives no room after its file's, as in `bedroom_occupancy.csv`."""
+    of_file = claimed(Evidence(table.stem))[0].room or ""
+    name = f"{of_file} {said.name}" if is_room(of_file) and not said.room else said.name
+    return Column(title, name, None, Number.PRESENCE, sense=said.sense, room=said.room, absence=said.absence)
 
 
 def _falls(table: Table, place: int) -> bool:
@@ -140,11 +144,11 @@ def _presence(table: Table, place: int) -> Column | None:
         return None
     of_a_person, of_a_room = cells & {"home", "away", "not_home"}, cells & {"occupied", "unoccupied", "vacant"}
     if title.lower() in ("home", "present") or (title.lower() in ("status", "state") and (of_a_person or of_a_room)):
-        return _sensor(title, claimed(Evidence("occupied"))[0])
+        return _sensor(table, title, claimed(Evidence("occupied"))[0])
     if of_a_person:
         return Column(title, title, number=Number.PRESENCE, sense=Sense.PERSON)
     if of_a_room or (claimed(Evidence(table.stem))[0].sense and not names_appliance(words_in(title))):
-        return _sensor(title, claimed(Evidence(f"{title} occupied"))[0])
+        return _sensor(table, title, claimed(Evidence(f"{title} occupied"))[0])
     return None
 
 

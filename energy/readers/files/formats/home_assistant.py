@@ -32,7 +32,7 @@ def entity(entity_id: str) -> Column:
     if said.sense and domain in ("binary_sensor", "input_boolean"):
         # "Occupancy" is a sensor's report here, not somebody's statement.
         sensed = said.sense is Sense.OCCUPIED and "occupancy" in name and domain == "binary_sensor"
-        # An entity's name is no sure guide to its room, and live readings of it come with none.
+        # The room is left out of the sensor's key, as live readings of it come with none.
         sense = Sense.PRESENCE if sensed else said.sense
         return Column(entity_id, name, number=Number.PRESENCE, sense=sense, device=entity_id, absence=said.absence)
     if said.sense or domain not in ("sensor", ""):

@@ -208,7 +208,7 @@ def test_a_sender_that_is_always_minutes_late_is_judged_at_once_and_needs_no_job
 
 def test_a_boiling_kettle_ends_a_vacancy_that_a_sensor_claimed_without_holding_up_the_watch(tv, writer, clock):
     start = clock.now
-    send(writer, lines("", start, (1, 0), shape="presence,sensor=radar"))
+    send(writer, lines("", start, (1, 0), shape="presence,sensor=house"))
     for _ in range(40):
         kettle = 2000 if 700 <= clock.now - start < 800 else 0
         clock.now += 30

@@ -12,7 +12,7 @@ def _keep_to_their_rooms(apps: Any, schema_editor: Any) -> None:
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("households", "0008_estimates"),
+        ("households", "0009_long_running_kinds"),
     ]
 
     operations = [

@@ -1,9 +1,12 @@
 """Whether anybody was in a room or the home, from the household's sensors, its away switch and its schedule."""
 
 from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
 
 from energy.detection import presence
-from energy.history.models import Use
+from energy.history.models import Feed, Use
 from energy.series import store
 from energy.series.spans import Spans
 from energy.series.trace import Trace
@@ -47,6 +50,20 @@ class Occupancy:
         occupied = self.trace(appliance.room_id, start, end)
         return occupied.where(occupied.values == 1)
 
+    def without_guesses(self, room_id: int | None, start: int, end: int) -> Trace:
+        """Like `trace`, but only a resident's word or a live sensor that sees people can show that nobody is there.
+
+        The schedule, stillness, uploaded files and a sensor that is now unavailable cannot.
+        """
+        sensors, activity = self._evidence(start, end)
+        live = Feed.objects.filter(pk__in=self.sensor_ids, last_value__isnull=False).values_list("pk", flat=True)
+        believed = [
+            sensor if pk in live and sensor.sense is not Sense.MOTION else _only_sightings(sensor)
+            for pk, sensor in zip(self.sensor_ids, sensors, strict=True)
+        ]
+        zone = self._household.zone
+        return presence.occupancy(believed, _room(room_id), start, end, zone, away=self._away, activity=activity)
+
     def scheduled(self, at: int) -> bool:
         """Whether the schedule has the home empty, and nobody has said that they are back."""
         zone = self._household.zone
@@ -67,6 +84,11 @@ class Occupancy:
         traces = store.traces(self.sensor_ids, start, end) if self._sensors else {}
         sensors = [presence.Sensor(s.name, Sense(s.sense), _covered(s), traces[s.pk]) for s in self._sensors]
         return sensors, {room: Spans.of(seconds) for room, seconds in uses.items()}
+
+
+def _only_sightings(sensor: presence.Sensor) -> presence.Sensor:
+    trace = sensor.trace
+    return replace(sensor, trace=Trace.of(trace.edges, np.where(trace.values > 0, trace.values, np.nan)))
 
 
 def _room(room_id: int | None) -> str | None:

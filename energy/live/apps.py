@@ -3,6 +3,7 @@ from django.apps import AppConfig
 
 class LiveConfig(AppConfig):
     name = "energy.live"
+    relay_drivers = {"mqtt": "energy.live.commands"}
     jobs = {"backlog": ("energy.live.watch.take_in_backlog", "imports")}
     periodic = {"energy.live.watch.watch": 1, "energy.live.silence.check": 10}
     while_serving = {"energy.live.uptime.receiving_http": 2}  # uptime.EVERY_S

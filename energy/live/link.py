@@ -24,6 +24,16 @@ class Message(NamedTuple):
     retained: bool
 
 
+def client_for(broker: Broker) -> Client:
+    # A clean session, since most messages carry no time: one that the broker had queued would be timed wrongly.
+    client = Client(CallbackAPIVersion.VERSION2)
+    if broker.username:
+        client.username_pw_set(broker.username, broker.password or None)
+    if broker.tls:
+        client.tls_set()
+    return client
+
+
 class Link:
     def __init__(self, broker: Broker) -> None:
         self.broker = broker
@@ -35,12 +45,7 @@ class Link:
         self._asked: dict[int | None, list[str]] = {}  # filters, by the id of their request
         self._added: set[str] = set()
         self._warned: set[str] = set()
-        # A clean session, since most messages carry no time: one that the broker had queued would be timed wrongly.
-        self._client = client = Client(CallbackAPIVersion.VERSION2)
-        if broker.username:
-            client.username_pw_set(broker.username, broker.password or None)
-        if broker.tls:
-            client.tls_set()
+        self._client = client = client_for(broker)
         client.reconnect_delay_set(1, 15)
         client.on_connect, client.on_subscribe, client.on_message = self._connected, self._answered, self._received
         client.on_disconnect = lambda *_: self._disconnected()

@@ -9,9 +9,16 @@ from collections.abc import Mapping
 from importlib import import_module
 from typing import Protocol, cast
 
+from django.db.models import Q
+
+from energy.alerts.models import Alert
 from energy.live.models import Relay
 from households.jobs import declared
-from households.models import Household
+from households.models import Appliance, Household
+from households.roles import Role
+
+NONE = ""  # the address of a channel whose device has said that it has no relay of its own
+_SWITCHABLE = (Alert.Kind.OVERLOAD, Alert.Kind.OVERRUN, Alert.Kind.VACANCY)
 
 
 class Driver(Protocol):
@@ -26,6 +33,23 @@ def driver_of(relay: Relay) -> Driver:
     return cast(Driver, import_module(declared("relay_drivers")[relay.via]))
 
 
+def relays_of(appliance: Appliance) -> list[Relay]:
+    """The ways to switch it off, that with the latest readings first. A merged duplicate may bring a second."""
+    if appliance.role != Role.APPLIANCE or appliance.estimated:
+        return []
+    own = Relay.objects.filter(Q(channel=appliance) | Q(channel__merged_into=appliance), channel__feed__isnull=False)
+    found = own.exclude(address=NONE).select_related("channel__feed").order_by("-channel__feed__heard_s", "pk")
+    return [relay for relay in found if driver_of(relay).reaches(appliance.household, relay.address)]
+
+
+def relay_for(alert: Alert) -> Relay | None:
+    """The relay that would end an alert, for as long as that goes on."""
+    appliance = getattr(alert.channel, "appliance", None)
+    if appliance is None or alert.kind not in _SWITCHABLE or not alert.ongoing:
+        return None
+    return next(iter(relays_of(appliance)), None)
+
+
 def record(household: Household, via: str, addresses: Mapping[int, str | None]) -> None:
     """Note the relay that cuts all the power of each of these channels, by channel id. None says that it has none.
 
@@ -35,7 +59,7 @@ def record(household: Household, via: str, addresses: Mapping[int, str | None]) 
     known = dict(own.values_list("channel", "address"))
     changed = [pk for pk, address in addresses.items() if known.get(pk) != address]
     for pk in household.channels.filter(pk__in=changed).values_list("pk", flat=True):
-        if address := addresses[pk]:
+        if (address := addresses[pk]) is not None:
             Relay.objects.update_or_create(channel_id=pk, via=via, defaults={"address": address})
         else:
             own.filter(channel=pk).delete()

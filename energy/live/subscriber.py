@@ -9,6 +9,7 @@ from django.db import connection
 
 from energy.live import uptime
 from energy.live.broker import Broker
+from energy.live.commands import RelayFinder
 from energy.live.link import Link, Message
 from energy.live.models import BrokerState
 from energy.live.writing import write
@@ -25,6 +26,7 @@ class Subscriber:
     def __init__(self, broker: Broker) -> None:
         self.broker, self.link = broker, Link(broker)
         self._readers: dict[str | None, MessageReader] = defaultdict(MessageReader)
+        self._relays = RelayFinder()
         self._renewed_s = 0.0
         self._shown: tuple[str, list[str]] | None = None
 
@@ -85,5 +87,6 @@ class Subscriber:
             try:
                 if household:
                     write(household, batch, Transport.MQTT)
+                    self._relays.take(household, batch)
             except Refusal as refusal:
                 self.link.warn(f"Readings for {household} were refused: {str(refusal).rstrip('.')}")

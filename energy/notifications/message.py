@@ -6,6 +6,7 @@ from typing import Any
 
 from django.urls import reverse
 
+from energy.live.relays import relay_for
 from energy.money.prices import Prices
 from energy.notifications.models import Delivery
 from energy.reports.report import alert_entries, report
@@ -58,6 +59,8 @@ def _alert(household: Household, delivery: Delivery) -> dict[str, Any] | None:
     entry = alert_entries(household, [alert])[0]
     text = f"{household}, from {instant(alert.start_s, household.zone):%a %d %b %H:%M}. {entry['reason']}"
     text += costs_of(entry, Prices(household).currency or "")
+    if delivery.event == Delivery.Event.ALERT and relay_for(alert):
+        text += " You can switch it off on the alert's page."
     urgent = delivery.subscription.is_urgent(alert) and delivery.event == Delivery.Event.ALERT
     prefix = "Urgent: " if urgent else "All clear: " if delivery.event == Delivery.Event.CLEAR else ""
     subject = prefix + entry["headline"]

@@ -48,6 +48,14 @@ class Prices(NamedTuple):
     values: list[float]
 
 
+class OffCommand(NamedTuple):
+    """The MQTT message that opens an outlet's own relay. It has no topic where the outlet has no such relay."""
+
+    topic: str = ""
+    payload: str = ""
+    presumed: bool = False  # the device has not listed its relays yet
+
+
 @dataclass
 class Batch:
     now_ms: int
@@ -55,6 +63,7 @@ class Batch:
     counters: list[Totals] = field(default_factory=list)
     prices: list[Prices] = field(default_factory=list)
     alive: dict[Sender, int] = field(default_factory=dict)  # when a plug last reported anything but its power
+    off_commands: dict[str, dict[OffCommand, None]] = field(default_factory=dict)  # by outlet, the latest last
     set_aside: Counter[str] = field(default_factory=Counter)
     unused: dict[str, str] = field(default_factory=dict)  # entities and topics that give no readings, with why
 

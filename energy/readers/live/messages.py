@@ -58,7 +58,7 @@ class MessageReader:
             return
         if (base, name) not in self._memories:
             _remember(self._memories, (base, name), Memory())
-        device = Device(batch, name, at_ms, self._memories[base, name])
+        device = Device(batch, name, at_ms, self._memories[base, name], topic)
         if read in (esphome.sensor, esphome.binary_sensor):
             read(device, body, part, self._descriptions.get(topic, esphome.Description()))
         else:
@@ -87,13 +87,13 @@ _OTHERS: dict[str, Callable[..., None]] = {
     r"(?P<name>[^/]+)/events/rpc": shelly.event,
     rf"(?P<name>[^/]+)/status/(?P<part>{shelly.COMPONENT})": shelly.status,
     r"(?P<name>[^/]+)/(?:tele/|stat/)?(?:SENSOR|STATUS8|STATUS10)": tasmota.energy,
-    r"(?:cmnd/[^/]+|[^/]+/cmnd)/[^/]+": _ignore,
+    r"cmnd/.+": _ignore,
     r"(?P<name>[^/]+)/(?:tele/)?STATE": tasmota.state,
     r"(?P<name>[^/]+)/(?:stat/)?POWER(?P<part>[1-8]?)": tasmota.relay,
     r"(?P<name>[^/]+)/sensor/(?P<part>[^/]+)/state": esphome.sensor,
     r"(?P<name>[^/]+)/binary_sensor/(?P<part>[^/]+)/state": esphome.binary_sensor,
     r"(?P<name>[^/]+)/(?:online|status|availability|(?:tele/)?LWT)": availability,
-    r".+/[sg]et": _ignore,
+    r".+/(?:[sg]et|rpc|command)": _ignore,
 }
 _USUAL_BASE = re.compile(r"(?:[^/]*/)*?zigbee2mqtt[^/]*(?=/)")
 

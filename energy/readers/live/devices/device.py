@@ -6,7 +6,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import Any
 
-from energy.readers.live.batch import Batch
+from energy.readers.live.batch import Batch, OffCommand
 from energy.readers.live.senders import Sender, sender_of
 from energy.readers.meaning.claims import names_appliance
 from energy.readers.meaning.units import SCALES
@@ -32,6 +32,7 @@ class Memory:
     switched: set[int] = field(default_factory=set)  # outlets whose own relay cuts all that they measure
     outlets: int = 1
     relays: dict[int, bool] = field(default_factory=dict)  # whether each is on, once a message has listed them all
+    listed: bool = False  # a message has listed its relays, though it may have none
     senders: set[Sender] = field(default_factory=set)
 
 
@@ -41,6 +42,7 @@ class Device:
     name: str
     at_ms: int
     memory: Memory
+    topic: str = ""
 
     def draws(self, index: int, watts: Any, wiring: Wiring = Wiring.OUTLET) -> None:
         self.reads(_channel(self.name, index, wiring, "W"), watts)
@@ -61,6 +63,11 @@ class Device:
 
     def turned_off(self, index: int) -> None:
         self.batch.add(self._outlet(index), [self.at_ms], [0], introduces=False)
+
+    def switched_by(self, index: int, command: OffCommand) -> None:
+        commands = self.batch.off_commands.setdefault(_outlet_name(self.name, index), {})
+        commands.pop(command, None)
+        commands[command] = None
 
     def is_alive(self, index: int) -> None:
         self.batch.add_sign_of_life(self._outlet(index), self.at_ms)

@@ -3,6 +3,9 @@
 import re
 from typing import Any
 
+import orjson
+
+from energy.readers.live.batch import OffCommand
 from energy.readers.live.devices.device import Device, Wiring, within
 from households.kinds import Sense
 
@@ -17,6 +20,7 @@ def first_generation(device: Device, body: Any, part: str) -> None:
         wiring = Wiring.PHASE if re.search("em3|3em", device.name, re.I) else Wiring.CLAMP
     elif component == "relay" and number:
         device.memory.switched.add(index)
+        device.switched_by(index, OffCommand(f"{device.topic.removesuffix(quantity)}command", "off"))
     if quantity == "power":
         device.draws(index, body, wiring)
     elif component != "emeter":
@@ -43,6 +47,8 @@ def status(device: Device, body: Any, part: str) -> None:
     watts = next((body[name] for name in ("apower", "act_power", "total_act_power") if name in body), None)
     if "apower" in body or "aenergy" in body:
         device.memory.switched.add(index)
+        if component == "switch":
+            device.switched_by(index, _switch_off(device.topic.rsplit("/", 2)[0], index))
     is_off = body.get("output") is False and index in device.memory.switched
     if watts is not None:
         device.draws(index, 0 if is_off else watts, wiring)
@@ -61,3 +67,9 @@ def event(device: Device, body: Any, part: str) -> None:
         for component, changed in changes.items():
             if re.fullmatch(COMPONENT, component):
                 status(device, changed, component)
+
+
+def _switch_off(prefix: str, index: int) -> OffCommand:
+    """An RPC call, which every later generation takes. It answers under `src`, which keeps that to its own topics."""
+    call = {"id": 1, "src": f"{prefix}/wattward", "method": "Switch.Set", "params": {"id": index, "on": False}}
+    return OffCommand(f"{prefix}/rpc", orjson.dumps(call).decode())

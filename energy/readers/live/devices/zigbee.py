@@ -4,6 +4,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
+from energy.readers.live.batch import OffCommand
 from energy.readers.live.devices.device import MOST_OUTLETS, Device, Wiring
 from households.kinds import Sense
 
@@ -53,14 +54,24 @@ def _powers(device: Device, body: dict[str, Any]) -> None:
     elif body.get("power") is not None and three_phases:
         device.draws(0, body["power"], Wiring.PHASES)
     elif body.get("power") is not None:
-        relays = [body[key] for key in ("state", *(f"state{suffix}" for suffix in _ENDPOINTS)) if key in body]
-        is_off = relays and all(relay == "OFF" for relay in relays)
+        relays = [key for key in ("state", *(f"state{suffix}" for suffix in _ENDPOINTS)) if key in body]
+        is_off = relays and all(body[key] == "OFF" for key in relays)
+        if relays:
+            _switched_by(device, 0, body, relays[0] if len(relays) == 1 and "energy_flow" not in body else "")
         device.draws(0, 0 if is_off else _signed(body, ""), Wiring.CLAMP if "energy_flow" in body else Wiring.OUTLET)
     else:
         for suffix, index in endpoints.items():
             clamp = Wiring.CLAMP if suffix in _LETTERS and not has_relays else Wiring.OUTLET
             watts = 0 if body.get(f"state{suffix}") == "OFF" else _signed(body, suffix)
             device.draws(index, watts, Wiring.PHASE if three_phases else clamp)
+            if f"state{suffix}" in body:
+                _switched_by(device, index, body, f"state{suffix}")
+
+
+def _switched_by(device: Device, index: int, body: dict[str, Any], key: str) -> None:
+    """`key` names the state of the outlet's own relay, if it has one. A blind's state is no relay's."""
+    has_relay = key and body[key] in ("ON", "OFF")
+    device.switched_by(index, OffCommand(f"{device.topic}/set", f'{{"{key}":"OFF"}}') if has_relay else OffCommand())
 
 
 def _counters(device: Device, body: dict[str, Any]) -> None:

@@ -6,6 +6,8 @@
 // With no script of its own: {{ figure|json_script:"f" }} <div class="plot" data-figure="f"></div>, where
 // figure is {"data": [...], "layout": {...}}. Plotly drops zone offsets, so give it times on the household's clock.
 
+// Plotly is not waited for until there is something to draw, so that a page fetches its data meanwhile.
+const loaded = window.Plotly ?? new Promise((done) => document.getElementById("plotly").addEventListener("load", done));
 const dark = matchMedia("(prefers-color-scheme: dark)");
 const figures = new Map();
 const resizer = new ResizeObserver((entries) => {
@@ -20,7 +22,8 @@ export function text(value) {
 }
 
 /** Draw or redraw a figure. Any colour may be a token from site.css, written "var(--name)". */
-export function draw(element, data, layout = {}, config = {}) {
+export async function draw(element, data, layout = {}, config = {}) {
+  await loaded;
   figures.set(element, [data, layout, config]);
   resizer.observe(element);
   const style = getComputedStyle(element);

@@ -99,9 +99,14 @@ def browser():
 
 
 @pytest.fixture
-def page(browser):
+def context_options():
+    return {"viewport": {"width": 1280, "height": 900}}
+
+
+@pytest.fixture
+def page(browser, context_options):
     """Fails its test on a script error, a breach of the content security policy, or a request to another host."""
-    context = browser.new_context(viewport={"width": 1280, "height": 900})
+    context = browser.new_context(**context_options)
     context.set_default_timeout(90_000)
     page, faults = context.new_page(), []
     page.on("pageerror", lambda error: faults.append(str(error)))

@@ -3,7 +3,6 @@
 import json
 import logging
 import os
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -125,8 +124,6 @@ JOB_ATTEMPTS = 3
 # The wheel holds templates/ and static/ inside the package; a checkout has them beside it.
 _package = Path(__file__).resolve().parents[1]
 _assets = _package if (_package / "templates").is_dir() else _package.parent
-_plotly = find_spec("plotly")
-assert _plotly and _plotly.origin  # noqa: PT018
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
@@ -143,7 +140,7 @@ TEMPLATES = [
 ]
 FORM_RENDERER = "energy.site.forms.Renderer"
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [_assets / "static", ("plotly", Path(_plotly.origin).parent / "package_data")]
+STATICFILES_DIRS = [_assets / "static"]
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_MAX_AGE = 600
 MEDIA_ROOT = DATA_DIR / "files"

@@ -2,13 +2,15 @@
 
 import { draw } from "../plot.js";
 import { markers, CATEGORIES, showKey, watts } from "./categories.js";
-import { choice, loader } from "./loading.js";
+import { choice, loader, press } from "./loading.js";
 import { settings, show, time, view } from "./timeline.js";
 
 const [timeline, scatter, heatmap] = ["timeline", "scatter", "heatmap"].map((id) => document.getElementById(id));
 const still = { fixedrange: true };
+const SECONDS_UP_TO_S = 6 * 3600; // in a shorter view, minutes would be too few to fill the plot
 let minutes = "true";
-let midnights = null;
+let stepChosenFor = null; // the length of the view in which the visitor overruled that
+let map = null;
 
 const scatterStatus = document.getElementById("scatter-status");
 const loadScatter = scatter && loader(scatter.dataset.url, scatterStatus, async ({ start, end, points }) => {
@@ -32,8 +34,29 @@ const loadScatter = scatter && loader(scatter.dataset.url, scatterStatus, async 
 });
 
 const loadHeatmap = heatmap && loader(heatmap.dataset.url, document.getElementById("heatmap-status"), async (data) => {
-  const first = !midnights;
-  midnights = data.midnights;
+  const first = !map;
+  map = data;
+  await drawHeatmap(data);
+  if (!first) return;
+  heatmap.on("plotly_click", ({ points: [{ pointIndex: [, day] }] }) => {
+    show(map.midnights[day], map.midnights[day + 1]);
+    timeline.scrollIntoView({ block: "center" });
+  });
+});
+
+/** An outline round the days that the timeline shows, or round its hours if they are of one day. */
+function periodInView({ days, midnights }) {
+  const inView = days.filter((_, n) => midnights[n] < view.end && midnights[n + 1] > view.start);
+  if (!inView.length) return [];
+  const [from, to] = inView.length > 1 ? [0, 23] : [Math.max(view.start, midnights[0]), Math.min(view.end, midnights.at(-1)) - 1].map((at) => Math.floor(time.hour(at)));
+  const beside = (day, hours) => new Date(Date.parse(day) + hours * 3600_000).toISOString().slice(0, 16);
+  return [{
+    type: "rect", name: "in view", x0: beside(inView[0], -12), x1: beside(inView.at(-1), 12), y0: from - 0.5, y1: to + 0.5,
+    line: { color: "var(--series-2)", width: 2.5 },
+  }];
+}
+
+function drawHeatmap(data) {
   const hours = [0, 6, 12, 18];
   const trace = {
     type: "heatmap",
@@ -49,19 +72,18 @@ const loadHeatmap = heatmap && loader(heatmap.dataset.url, document.getElementBy
     hovertemplate: "%{x|%a %-d %b %Y}, %{y}:00<br><b>%{z:,.1~f} W</b><extra></extra>",
   };
   const everyDay = data.days.length < 5 ? { dtick: 86400000 } : { nticks: 6 };
-  await draw(heatmap, [trace], {
+  return draw(heatmap, [trace], {
     dragmode: false,
+    shapes: periodInView(data),
     xaxis: { ...still, ...everyDay, type: "date", showgrid: false, tickformat: "%-d %b", tickangle: 0 },
     yaxis: { ...still, autorange: "reversed", showgrid: false, tickvals: hours, ticktext: hours.map((hour) => `${hour}:00`) },
   });
-  if (!first) return;
-  heatmap.on("plotly_click", ({ points: [{ pointIndex: [, day] }] }) => {
-    show(midnights[day], midnights[day + 1]);
-    timeline.scrollIntoView({ block: "center" });
-  });
-});
+}
 
 function followScatter() {
+  const span = view.end - view.start;
+  if (span !== stepChosenFor) [minutes, stepChosenFor] = [span > SECONDS_UP_TO_S ? "true" : "", null];
+  press("minutes", minutes);
   const end = view.start < settings.known[1] ? Math.min(view.end, settings.known[1]) : view.end;
   loadScatter({ ...view, end, minutes });
 }
@@ -69,8 +91,8 @@ function followScatter() {
 function followHeatmap() {
   const [first, last] = settings.known;
   const looking = Math.min(Math.max(view.end, first + 1), last);
-  if (midnights && midnights[0] < looking && looking <= midnights.at(-1)) return;
-  loadHeatmap({ start: first, end: Math.min(last, looking + 180 * 86400) });
+  if (map && map.midnights[0] < looking && looking <= map.midnights.at(-1)) drawHeatmap(map);
+  else loadHeatmap({ start: first, end: Math.min(last, looking + 180 * 86400) });
 }
 
 for (const [element, follow] of [[scatter, followScatter], [heatmap, followHeatmap]].filter(([shown]) => shown)) {
@@ -83,6 +105,6 @@ for (const [element, follow] of [[scatter, followScatter], [heatmap, followHeatm
   watcher.observe(element);
 }
 choice("minutes", (chosen) => {
-  minutes = chosen;
+  [minutes, stepChosenFor] = [chosen, view.end - view.start];
   followScatter();
 });

@@ -47,7 +47,10 @@ export function clock(timeZone) {
     return { type: "linear", range: [start, end], tickvals, ticktext: tickvals.map(label), tickangle: 0 };
   }
 
-  return { axis, full };
+  /** The hour of the day on the clock, with its fraction. */
+  const hour = (at) => (((at + offset(at)) % DAY_S) + DAY_S) % DAY_S / 3600;
+
+  return { axis, full, hour };
 }
 
 export function duration(seconds) {

@@ -19,12 +19,16 @@ export function loader(url, status, show) {
   };
 }
 
+/** Of the buttons with a data attribute, show the one with this value as pressed. */
+export function press(name, value) {
+  for (const button of document.querySelectorAll(`[data-${name}]`)) button.setAttribute("aria-pressed", button.dataset[name] === value);
+}
+
 /** Of the buttons with a data attribute, one is pressed at a time. `chosen` gets its value. */
 export function choice(name, chosen) {
-  const buttons = document.querySelectorAll(`[data-${name}]`);
-  for (const button of buttons) {
+  for (const button of document.querySelectorAll(`[data-${name}]`)) {
     button.addEventListener("click", () => {
-      buttons.forEach((each) => each.setAttribute("aria-pressed", each === button));
+      press(name, button.dataset[name]);
       chosen(button.dataset[name]);
     });
   }

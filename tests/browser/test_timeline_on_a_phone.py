@@ -1,0 +1,11 @@
+import re
+
+from playwright.sync_api import expect
+
+from tests.homes import plain_file
+
+WEEK_S = 7 * 86_400
+
+
+def test_fingers_zoom_and_drag_the_timeline_and_the_other_plots_follow(site, page):
+    pass

@@ -27,17 +27,29 @@ for (const element of document.querySelectorAll("[data-job]")) {
   });
 }
 
-if (document.querySelector("[data-live]")) {
-  poll(5, async () => {
-    const response = await fetch(location.href);
-    const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
-    for (const region of document.querySelectorAll("[data-live]")) {
-      const next = fresh.getElementById(region.id);
-      const inUse = region.querySelector(":focus-visible, details[open]");
-      if (next && !inUse && next.textContent !== region.textContent) region.replaceWith(next);
-    }
-  });
+const POLL_S = 5;
+const fetchedAt = {};
+
+/** Fetch the page again for the regions that are due. The server is told which, and may draw only those. */
+async function refreshRegions() {
+  const seconds = performance.now() / 1000;
+  const isDue = (region) => seconds - (fetchedAt[region.id] ?? 0) >= (region.dataset.live || POLL_S) - 1;
+  const due = [...document.querySelectorAll("[data-live]")].filter(isDue);
+  if (!due.length) return;
+  const headers = { "Live-Region": due.map((region) => region.id).join(" ") };
+  const html = await fetch(location.href, { headers, signal: AbortSignal.timeout(30_000) }).then((response) => response.text()).catch(() => "");
+  const fresh = new DOMParser().parseFromString(html, "text/html");
+  for (const region of due.reverse()) {
+    const next = fresh.getElementById(region.id);
+    region.toggleAttribute("data-lost", !next);
+    if (!next) continue;
+    fetchedAt[region.id] = seconds;
+    const inUse = region.querySelector(":focus-visible, details[open]");
+    if (!inUse && next.textContent !== region.textContent) region.replaceWith(next.cloneNode(true));
+  }
 }
+
+if (document.querySelector("[data-live]")) poll(POLL_S, refreshRegions);
 
 document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;

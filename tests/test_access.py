@@ -58,7 +58,7 @@ RULES = [
     (ADMINS, ADMINS, "market undo-prices price-sensor"),
     (API_READERS, API_ADMINS, "api-prices"),
     (API_READERS, API_MEMBERS, "api-report api-series api-export api-runs api-alerts api-alert api-away"),
-    (API_READERS, API_MEMBERS, "api-uploads api-upload api-jobs api-job"),
+    (API_READERS, API_MEMBERS, "api-now api-uploads api-upload api-jobs api-job"),
     (API_READERS, API_MEMBERS, "api-identify-methods api-identify-batches api-identify-batch api-identify-results"),
     (API_READERS, API_MEMBERS, "api-identify-csv api-identify-capture api-identify-figures api-identify-opinions"),
     (API_READERS, API_MEMBERS, "api-identify-labels api-identify-label api-identify-examples api-identify-example"),

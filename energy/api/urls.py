@@ -1,9 +1,10 @@
 from django.urls import path
 
-from energy.api import alerts, appliances, readings, uploads
+from energy.api import alerts, appliances, now, readings, uploads
 
 urlpatterns = [
     path("report/", readings.Report.as_view(), name="api-report"),
+    path("now/", now.Present.as_view(), name="api-now"),
     path("series/", readings.Series.as_view(), name="api-series"),
     path("appliances/", appliances.Appliances.as_view(), name="api-appliances"),
     path("appliances/<int:pk>/", appliances.OneAppliance.as_view(), name="api-appliance"),

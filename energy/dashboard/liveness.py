@@ -10,3 +10,8 @@ def changing(household: Household) -> bool:
         Source.objects.filter(household=household, live=True).exists()
         or Stale.objects.filter(appliance__household=household).exists()
     )
+
+
+def labelling(household: Household) -> bool:
+    """An import, a backlog or a changed setting is still being worked through."""
+    return Stale.objects.filter(appliance__household=household).exclude(cause__in=Stale.QUICK).exists()

@@ -12,9 +12,9 @@ from energy.series.spans import Seconds, Spans
 from households.models import Appliance
 from households.roles import Flow, Role
 
-_LONGEST_NIGHT_S = 20 * 3600
-_DUSK_W = 150
-_STRAY_EXPORT_SHARE = 0.005  # a clamp's noise; more means that the home makes power
+LONGEST_NIGHT_S = 20 * 3600
+DUSK_W = 150
+STRAY_EXPORT_SHARE = 0.005  # a clamp's noise; more means that the home makes power
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +46,7 @@ def balance(channels: Sequence[Appliance], found: Mapping[int, Buckets], edges: 
         own_s = np.minimum.reduce([own_s, charged.known_s, discharged.known_s])
 
     used_s = np.minimum(np.where(own_wh > 0, np.minimum(drawn.known_s, exported.known_s), drawn.known_s), own_s)
-    if not roles & {Role.SOLAR, Role.BATTERY} and exported.wh.sum() > _STRAY_EXPORT_SHARE * drawn.wh.sum():
+    if not roles & {Role.SOLAR, Role.BATTERY} and exported.wh.sum() > STRAY_EXPORT_SHARE * drawn.wh.sum():
         used_s = np.zeros(size)
     # A meter's hours or days spread their export evenly, so a short interval's use may be negative. Only sums are not.
     used_wh = drawn.wh - exported.wh + own_wh
@@ -93,11 +93,11 @@ def _asleep(generated: Energy, metered_s: Values, edges: Seconds) -> NDArray[np.
     """Many inverters say nothing from dusk to dawn: a gap of one night, with little power on each side."""
     mean_w = np.concatenate(([0], generated.wh * 3600 / np.maximum(generated.known_s, 1), [0]))
     gaps = Spans.where(np.arange(len(edges)), generated.known_s < np.diff(edges))
-    dim = np.maximum(mean_w[gaps.start], mean_w[gaps.end + 1]) <= max(_DUSK_W, 0.1 * mean_w.max())
+    dim = np.maximum(mean_w[gaps.start], mean_w[gaps.end + 1]) <= max(DUSK_W, 0.1 * mean_w.max())
     # Time before the first reading or after the last does not lengthen a gap: tonight may not be over yet.
     read = np.flatnonzero(metered_s + generated.known_s)
     within = np.clip(edges, edges[read[0]], edges[read[-1] + 1]) if len(read) else edges
-    nights = gaps[dim & (within[gaps.end] - within[gaps.start] <= _LONGEST_NIGHT_S)]
+    nights = gaps[dim & (within[gaps.end] - within[gaps.start] <= LONGEST_NIGHT_S)]
     return nights.contain(np.arange(len(edges) - 1))
 
 

@@ -17,12 +17,7 @@ def orient(appliance: Appliance, cause: str) -> bool:
     """Settle the sign of each source of an appliance and of those merged into it. True if that marked it stale."""
     changed = False
     for channel in [appliance, *Appliance.with_merged.filter(merged_into=appliance)]:
-        sources = Source.objects.filter(pk__in=channel.segments.values("source"))
-        if appliance.only_feeds:
-            wanted = {source.pk for source in sources if _feeds_as_positive(channel, source)}
-        else:
-            wanted = {source.pk for source in sources if source.live and channel.inverted}
-            wanted |= _taken_for_feeding(channel, list(sources))
+        wanted = _to_invert(appliance, channel)
         if wanted != set(channel.inversions.values_list("source", flat=True)):
             with transaction.atomic():
                 channel.inversions.exclude(source__in=wanted).delete()
@@ -31,6 +26,19 @@ def orient(appliance: Appliance, cause: str) -> bool:
                 Stale.objects.create(appliance=appliance, start_s=ALL_TIME[0], end_s=ALL_TIME[1], cause=cause)
             changed = True
     return changed
+
+
+def live_sign_is_unsettled(appliance: Appliance) -> bool:
+    """Whether its live readings are read with the wrong sign until `orient` has run. It stores nothing."""
+    turning = _to_invert(appliance, appliance) ^ set(appliance.inversions.values_list("source", flat=True))
+    return Source.objects.filter(pk__in=turning, live=True).exists()
+
+
+def _to_invert(appliance: Appliance, channel: Appliance) -> set[int]:
+    sources = list(Source.objects.filter(pk__in=channel.segments.values("source")))
+    if appliance.only_feeds:
+        return {source.pk for source in sources if _feeds_as_positive(channel, source)}
+    return {source.pk for source in sources if source.live and channel.inverted} | _taken_for_feeding(channel, sources)
 
 
 def _taken_for_feeding(channel: Appliance, sources: list[Source]) -> set[int]:

@@ -1,9 +1,3 @@
-import re
-
-from playwright.sync_api import expect
-
-from tests.homes import plain_file
-
 WEEK_S = 7 * 86_400
 
 

@@ -1,4 +1,4 @@
-"""Open alerts, then where the energy went."""
+"""The present and the open alerts, then where the energy went."""
 
 from datetime import date, timedelta
 from typing import Any
@@ -13,11 +13,12 @@ from energy.alerts.models import Alert
 from energy.dashboard.calendar import PRESETS, latest, month_of
 from energy.dashboard.doubts import doubts
 from energy.dashboard.forms import PeriodForm, cleaned
-from energy.dashboard.liveness import changing
+from energy.dashboard.liveness import changing, labelling
 from energy.dashboard.usage import usage
 from energy.history.periods import recorded
 from energy.history.refresh import catch_up
 from energy.history.watching import watched
+from energy.reports.now.present import lately_running, now
 from energy.series.models import Segment
 from households.access import household_page
 from households.models import Appliance, Household, Sensor
@@ -25,6 +26,7 @@ from households.refusal import Refusal
 from households.times import instant, midnight
 
 _ALERTS_SHOWN = 5
+_POLL_S, _TOTALS_EVERY_S = 5, 60
 _ONE_BATCH = timedelta(seconds=10)
 _UPLOAD_SHOWN_FOR = timedelta(hours=1)
 _BAR_FORMATS = {"hour": "j M, H:i", "day": "D j M", "month": "M Y", "year": "Y"}
@@ -33,19 +35,16 @@ _LABEL_FORMATS = _BAR_FORMATS | {"hour": "H:i", "day": "j M"}
 
 @household_page()
 def overview(request: HttpRequest, household: Household) -> HttpResponse:
+    if request.headers.get("Live-Region") == "latest":
+        return render(request, "dashboard/latest.html", _latest(household))
     catch_up(household)
-    waiting = Alert.objects.filter(household=household).open()
-    ongoing_first = Case(When(live_until_s__gt=timezone.now().timestamp(), then=0), default=1)
-    ranked = waiting.order_by("-urgent", ongoing_first, "-start_s").select_related("channel", "household")
     known = recorded(household)
     appliances = list(Appliance.objects.filter(household=household))
     sources_of_presence = Sensor.objects.filter(household=household), household.aways, household.usual_absences
-    context: dict[str, Any] = {
-        "alerts": ranked[:_ALERTS_SHOWN],
-        "open_count": waiting.count(),
+    context = _latest(household) | {
         "known": known,
         "waiting": [each for each in appliances if each.role is None],
-        "live": changing(household) or not known,
+        "every_s": _POLL_S if not known or labelling(household) else _TOTALS_EVERY_S if changing(household) else None,
         "has_presence": any(source.exists() for source in sources_of_presence),
     }
     if known:
@@ -58,6 +57,20 @@ def overview(request: HttpRequest, household: Household) -> HttpResponse:
         context |= {"usage": used, "bar_format": _BAR_FORMATS[used.unit], "label_every": -(-len(used.bars) // 8)}
         context["label_format"] = _LABEL_FORMATS[used.unit]
     return render(request, "dashboard/overview.html", context)
+
+
+def _latest(household: Household) -> dict[str, Any]:
+    """The part that an open page asks for every few seconds. It writes nothing."""
+    waiting = Alert.objects.filter(household=household).open()
+    ongoing_first = Case(When(live_until_s__gt=timezone.now().timestamp(), then=0), default=1)
+    ranked = waiting.order_by("-urgent", ongoing_first, "-start_s").select_related("channel", "household")
+    present = now(household) if changing(household) else None
+    return {
+        "alerts": ranked[:_ALERTS_SHOWN],
+        "open_count": waiting.count(),
+        "now": present,
+        "lately": present and lately_running(present),
+    }
 
 
 def _chosen(given: dict[str, Any], known: tuple[int, int], household: Household) -> tuple[str, int, int]:

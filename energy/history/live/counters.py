@@ -3,7 +3,7 @@
 A write only appends them. Their days are then converted whole, so the result does not depend on how they arrived.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from django.db.models import Max, Min
@@ -14,10 +14,11 @@ from energy.readers.files.counters import counted
 from energy.readers.files.intervals import means
 from energy.readers.readings import Origin, last_of_each
 from energy.series import store
-from energy.series.codec import Packed, pack, zstd
+from energy.series.codec import Packed, pack, unpack, zstd
 from energy.series.models import Segment, Source
 from energy.series.spans import DAY_S
-from energy.series.tracing import Points
+from energy.series.trace import Trace
+from energy.series.tracing import Points, trace_of
 from households.models import Channel
 
 BLOCK = ("channel_id", "day", "converted", "data")
@@ -42,13 +43,26 @@ def convert(channel: Channel) -> tuple[int, int] | None:
     before = [first, *known_days.filter(day__lt=first).order_by("-day")[:_CONTEXT_DAYS]]
     after = [last, *known_days.filter(day__gt=last).order_by("day")[:_CONTEXT_DAYS]]
     stored = own.filter(day__range=(before[-1], after[-1])).order_by("pk").values_list("data", flat=True)
-    pairs = np.frombuffer(b"".join(map(zstd.decompress, stored)), _PAIR)
-    pairs = pairs[last_of_each(pairs["at_ms"])]
+    pairs = _pairs_in(stored)
 
     own.filter(day__range=(first, last)).delete()
     merged = [(day, data) for day, data in _by_day(pairs) if first <= day <= last]
     CounterBlock.objects.bulk_create(CounterBlock(channel=channel, day=d, converted=True, data=b) for d, b in merged)
     return _replace_means(channel, pairs, range(before[:2][-1], after[:2][-1] + 1))
+
+
+def recent(channel_id: int, start: int, end: int) -> Trace:
+    """The means that converting would give for a period of up to a day. Nothing is stored."""
+    days = range(start // DAY_S - 1, end // DAY_S + 1)
+    stored = CounterBlock.objects.filter(channel_id=channel_id, day__in=days).order_by("pk")
+    pairs = _pairs_in(stored.values_list("data", flat=True))
+    parts = [unpack(packed) for packed in _means(pairs, days)] if len(pairs) > 1 else []
+    return trace_of([parts] if parts else [], start, end)
+
+
+def _pairs_in(stored: Iterable[bytes]) -> NDArray[np.void]:
+    pairs = np.frombuffer(b"".join(map(zstd.decompress, stored)), _PAIR)
+    return pairs[last_of_each(pairs["at_ms"])] if len(pairs) else pairs
 
 
 def _replace_means(channel: Channel, pairs: NDArray[np.void], days: range) -> tuple[int, int] | None:

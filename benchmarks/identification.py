@@ -48,7 +48,7 @@ def time_command(site: Site, captures: Path, count: int, *options: str) -> str:
 
 def server_cpu_s(site: Site) -> float:
     supervisor = psutil.Process(site.process.pid)
-    return sum(sum(process.cpu_times()[:2]) for process in [supervisor, *supervisor.children(recursive=True)])
+    return sum(sum(process.cpu_times()[:4]) for process in [supervisor, *supervisor.children(recursive=True)])
 
 
 def time_server(site: Site, captures: Path, count: int, method: str) -> str:

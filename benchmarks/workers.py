@@ -18,7 +18,7 @@ import psutil
 import pyarrow as pa
 from pyarrow import csv
 
-from tests.site import Site, eventually
+from tests.site import Site
 
 _BATCH = """
 import json, time
@@ -54,7 +54,7 @@ def write_home(path: Path, days: int) -> None:
 
 def cpu_s(workers: list[subprocess.Popen[bytes]]) -> float:
     parents = [psutil.Process(worker.pid) for worker in workers]
-    return sum(sum(each.cpu_times()[:2]) for parent in parents for each in (parent, *parent.children()))
+    return sum(sum(each.cpu_times()[:4]) for parent in parents for each in (parent, *parent.children()))
 
 
 def timed(folder: Path, path: Path, files: int, count: int) -> tuple[float, float]:
@@ -72,7 +72,6 @@ def timed(folder: Path, path: Path, files: int, count: int) -> tuple[float, floa
             workers.append(subprocess.Popen(command, env=site.env, stdout=subprocess.DEVNULL))
             running.callback(workers[-1].wait)
             running.callback(workers[-1].terminate)
-            eventually(psutil.Process(workers[-1].pid).children)
         batch("Warm", 3 * count)
         before_s = cpu_s(workers)
         return batch("Home", files), cpu_s(workers) - before_s

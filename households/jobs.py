@@ -4,6 +4,8 @@ An app declares its work on its `AppConfig`:
 
     jobs = {"import": ("energy.imports.uploads.import_job", "imports")}    # kind: (function, queue)
     periodic = {"energy.history.jobs.sweep": 10}                            # function: seconds between calls
+    clock_set = ["households.jobs.shorten_leases"]                          # at start, and after a step of the clock
+    listeners = ["energy.homeassistant.listening.listen"]                   # each runs until its `Event` is set
 
 A job's function takes the `Job` and a `Progress`, returns its JSON result, and must be safe to run again.
 """
@@ -13,6 +15,7 @@ import logging
 import math
 import re
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
@@ -48,6 +51,10 @@ def no_progress(share: float, stage: str) -> None:
 @cache
 def declared(attribute: str) -> dict[str, Any]:
     return {key: value for app in apps.get_app_configs() for key, value in getattr(app, attribute, {}).items()}
+
+
+def listed(attribute: str) -> list[str]:
+    return [path for app in apps.get_app_configs() for path in getattr(app, attribute, ())]
 
 
 def submit(household: Household, kind: str, arguments: dict[str, Any] | None = None, *, user: Any = None) -> Job:
@@ -102,6 +109,11 @@ def sweep() -> None:
             _send(job)
 
 
+def shorten_leases() -> None:
+    """After the clock steps back, a lost job must not wait for it to catch up."""
+    Job.objects.filter(state__in=_UNFINISHED, lease_until__gt=_lease()).update(lease_until=_lease())
+
+
 def _lease() -> datetime:
     return timezone.now() + timedelta(seconds=settings.JOB_LEASE_S)
 
@@ -147,10 +159,10 @@ def _heartbeat(job: QuerySet[Job]) -> Iterator[Progress]:
 
     def beat() -> None:
         saved: dict[str, Any] = {}
-        renew_at = timezone.now() + timedelta(seconds=settings.JOB_LEASE_S / 4)
+        renew_at = time.monotonic() + settings.JOB_LEASE_S / 4
         while not done.wait(0.3):
-            if latest != saved or timezone.now() >= renew_at:
-                saved, renew_at = dict(latest), timezone.now() + timedelta(seconds=settings.JOB_LEASE_S / 4)
+            if latest != saved or time.monotonic() >= renew_at:
+                saved, renew_at = dict(latest), time.monotonic() + settings.JOB_LEASE_S / 4
                 try:
                     job.update(lease_until=_lease(), **_storable(saved))
                 except DatabaseError:

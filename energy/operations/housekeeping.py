@@ -26,6 +26,6 @@ def prune() -> None:
     Invitation.objects.filter(expires_at__lt=now).delete()
     SentForm.objects.filter(sent_at__lt=now - timedelta(seconds=settings.SESSION_COOKIE_AGE)).delete()
     Tally.objects.filter(until_s__lt=now.timestamp()).delete()
-    for path in (*settings.FILE_UPLOAD_TEMP_DIR.iterdir(), *settings.PULSE_DIR.glob("*")):
+    for path in (*settings.FILE_UPLOAD_TEMP_DIR.iterdir(), *settings.PULSE_DIR.glob("*@*")):
         if path.is_file() and path.stat().st_mtime < time.time() - _LEFTOVER_AFTER_S:
             path.unlink(missing_ok=True)

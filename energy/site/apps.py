@@ -3,4 +3,8 @@ from django.apps import AppConfig
 
 class SiteConfig(AppConfig):
     name = "energy.site"
-    periodic = {"energy.site.database.checkpoint": 5, "energy.site.database.prune_queue": 60}
+    periodic = {
+        "energy.site.database.checkpoint": 30,
+        "energy.site.database.checkpoint_long_log": 5,
+        "energy.site.memory.give_back": 20,
+    }

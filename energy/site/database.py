@@ -1,16 +1,17 @@
-"""Upkeep of the database and of the queue's own file."""
+"""Upkeep of the database."""
 
 import sqlite3
 import time
 from contextlib import closing, suppress
 from pathlib import Path
 
-from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.utils.module_loading import import_string
+
+from households import jobs
 
 _MIGRATION_LOCK = 0x57415454
 _SHORT_LOG_BYTES = 2**14
@@ -32,9 +33,8 @@ def migrate() -> None:
 
 def run_startup_work() -> None:
     """Call the functions that apps list as `startup`, once the tables are current."""
-    for app in apps.get_app_configs():
-        for path in getattr(app, "startup", ()):
-            import_string(path)()
+    for path in jobs.listed("startup"):
+        import_string(path)()
 
 
 def checkpoint() -> None:
@@ -49,6 +49,12 @@ def checkpoint() -> None:
             other.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
 
+def checkpoint_long_log() -> None:
+    """A busy site cannot wait for the usual one. A checkpoint cuts the log's file back, so its size tells."""
+    if connection.vendor == "sqlite" and _log_bytes() > settings.SQLITE_LOG_BYTES:
+        checkpoint()
+
+
 def forget_old_pages() -> None:
     """`secure_delete` blanks deleted rows in the database, but their old pages stay in the log until it is cut.
 
@@ -61,16 +67,12 @@ def forget_old_pages() -> None:
         connection.cursor().execute("PRAGMA journal_size_limit=0")
         connection.cursor().execute("PRAGMA user_version=0")  # a write that changes nothing
         connection.close()
-        log = Path(f"{connection.settings_dict['NAME']}-wal")
-        with suppress(FileNotFoundError):
-            if log.stat().st_size > _SHORT_LOG_BYTES:
-                time.sleep(0.1)
-                continue
-        return
+        if _log_bytes() <= _SHORT_LOG_BYTES:
+            return
+        time.sleep(0.1)
 
 
-def prune_queue() -> None:
-    """Kombu's SQLAlchemy transport only hides the messages that it has delivered."""
-    if not settings.REDIS_URL:
-        with closing(sqlite3.connect(settings.QUEUE_FILE, timeout=30)) as queue, queue:
-            queue.execute("DELETE FROM kombu_message WHERE NOT visible")
+def _log_bytes() -> int:
+    with suppress(FileNotFoundError):
+        return Path(f"{connection.settings_dict['NAME']}-wal").stat().st_size
+    return 0

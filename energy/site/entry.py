@@ -12,6 +12,7 @@ from households.refusal import Refusal
 # These either never touch the database, or must see it as it is.
 _UNMIGRATED = {"help", "--help", "-h", "version", "--version", "test", "evaluate", "check", "backup", "restore"}
 _UNMIGRATED |= {"makemigrations", "migrate", "showmigrations", "spectacular"}
+_UNMIGRATED |= {"work"}  # its worker has seen to that
 
 
 def main() -> None:

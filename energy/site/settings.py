@@ -94,6 +94,7 @@ TIME_ZONE = "UTC"
 LANGUAGE_CODE = "en-gb"
 USE_I18N = False
 
+SQLITE_LOG_BYTES = 2**22
 DATABASES: dict[str, Any] = {
     "default": parsed("DATABASE_URL", dj_database_url.parse, "like postgres://user:password@host/database")
     if env("DATABASE_URL")
@@ -105,7 +106,7 @@ DATABASES: dict[str, Any] = {
             "timeout": 60,
             # energy.site.database.checkpoint says why automatic checkpoints are off.
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA wal_autocheckpoint=0;"
-            "PRAGMA journal_size_limit=67108864; PRAGMA secure_delete=ON",
+            f"PRAGMA journal_size_limit={SQLITE_LOG_BYTES}; PRAGMA secure_delete=ON",
         },
     }
 }

@@ -9,13 +9,12 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from http.client import HTTPConnection
 from ipaddress import ip_address
 
-from django.conf import settings
 from django.db import connections
 
+from energy.site import memory
 from households.jobs import QUEUES
 from households.refusal import Refusal
 
@@ -45,25 +44,18 @@ def supervise(listener: socket.socket, announce: Callable[[str], None]) -> None:
 
     def start(role: tuple[str, ...]) -> subprocess.Popen[bytes]:
         return subprocess.Popen(
-            [sys.executable, "-P", "-m", "energy.site", *role],
+            command(*role),
             env=environment,
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL if role[0] == "worker" else sys.stderr,  # Celery chatters there as it stops.
             pass_fds=[listener.fileno()] if role[0] == "web" else [],
         )
 
-    from energy.site.celery import app
-
-    # Creating the queue's tables here spares the workers a race for them.
-    with suppress(Exception), app.connection_for_write() as broker:
-        for queue in QUEUES:
-            app.amqp.queues[queue](broker.default_channel).declare()
     connections.close_all()
-    roles = [("web", "--bind", f"fd://{listener.fileno()}"), *(("worker", queue) for queue in QUEUES), ("scheduler",)]
-    roles += [("mqtt",)] if settings.MQTT_URL else []
+    memory.give_back()
+    roles = [("web", "--bind", f"fd://{listener.fileno()}"), ("worker", *QUEUES, "--scheduler")]
     stopping = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda *_: stopping.set())
+    stop_on_signals(stopping)
     running = {role: start(role) for role in roles}
     try:
         announced = False
@@ -76,6 +68,15 @@ def supervise(listener: socket.socket, announce: Callable[[str], None]) -> None:
                     running[role] = start(role)
     finally:
         _stop(list(running.values()))
+
+
+def command(*arguments: str) -> list[str]:
+    return [sys.executable, "-P", "-m", "energy.site", *arguments]
+
+
+def stop_on_signals(stopping: threading.Event) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda *_: stopping.set())
 
 
 def follow_supervisor() -> None:

@@ -133,12 +133,9 @@ class FragileSite(Site):
         return found
 
     def kill_worker(self, queue):
-        """With its pool. The supervisor starts another."""
-        pids = self.pids("worker", queue)
-        assert pids
-        for pid in sorted(pids):
-            with suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGKILL)
+        """Its jobs' processes end with it. The supervisor starts another."""
+        pids = [*eventually(lambda: self.pids("worker", queue)), *self.pids("work", queue)]
+        os.kill(pids[0], signal.SIGKILL)
         eventually(lambda: not set(pids) & set(self.pids()))
 
     @contextmanager

@@ -85,13 +85,12 @@ class PostgreSQL:
 
 class QueueFile(SQLite):
     def waiting(self, name):
-        messages = "kombu_message JOIN kombu_queue ON queue_id = kombu_queue.id"
-        return self.query(f"SELECT count(*) FROM {messages} WHERE visible AND name = '{name}'")[0][0]
+        return self.query(f"SELECT count(*) FROM message WHERE queue = '{name}'")[0][0]
 
     @contextmanager
     def lost(self):
         yield
-        self.query("DELETE FROM kombu_message")
+        self.path.write_bytes(self.path.read_bytes()[:1000])
 
 
 class Redis:

@@ -18,6 +18,7 @@ from django.db.backends.signals import connection_created
 
 class Traps(AppConfig):
     name = "tests.faults"
+    path = str(Path(__file__).parent)
     jobs = {"crash": (f"{__name__}.crash", "imports"), "train_cnn": (f"{__name__}.train_briefly", "models")}
     periodic = {"households.jobs.sweep": 1}
 
@@ -31,7 +32,7 @@ def _set_traps(connection, **kwargs):
 
 
 def _pass_traps(execute, sql, *rest):
-    role = sys.argv[2] if sys.argv[1] == "worker" else sys.argv[1]
+    role = sys.argv[2] if sys.argv[1] == "work" else sys.argv[1]
     for trap in Path(os.environ["WATTWARD_TEST_TRAPS"]).glob(f"*.{role}"):
         with suppress(FileNotFoundError):
             if re.match(trap.read_text(), sql):

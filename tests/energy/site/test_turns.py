@@ -29,12 +29,11 @@ def test_households_take_turns_on_one_worker(household):
 
 
 def test_periodic_work_does_not_pile_up_while_no_worker_listens(settings, tmp_path, monkeypatch):
-    from energy.site.celery import Scheduler, app
+    from energy.site import celery
 
-    settings.PULSE_DIR, sent, scheduler = tmp_path, [], Scheduler(app)
-    monkeypatch.setattr(scheduler, "apply_async", lambda entry, **_: sent.append(entry))
-    entry = scheduler.schedule["households.jobs.sweep"]
-    scheduler.apply_entry(entry)
+    settings.PULSE_DIR, sent = tmp_path, []
+    monkeypatch.setattr(celery.periodic, "apply_async", lambda arguments, **_: sent.extend(arguments))
+    celery.send_periodic("households.jobs.sweep")
     pulses.beat("quick")
-    scheduler.apply_entry(entry)
-    assert sent == [entry]
+    celery.send_periodic("households.jobs.sweep")
+    assert sent == ["households.jobs.sweep"]

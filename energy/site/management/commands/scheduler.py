@@ -2,16 +2,18 @@ from typing import Any
 
 from django.db import connections
 
-from energy.site.supervisor import follow_supervisor
+from energy.site.scheduling import listeners, listening, schedule
+from energy.site.supervisor import stop_on_signals
 from households.commands import Command as Base
 
 
 class Command(Base):
-    help = "Run Celery's scheduler, which sends the periodic work. One is enough for a site."
+    help = "Send the periodic work to the workers, and keep the connections to hubs. A site has one."
 
     def handle(self, **options: Any) -> None:
-        from energy.site.celery import app
+        from energy.site.celery import send_periodic
 
-        follow_supervisor()
         connections.close_all()
-        app.start(["--quiet", "beat"])
+        with listening(listeners("listeners")) as stopping:
+            stop_on_signals(stopping)
+            schedule(send_periodic, stopping)

@@ -1,3 +1,4 @@
+import gc
 import logging
 import os
 import resource
@@ -17,10 +18,14 @@ from django.urls import get_resolver
 from django.utils.module_loading import import_string
 from gunicorn.app.base import BaseApplication
 
+from energy.site import memory
 from energy.site.logs import Formatter
 from energy.site.supervisor import follow_supervisor
 from households import jobs
 from households.commands import Command as Base
+
+# Gunicorn touches a file there every second, and each request changes the metrics' files.
+_SCRATCH = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
 
 
 class Server(BaseApplication):
@@ -37,7 +42,10 @@ class Server(BaseApplication):
             handler.setFormatter(Formatter())
         get_resolver().check()  # imports every view once, before the processes fork
         connections.close_all()
-        return WSGIHandler()
+        handler = WSGIHandler()
+        memory.give_back()
+        gc.freeze()  # A collection in a fork would otherwise copy every page that it shares with this process.
+        return handler
 
 
 def _repeat_while_serving() -> None:
@@ -72,14 +80,15 @@ class Command(Base):
         with suppress(ValueError):  # Each file of an upload is open until the request ends.
             resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
         # The processes add up their request metrics there.
-        counts = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="wattward-metrics-")
+        counts = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="wattward-metrics-", dir=_SCRATCH)
         Server(
             on_exit=lambda _: shutil.rmtree(counts, ignore_errors=True),
             worker_int=lambda _: os._exit(0),  # Ctrl-C. Whatever was acknowledged is already stored.
             post_worker_init=lambda _: _repeat_while_serving(),
             bind=bind,
             workers=processes,
-            worker_class="gthread",
+            worker_class="energy.site.web_worker.WebWorker",
+            worker_tmp_dir=_SCRATCH,
             threads=4,
             preload_app=True,
             graceful_timeout=3,

@@ -2,25 +2,36 @@
 
 import time
 
+import numpy as np
 from django.db import transaction
+from django.db.models import F
 
 from energy.alerts.models import Alert, AlertQuerySet
 from energy.history.live import feeds
 from energy.history.live.checks import feeds_of
 from energy.history.live.compaction import compact
 from energy.history.models import Feed
+from energy.live import uptime
 from energy.readers.live.cadence import SHORTEST_SILENCE_S
 from energy.series import store
 from energy.series.spans import DAY_S
 from households.models import Channel
 from households.roles import Role
 
-_STARTED_S = int(time.time())
 _QUIET_S = 20  # a sender that is still delivering a backlog has not stopped
 _UNTIL_RETURN_S = 366 * DAY_S  # these alerts end when their sender returns, and not by the clock
-_EXTEND_EVERY_S = 60
+_EXTEND_EVERY_S = 60, 900  # at first, and once it has lasted for hours
 _FEEDS_A_RUN = 100
 _DUSK_W = 100  # many inverters switch off with the sun
+
+_started_s = int(time.time())
+
+
+def begin_grace() -> None:
+    """Count from now, as at a start: when the clock steps forward, no sender has had that time to be heard."""
+    global _started_s
+    _started_s = int(time.time())
+    Feed.objects.filter(heard_s__gt=_started_s).update(heard_s=_started_s)
 
 
 def check() -> None:
@@ -32,6 +43,7 @@ def check() -> None:
     for pk in quiet.values_list("pk", flat=True)[:_FEEDS_A_RUN]:
         compact(pk)  # which finds the habit that its silence is judged by
     ongoing = {alert.channel_id: alert for alert in _ongoing(now_s)}
+    going_on = []
     for pk in {*ongoing, *Feed.objects.filter(fault_s__lte=now_s).values_list("pk", flat=True)}:
         alert, feed = ongoing.get(pk), feeds.of_channel(pk)
         if feed is None:
@@ -39,8 +51,13 @@ def check() -> None:
         fault = _fault(feed, now_s)
         if alert is None and not (fault and _grace_is_over(feed, fault[0], now_s)):
             continue
-        if alert is None or now_s - alert.end_s >= _EXTEND_EVERY_S or not _continues(alert, fault):
+        if alert and _continues(alert, fault):
+            going_on.append(alert)
+        else:
             _update(pk, now_s)
+    if any(now_s - alert.end_s >= np.clip(alert.duration_s / 20, *_EXTEND_EVERY_S) for alert in going_on):
+        extended = _ongoing(now_s).filter(pk__in=[alert.pk for alert in going_on], end_s__lt=now_s)
+        extended.update(end_s=now_s, duration_s=now_s - F("start_s"), live_until_s=now_s + _UNTIL_RETURN_S)
 
 
 def is_silent(feed: feeds.FeedState, now_s: int) -> bool:
@@ -85,11 +102,9 @@ def _update(channel_id: int, now_s: int) -> None:
             return
         fault = _fault(feed, now_s)
         alert = _ongoing(now_s).filter(channel_id=channel_id).first()
-        if alert and _continues(alert, fault):
-            _extend(alert, now_s, now_s + _UNTIL_RETURN_S)
-        elif alert:
+        if alert and not _continues(alert, fault):
             _end(alert, feed, now_s)
-        elif fault and _grace_is_over(feed, fault[0], now_s):
+        elif not alert and fault and _grace_is_over(feed, fault[0], now_s):
             cause, start_s, due_s = fault
             Alert.objects.create(
                 household_id=household_id,
@@ -106,11 +121,12 @@ def _update(channel_id: int, now_s: int) -> None:
 
 
 def _grace_is_over(feed: feeds.FeedState, cause: str, now_s: int) -> bool:
-    """Whether the sender has had time to be heard, since this process started and since its last delivery."""
+    """Whether the sender has had time to be heard, since the last start or outage and since its last delivery."""
     if cause == "stuck":
         return True
-    if feed.heard_s < _STARTED_S and feed.silent_s is not None:
-        return now_s - _STARTED_S >= max(SHORTEST_SILENCE_S, feed.silent_s - feed.last_ms // 1000)
+    since_s = max(_started_s, uptime.back_since(feed.transport, now_s))
+    if feed.heard_s < since_s and feed.silent_s is not None:
+        return now_s - since_s >= max(SHORTEST_SILENCE_S, feed.silent_s - feed.last_ms // 1000)
     return now_s - feed.heard_s >= _QUIET_S
 
 
@@ -120,8 +136,5 @@ def _end(alert: Alert, feed: feeds.FeedState, now_s: int) -> None:
     else:
         since = store.trace(feed.pk, min(alert.due_s, now_s), now_s + 1)
         end_s = int(since.where(since.known).start.min(initial=now_s))
-    _extend(alert, max(end_s, alert.start_s + 1), now_s)
-
-
-def _extend(alert: Alert, end_s: int, live_until_s: int) -> None:
-    Alert.objects.filter(pk=alert.pk).update(end_s=end_s, duration_s=end_s - alert.start_s, live_until_s=live_until_s)
+    end_s = max(end_s, alert.start_s + 1)
+    Alert.objects.filter(pk=alert.pk).update(end_s=end_s, duration_s=end_s - alert.start_s, live_until_s=now_s)

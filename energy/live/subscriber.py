@@ -4,6 +4,7 @@ import threading
 import time
 from collections import defaultdict
 
+from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import connection
 
@@ -20,6 +21,13 @@ from households.models import Household
 from households.refusal import Refusal
 
 _EVERY_S = 0.5
+
+
+def listen(stopping: threading.Event) -> None:
+    """Store what comes through the site's broker, if it has one."""
+    if settings.MQTT_URL:
+        with Subscriber(Broker.at(settings.MQTT_URL)) as subscriber:
+            subscriber.run(stopping)
 
 
 class Subscriber:

@@ -8,7 +8,8 @@ import logging
 import time
 from collections.abc import Sequence
 
-from django.db.models import Exists, Min, Q
+from django.db import InterfaceError, OperationalError
+from django.db.models import Exists, Min, Q, QuerySet
 
 from energy.alerts.models import Alert
 from energy.history.live import feeds
@@ -17,7 +18,7 @@ from energy.history.live.compaction import compact, retime
 from energy.history.models import Day, Feed, Profile
 from energy.history.refresh import refresh, refresh_latest
 from energy.history.staleness import mark_power
-from energy.series import store
+from energy.series import rows, store
 from energy.series.models import Stale
 from energy.series.spans import DAY_S
 from households import jobs
@@ -35,16 +36,32 @@ _MOST_INLINE_DAYS = 2  # work on more history is left to a job
 def watch() -> None:
     """Check the feeds that are due. It can run twice at once, as a feed is claimed by moving its next check."""
     now_s, stop_at = int(time.time()), time.monotonic() + _TIME_LIMIT_S
+    if not rows.select(_due, now_s):
+        return
     waiting = Feed.objects.filter(check_s__lte=now_s).order_by("check_s")
     for pk, household_id in waiting.values_list("pk", "channel__household_id")[:_FEEDS_A_RUN]:
         if waiting.filter(pk=pk).update(check_s=now_s + IDLE_CHECK_S):
             try:
                 _check(pk, household_id, now_s)
+            except (OperationalError, InterfaceError):
+                check_by(pk, now_s + 2)
+                raise
             except Exception:
                 log.exception("The check of channel %s failed", pk)
                 check_by(pk, now_s + 30)
         if time.monotonic() > stop_at:
             return
+
+
+def _due(now_s: int) -> QuerySet[Feed, tuple[int]]:
+    return Feed.objects.filter(check_s__lte=now_s).values_list("pk")[:1]
+
+
+def pull_in_checks() -> None:
+    """After the clock steps back, check at once the feeds that have readings from its future or would wait too long."""
+    now_s = int(time.time())
+    ahead = Q(check_s__gt=now_s + IDLE_CHECK_S) | Q(check_s__gt=now_s, last_ms__gt=1000 * now_s)
+    Feed.objects.filter(ahead).update(check_s=now_s)
 
 
 def judge_latest(household_id: int, appliance_ids: Sequence[int]) -> None:

@@ -47,9 +47,14 @@ def interrupt(live: list[tuple[int, list[Points]]], end: int) -> None:
         return
     first_s = min(int(part.at_ms[0]) for parts in held.values() for part in parts) // 1000
     last_s = max(end, *(int(part.at_ms[-1]) // 1000 for parts in held.values() for part in parts))
-    begun = Outage.objects.filter(start_s__gt=first_s, start_s__lte=last_s, certain_s__lte=time.time())
+    later = models.Q(start_s__gt=first_s) | models.Q(end_s=None)
+    begun = Outage.objects.filter(later, start_s__lte=last_s, certain_s__lte=time.time())
     if not (outages := list(begun.order_by("start_s"))):
         return
+    for outage in outages:
+        if outage.end_s is None:  # A receiver does not postpone it while readings show that it runs.
+            heard = Channel.objects.filter(feed__transport=outage.transport).aggregate(last=models.Max("feed__heard_s"))
+            outage.start_s = max(outage.start_s, (heard["last"] or 0) + 1)
     channels = Channel.objects.filter(pk__in=held, feed__isnull=False)
     for pk, transport, began_s in channels.values_list("pk", "feed__transport", "feed__began_s"):
         # History that a new sender brings was not lost in the outages before it.

@@ -12,6 +12,7 @@ from django.utils.module_loading import import_string
 from energy.site import pulses
 from energy.site.clock import Clock
 from households import jobs
+from households.refusal import Refusal
 
 log = logging.getLogger(__name__)
 
@@ -55,6 +56,8 @@ def surviving(work: str) -> Iterator[None]:
     except (OperationalError, InterfaceError) as error:
         log.warning("Work waits, as the database cannot be used: %s", error)
         connection.close()
+    except Refusal as refusal:
+        log.error("%s failed: %s", work, refusal)
     except Exception:
         log.exception("%s failed", work)
         connection.close()

@@ -1,6 +1,8 @@
 """Wattward's own downtime is unknown time."""
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from energy.history.live import feeds
 from energy.live import uptime, watch
@@ -15,12 +17,14 @@ VOLTS = "V,domain=sensor,entity_id={}"
 @pytest.fixture
 def web(household, clock):
     class Web:
-        def runs(self, seconds):
-            for _ in range(seconds // 30):
-                clock.now += 30
-                uptime.receiving_http(first=False)
+        def runs(self, seconds, every_s=30):
+            for _ in range(seconds // every_s):
+                clock.now += every_s
+                uptime.receiving_http()
 
-        def is_down(self, seconds):
+        def is_down(self, seconds, *, crashed=False):
+            if not crashed:
+                uptime.receiving_http(last=True)
             clock.now += seconds
             uptime.receiving_http(first=True)
 
@@ -46,6 +50,25 @@ def test_a_working_plug_is_unknown_from_the_downtime_until_it_speaks(web, writer
     body = report(writer)
     assert (body["appliances"][0]["energy_wh"], body["alerts"]) == (35, [])
     assert known_s("kettle", start, clock.now) == [(0, 63)]
+
+
+def test_a_quiet_site_seldom_writes_and_a_crash_makes_at_most_two_more_minutes_unknown(web, writer, clock):
+    start = clock.now
+    send(writer, lines("tv", start, (1, 0)))
+    web.runs(900, every_s=10)
+    with CaptureQueriesContext(connection) as queries:
+        web.runs(600, every_s=10)
+    assert sum(query["sql"].startswith("UPDATE") for query in queries) == (5 if connection.vendor == "sqlite" else 60)
+    web.is_down(7200, crashed=True)
+    ((first, last),) = known_s("tv", start, clock.now)
+    assert (first, 1500 - 120 <= last <= 1503) == (0, True)
+
+
+def test_a_crash_cuts_a_value_that_came_after_the_last_renewal(web, writer, clock):
+    clock.now += 20
+    send(writer, lines("kettle", clock.now, (1, 3600)))
+    clock.now += 3000
+    assert report(writer)["appliances"][0]["energy_wh"] == 1
 
 
 def test_a_report_made_while_the_site_is_down_holds_no_value(web, writer, clock):

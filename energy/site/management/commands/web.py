@@ -1,3 +1,4 @@
+import fcntl
 import gc
 import logging
 import os
@@ -48,22 +49,38 @@ class Server(BaseApplication):
         return handler
 
 
-def _repeat_while_serving() -> None:
-    """Run each app's `while_serving` before this process takes a request, and then at its interval."""
-
-    def call(path: str, *, first: bool) -> None:
-        with suppress(DatabaseError):  # The missing call is the report.
-            import_string(path)(first=first)
+def _call(path: str, **moment: bool) -> None:
+    try:
+        import_string(path)(**moment)
+    except DatabaseError:  # The missing call is the report.
         connections.close_all()
 
+
+def _call_while_serving(**moment: bool) -> None:
+    """Run each app's `while_serving` as the server starts or stops."""
+    for path in jobs.declared("while_serving"):
+        _call(path, **moment)
+    connections.close_all()
+
+
+def _repeat_while_serving() -> None:
     def repeat(path: str, every_s: int) -> None:
         while True:
             time.sleep(every_s)
-            call(path, first=False)
+            _call(path)
 
     for path, every_s in jobs.declared("while_serving").items():
-        call(path, first=True)
         threading.Thread(target=repeat, args=(path, every_s), daemon=True).start()
+
+
+def _is_only_server() -> bool:
+    """Whether no other web server uses this data folder. Each holds a shared lock until its last process ends."""
+    lock, alone = os.open(settings.DATA_DIR / "web.lock", os.O_CREAT | os.O_RDWR, 0o600), False
+    with suppress(BlockingIOError):
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        alone = True
+    fcntl.flock(lock, fcntl.LOCK_SH)
+    return alone
 
 
 class Command(Base):
@@ -81,8 +98,14 @@ class Command(Base):
             resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
         # The processes add up their request metrics there.
         counts = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="wattward-metrics-", dir=_SCRATCH)
+
+        def leave(arbiter: object) -> None:
+            shutil.rmtree(counts, ignore_errors=True)
+            _call_while_serving(last=True)
+
         Server(
-            on_exit=lambda _: shutil.rmtree(counts, ignore_errors=True),
+            on_starting=lambda _: _call_while_serving(first=_is_only_server()),
+            on_exit=leave,
             worker_int=lambda _: os._exit(0),  # Ctrl-C. Whatever was acknowledged is already stored.
             post_worker_init=lambda _: _repeat_while_serving(),
             bind=bind,

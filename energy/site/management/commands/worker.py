@@ -30,6 +30,7 @@ class Command(Base):
     def handle(self, *, queues: list[str], concurrency: int | None, scheduler: bool, **options: Any) -> None:
         os.environ.setdefault("C_FORCE_ROOT", "1")
         os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
+        from celery import signals
         from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 
         from energy.site.celery import app, job_processes
@@ -53,5 +54,6 @@ class Command(Base):
                 threads = ThreadPoolExecutor(_AT_ONCE["quick"])
                 running.callback(threads.shutdown, wait=False, cancel_futures=True)
                 ticking = partial(schedule, partial(threads.submit, run_periodic))
-                running.enter_context(listening([ticking, *listeners("listeners", "mqtt_listeners")]))
+                stopping = running.enter_context(listening([ticking, *listeners("listeners", "mqtt_listeners")]))
+                signals.worker_shutting_down.connect(lambda **_: stopping.set(), weak=False)
             app.start(["--quiet", "worker", *arguments, "--without-heartbeat"])

@@ -2,6 +2,7 @@
 
 import email
 import email.policy
+import json
 import socket
 import threading
 from contextlib import contextmanager
@@ -32,20 +33,23 @@ def mail_server():
 
 @contextmanager
 def web_server():
-    """It answers with its `status`, and keeps each request's headers and body in `received`."""
+    """It answers with its `status` and `reply`, and keeps each request's headers and body in `received`."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             server.received.append((self.headers, self.rfile.read(int(self.headers["Content-Length"]))))
+            server.paths.append(self.path)
             self.send_response(server.status)
             self.send_header("Location", "/elsewhere")
             self.end_headers()
+            if server.reply:
+                self.wfile.write(json.dumps(server.reply).encode())
 
         def log_message(self, *arguments):
             pass
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.status, server.received = 200, []
+        server.status, server.reply, server.received, server.paths = 200, None, [], []
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:
             yield server

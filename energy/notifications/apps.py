@@ -5,6 +5,8 @@ class NotificationsConfig(AppConfig):
     name = "energy.notifications"
     periodic = {"energy.notifications.sending.notify": 2, "energy.notifications.announcing.announce_weeks": 600}
     media = {
+        "ntfy": "energy.notifications.media.ntfy.Ntfy",
+        "telegram": "energy.notifications.media.telegram.Telegram",
         "email": "energy.notifications.media.email.Email",
         "apprise": "energy.notifications.media.apprise.Apprise",
         "webhook": "energy.notifications.media.webhook.Webhook",

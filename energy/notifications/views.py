@@ -1,8 +1,8 @@
 """Each resident's own notifications."""
 
+from collections import Counter
 from datetime import timedelta
 
-from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -10,24 +10,29 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from energy.notifications.announcing import announce_test
-from energy.notifications.forms import PreferencesForm, SubscriptionForm
+from energy.notifications.forms import NewSubscriptionForm, SubscriptionForm
 from energy.notifications.media import media
-from energy.notifications.models import Delivery, Subscription
+from energy.notifications.models import Delivery, Subscription, new_secret
 from households.access import household_page
 from households.models import Household
 from households.refusal import Refusal
+from households.refused_forms import mark_refused
 from households.times import second_of
 
 _TESTS_AN_HOUR = 20
+_SHOW_SECRET = "show the signing secret of"
 
 
 @household_page()
 def notifications(request: HttpRequest, household: Household) -> HttpResponse:
-    form = SubscriptionForm(request.POST or None, instance=Subscription(household=household, user_id=request.user.pk))
-    if form.is_valid() and form.add():
-        messages.success(request, "Added. Send a test to see that it reaches you.")
-        return redirect("notifications", household.slug)
-    return _page(request, household, form)
+    if request.method != "POST":
+        return _page(request, household)
+    form = NewSubscriptionForm(request.POST, Subscription(household=household, user_id=request.user.pk))
+    if not form.store():
+        return _page(request, household, refused=form)
+    request.session[_SHOW_SECRET] = form.instance.pk
+    messages.success(request, "Added. Send a test to see that it reaches you.")
+    return redirect("notifications", household.slug)
 
 
 @household_page()
@@ -42,26 +47,43 @@ def subscription(request: HttpRequest, household: Household, pk: int) -> HttpRes
             raise Refusal(f"At most {_TESTS_AN_HOUR} tests an hour can be sent.")
         announce_test(mine, now)
         messages.success(request, "A test is on its way. Its outcome appears below.")
-    elif (form := PreferencesForm(request.POST, instance=mine, prefix=str(pk))).is_valid():
-        form.save()
+    elif "renew" in request.POST:
+        household.subscriptions.filter(pk=pk).update(secret=new_secret())
+        request.session[_SHOW_SECRET] = pk
+    elif (form := SubscriptionForm(request.POST, mine)).store():
         mine.deliveries.filter(state=Delivery.State.WAITING, attempts=0).update(due_at=now)
         messages.success(request, "Saved.")
     else:
-        return _page(request, household, SubscriptionForm(instance=Subscription(household=household)), refused=form)
+        return _page(request, household, refused=form)
     return redirect("notifications", household.slug)
 
 
-def _page(
-    request: HttpRequest, household: Household, form: SubscriptionForm, refused: PreferencesForm | None = None
-) -> HttpResponse:
-    mine = household.subscriptions.filter(user=request.user.pk).select_related("user")
-    preferences = {each.pk: PreferencesForm(instance=each, prefix=str(each.pk)) for each in mine}
+def _page(request: HttpRequest, household: Household, refused: SubscriptionForm | None = None) -> HttpResponse:
+    mine = list(household.subscriptions.filter(user=request.user.pk).select_related("user"))
+    forms = {each.pk: SubscriptionForm(None, each) for each in mine}
+    forms[None] = NewSubscriptionForm(None, Subscription(household=household))
     if refused:
-        preferences[refused.instance.pk] = refused
+        mark_refused(request)
+        messages.error(request, "Nothing was saved. The form below says why.")
+        forms[refused.instance.pk] = refused
+    titles = _titles(mine)
+    deliveries = Delivery.objects.filter(subscription__in=mine)[:30]
     context = {
-        "form": form,
-        "subscriptions": [(each, media()[each.medium].describe(each), preferences[each.pk]) for each in mine],
-        "deliveries": Delivery.objects.filter(subscription__in=mine).select_related("subscription")[:30],
-        "email_configured": settings.EMAIL_CONFIGURED,
+        "new": forms[None],
+        "subscriptions": [
+            (each, titles[each.pk], media()[each.medium].describe(each), forms[each.pk]) for each in mine
+        ],
+        "deliveries": [(each, titles[each.subscription_id]) for each in deliveries],
+        "show_secret": request.session.pop(_SHOW_SECRET, None),
     }
     return render(request, "notifications/notifications.html", context)
+
+
+def _titles(subscriptions: list[Subscription]) -> dict[int, str]:
+    """What each is called. Those that would read alike are numbered."""
+    titles, seen = {}, Counter[str]()
+    for each in subscriptions:
+        title = each.name or media()[each.medium].describe(each)
+        seen[title] += 1
+        titles[each.pk] = title if seen[title] == 1 else f"{title} ({seen[title]})"
+    return titles

@@ -1,5 +1,6 @@
 from abc import ABC, abstractmethod
 
+from energy.notifications.media.details import Details
 from energy.notifications.message import Message
 from energy.notifications.models import Subscription
 from households.models import Household
@@ -7,6 +8,8 @@ from households.models import Household
 
 class Medium(ABC):
     """`check` and `send` raise a `Refusal` that its resident may read, and that holds no secret."""
+
+    details: type[Details] = Details
 
     def offers(self, household: Household) -> dict[str, str]:
         """The choices that a resident gets: an address, or "" where they type one or need none, and its label."""

@@ -4,7 +4,11 @@ import base64
 import hmac
 import time
 from dataclasses import asdict
+from typing import Any
 
+from django import forms
+
+from energy.notifications.media.details import KEPT, Details
 from energy.notifications.media.medium import Medium
 from energy.notifications.message import Message
 from energy.notifications.models import Subscription
@@ -13,7 +17,23 @@ from households.formats import to_json
 from households.models import Household
 
 
+class WebhookDetails(Details):
+    """The address is often a webhook's only password, so it is not shown again."""
+
+    url = forms.CharField(label="Address", max_length=1000, widget=forms.TextInput({"inputmode": "url"}))
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.subscription.pk:
+            self.fields["url"].required, self.fields["url"].help_text = False, KEPT
+
+    def fill(self) -> None:
+        self.subscription.address = self.cleaned_data["url"] or self.subscription.address
+
+
 class Webhook(Medium):
+    details = WebhookDetails
+
     def offers(self, household: Household) -> dict[str, str]:
         return {"": "A webhook"}
 

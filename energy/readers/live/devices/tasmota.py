@@ -27,6 +27,8 @@ def state(device: Device, body: Any, part: str) -> None:
         found = ((re.fullmatch(r"POWER([1-8]?)", key), value) for key, value in body.items())
         device.memory.relays = {int(key[1] or 1) - 1: value != "OFF" for key, value in found if key}
         device.memory.listed = True
+        for index in range(device.memory.outlets if device.memory.senders else 0):
+            device.switched_by(index, _switch_off(device, index))
 
 
 def relay(device: Device, body: Any, part: str) -> None:

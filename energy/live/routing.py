@@ -29,6 +29,8 @@ class Router:
 
     def known(self, sender: Sender) -> FeedState | None:
         origin = sender.origin
+        if sender.channel_id:
+            return self.feeds.get(sender.channel_id)
         if origin.sense:
             return self._by_key.get(Sensor.key_for(origin.name, origin.room))
         own, *shorter = (*sender.known_as, origin.name)

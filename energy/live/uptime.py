@@ -63,7 +63,7 @@ def _postpone(transport: Transport, since_s: int | None = None) -> None:
         upcoming = Outage.objects.select_for_update().filter(transport=transport, end_s=None)
         outage, first = upcoming.get_or_create(transport=transport, defaults=lease)
         # A web process may start while another keeps the lease. There is only one subscriber.
-        resumed = since_s is not None and (transport == Transport.MQTT or outage.start_s < since_s)
+        resumed = since_s is not None and (transport != Transport.HTTP or outage.start_s < since_s)
         if not first and (resumed or outage.certain_s <= now_s):
             _end(outage, since_s or now_s)
             Outage.objects.create(transport=transport, **lease)

@@ -21,8 +21,16 @@ _CLOCK_SLACK_S = 60
 
 
 @transaction.atomic
-def take(household: Household, entity: str, unit: str, stamps_s: Sequence[float], values: Sequence[float]) -> None:
-    """Note a sensor so that it can be chosen, and store its values if it has been."""
+def take(
+    household: Household,
+    entity: str,
+    unit: str,
+    stamps_s: Sequence[float],
+    values: Sequence[float],
+    *,
+    hold_s: int = HOLD_S,
+) -> None:
+    """Note a sensor so that it can be chosen, and store its values if it has been. None holds beyond `hold_s`."""
     usable = ((int(at), float(value)) for at, value in zip(stamps_s, values, strict=True) if abs(value) < DEAREST)
     if not (readings := sorted(usable)):
         return
@@ -37,7 +45,7 @@ def take(household: Household, entity: str, unit: str, stamps_s: Sequence[float]
         sensor.unit, (sensor.last_s, sensor.last_value) = unit, readings[-1]
     if sensor.chosen:
         try:
-            _store(sensor, readings, QUARTER_S if late else HOLD_S)
+            _store(sensor, readings, hold_s, QUARTER_S if late else hold_s)
         except Refusal:  # The household's currency or the sensor's unit has changed.
             sensor.chosen = False
     sensor.save()
@@ -49,14 +57,14 @@ def choose(household: Household, sensor: PriceSensor | None) -> None:
     household.price_sensors.update(chosen=False)
     if sensor:
         household.price_sensors.filter(pk=sensor.pk).update(chosen=True)
-        _store(sensor, [(sensor.last_s, sensor.last_value)], HOLD_S)
+        _store(sensor, [(sensor.last_s, sensor.last_value)], HOLD_S, HOLD_S)
 
 
-def _store(sensor: PriceSensor, readings: list[tuple[int, float]], last_hold_s: int) -> None:
+def _store(sensor: PriceSensor, readings: list[tuple[int, float]], hold_s: int, last_hold_s: int) -> None:
     """A price is announced a moment after its quarter hour has begun, so it counts from that start."""
     by_quarter = {(at + _CLOCK_SLACK_S) // QUARTER_S * QUARTER_S: value for at, value in readings}
     starts_s = np.array(list(by_quarter))
-    ends_s = np.append(starts_s[:-1] + HOLD_S, starts_s[-1] + last_hold_s)
+    ends_s = np.append(starts_s[:-1] + hold_s, starts_s[-1] + last_hold_s)
     series = PriceSeries.of(starts_s, np.array(list(by_quarter.values())), unit_in(sensor.unit), ends_s)
     try:
         market.add_live(sensor.household, per_kwh(sensor.household, series, Answers(confirm=True))[0])

@@ -17,6 +17,7 @@ BRIEF_S = 300  # a restart or an upgrade; also longer than Home Assistant keeps 
 class Transport(models.IntegerChoices):
     HTTP = 0, "HTTP"
     MQTT = 1, "MQTT"
+    HUB = 2, "Home Assistant"
 
 
 class Outage(models.Model):

@@ -70,7 +70,7 @@ LEFT_BEHIND = {
     *("series.inversion", "alerts.withdrawnalert", "history.meterstate"),
     *("history.splitstate", "history.splitday", "history.finding"),
     # These belong to the site that made the download.
-    *("households.job", "households.upload", "imports", "live", "operations"),
+    *("households.job", "households.upload", "imports", "live", "operations", "homeassistant"),
     # No report or alert depends on captures.
     "identification",
 }

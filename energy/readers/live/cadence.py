@@ -19,6 +19,7 @@ LONGEST_STEADY_S = 12 * HOUR_S  # a working plug that is quiet for longer, and t
 DEFAULT_HOLD_S = HOUR_S  # how long a working plug's last reading counts for while its habit is unknown
 SHORTEST_SILENCE_S = 300
 ENOUGH_GAPS = 10
+_MOST_REST_W = 1e9  # JSON has no infinity
 # Limits are rounded up to these, so that a few more readings seldom change them.
 _ROUND_LIMITS_S = (1, 2, 5, 10, 15, 30, 60, 120, 180, 300, 600, 900, 1800, *(HOUR_S * h for h in (1, 2, 3, 6, 12)))
 
@@ -27,6 +28,9 @@ _ROUND_LIMITS_S = (1, 2, 5, 10, 15, 30, 60, 120, 180, 300, 600, 900, 1800, *(HOU
 class Habit:
     timing: Timing
     silence_s: int | None  # quiet for this long is a fault; None where quiet proves nothing
+
+
+_UNTIL_THE_NEXT = Habit(Timing(Form.CHANGES, 1, FOREVER_S, FOREVER_S), None)
 
 
 @dataclass(frozen=True)
@@ -66,15 +70,20 @@ def cadence_of(at_ms: NDArray[np.int64], values: NDArray[np.float32], *, on_chan
     """Infer how a sender reports, from rising stamps. For a presence sensor, `rest_w` is infinite."""
     gaps_ms, repeats = np.diff(at_ms), values[1:] == values[:-1]
     works = np.abs(values[:-1]) > rest_w
-    rest_w = min(rest_w, 1e9)  # JSON has no infinity
+    rest_w = min(rest_w, _MOST_REST_W)
     timing = infer_timing(at_ms, values)
     if timing != CHANGE_ONLY and (not on_change or _on_a_clock(timing, gaps_ms, repeats)):
         silence_s = max(SHORTEST_SILENCE_S, MISSED_REPORTS * timing.hold_s) if len(gaps_ms) >= ENOUGH_GAPS else None
         fluctuates = timing.form is Form.SAMPLES and works.sum() >= 100 and repeats[works].mean() < 0.5
         return Cadence(Habit(timing, silence_s), Habit(timing, silence_s), rest_w, bool(fluctuates))
     gaps_s = gaps_ms / 1000
-    resting = _heartbeat(gaps_s[~works & repeats]) or Habit(Timing(Form.CHANGES, 1, FOREVER_S, FOREVER_S), None)
+    resting = _heartbeat(gaps_s[~works & repeats]) or _UNTIL_THE_NEXT
     return Cadence(_heartbeat(gaps_s[works & repeats]) or _while_working(gaps_s[works]), resting, rest_w)
+
+
+def held_cadence(rest_w: float) -> Cadence:
+    """That of a hub which says when a value becomes unknown, so that no quiet is too long."""
+    return Cadence(_UNTIL_THE_NEXT, _UNTIL_THE_NEXT, min(rest_w, _MOST_REST_W))
 
 
 def _on_a_clock(timing: Timing, gaps_ms: NDArray[np.int64], repeats: NDArray[np.bool_]) -> bool:

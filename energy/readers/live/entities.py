@@ -71,12 +71,12 @@ def series_of(key: str, device_class: str = "", unit: str = "", state_class: str
         return Series(label, why_unused="it is a setting, not a sensor") if known_unit else Series(label)
     if known_unit:
         if entity:
-            sender = _entity(name.removeprefix("sensor."), known_unit, device_class, state_class)
+            sender = entity_sender(name.removeprefix("sensor."), known_unit, device_class, state_class)
         else:
             sender = named_sender(name, known_unit).with_origin(room=room)
         return Series(label, with_stated_role(sender, tags["role"]) if tags.get("role") in ROLES else sender)
     if entity and (sign := _VITAL_SIGN.fullmatch(name.removeprefix("sensor."))):
-        return Series(label, sign_of=_entity(f"{sign[1]}_power{sign[2] or ''}", "W"))
+        return Series(label, sign_of=entity_sender(f"{sign[1]}_power{sign[2] or ''}", "W"))
     is_price = 0 < len(name) <= LONGEST_NAME and name.isprintable() and price_unit(unit)
     return Series(name, price_unit=unit) if is_price else Series(label)
 
@@ -87,7 +87,8 @@ def sense_of(entity_id: str, device_class: str) -> Sense | None:
     return _SENSES.get(device_class or next(named, ""))
 
 
-def _entity(entity_id: str, unit: str, device_class: str = "", state_class: str = "") -> Sender:
+def entity_sender(entity_id: str, unit: str, device_class: str = "", state_class: str = "") -> Sender:
+    """The sender that a sensor of power or energy is, given its id without the domain."""
     if unit not in ENERGY_UNITS and _STATISTIC.search(entity_id):
         sender = sender_of(entity_id, entity_id, unit)
         return replace(sender, on_change=True, unused=sender.unused or "it is an average of other readings")

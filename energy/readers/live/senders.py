@@ -25,6 +25,7 @@ class Sender:
     scale: float = 1.0  # to watts or watt-hours
     unused: str = ""  # why it gets no channel. One that it already has goes on storing its readings
     assumed_meter: str = ""  # a three-phase meter's name, where it is taken to measure the grid
+    channel_id: int | None = None  # where a person has said which channel it feeds, which has a feed already
 
     @property
     def label(self) -> str:

@@ -20,7 +20,7 @@ import pyarrow as pa
 from playwright.sync_api import sync_playwright
 from pyarrow import csv
 
-from benchmarks.influxdb_server import Client
+from benchmarks.client import Client
 from tests.site import PASSWORD, Site
 
 DAY_S, START = 86_400, np.datetime64("2025-01-01T00:00:00")

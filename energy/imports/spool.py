@@ -41,7 +41,9 @@ class Spooled:
         for packed in pack(points):
             self.segments.append(packed._replace(data=b""))
             self._places.append((self.scratch.seek(0, os.SEEK_END), self.scratch.write(packed.data)))
-            if digest:
+        # Digests are stored, so they stay those of the first codecs: a file is known again after an upgrade.
+        if digest:
+            for packed in pack(points, quick=True):
                 digest.update(f"{label} {packed[:-1]}".encode() + packed.data)
 
     def packed(self) -> Iterator[Packed]:

@@ -32,9 +32,9 @@ Stamps = NDArray[np.int64]
 Values = NDArray[np.float32]
 
 
-def packed_by(cadence: Cadence, at_ms: Stamps, values: Values) -> Iterator[Packed]:
+def packed_by(cadence: Cadence, at_ms: Stamps, values: Values, *, quick: bool = True) -> Iterator[Packed]:
     for timing, chosen in cadence.parts(values):
-        yield from pack(Points(timing, at_ms[chosen], values[chosen]))
+        yield from pack(Points(timing, at_ms[chosen], values[chosen]), quick=quick)
 
 
 def compact(channel_id: int) -> None:
@@ -105,7 +105,7 @@ class _FeedDays:
         first_s, last_s = int(at_ms[0]) // 1000, int(at_ms[-1]) // 1000
         from_s = (first_s if before_ms is None else before_ms // 1000) - MARGIN_S
         until_s = min(last_s + cadence.reach_s, (after_ms or 2**62) // 1000) + MARGIN_S
-        new = list(packed_by(cadence, at_ms, values))
+        new = list(packed_by(cadence, at_ms, values, quick=False))
         retimed = {packed.timing for packed in old} != {packed.timing for packed in new}
         if not (uncompacted or retimed):
             return before_ms, after_ms

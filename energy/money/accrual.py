@@ -59,7 +59,7 @@ def accruals(alerts: Sequence[Alert], cuts: Seconds) -> list[Accrual]:
 
 def _measured(appliance: Appliance, alerts: list[Alert]) -> Iterator[Accrual]:
     """An appliance's alert follows what it drew, without its pauses. A meter's alert is only an excess."""
-    drawn, flags = _drawn(appliance.pk, Spans.of((alert.start_s, alert.end_s) for alert in alerts))
+    drawn, flags = drawn_with_flags(appliance.pk, Spans.of((alert.start_s, alert.end_s) for alert in alerts))
     for alert in alerts:
         first, after = drawn.edges.searchsorted(alert.start_s, "right"), drawn.edges.searchsorted(alert.end_s)
         edges = np.concatenate(([alert.start_s], drawn.edges[first:after], [alert.end_s]))
@@ -76,7 +76,7 @@ def _measured(appliance: Appliance, alerts: list[Alert]) -> Iterator[Accrual]:
         yield Accrual(edges, energy_wh * shares / shares.sum())
 
 
-def _drawn(appliance_id: int, spans: Spans) -> tuple[Accrual, NDArray[np.uint16]]:
+def drawn_with_flags(appliance_id: int, spans: Spans) -> tuple[Accrual, NDArray[np.uint16]]:
     """What was drawn, and the rules' flags, in pieces that end at each change of flags and each quarter hour."""
     outline = days.outline(appliance_id, int(spans.start[0]), int(spans.end[-1]))
     quarters = [np.arange(start // QUARTER_S * QUARTER_S, end, QUARTER_S) for start, end in spans]

@@ -8,7 +8,7 @@ from django.db import models
 from django.utils import timezone
 
 from energy.alerts.models import Alert
-from households.models import Channel, Household
+from households.models import Appliance, Channel, Household
 
 
 def new_secret() -> str:
@@ -50,6 +50,20 @@ class Subscription(models.Model):
     def is_urgent(self, alert: Alert) -> bool:
         """An estimate can be wrong, so it wakes only those who ask for that."""
         return self.trust_estimates if alert.estimated else alert.urgent
+
+
+class FinishRequest(models.Model):
+    """A resident wants to be told each time that an appliance finishes."""
+
+    appliance = models.ForeignKey(Appliance, models.CASCADE, related_name="finish_requests", db_index=False)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    told_until_s = models.BigIntegerField(help_text="The end of the last run that is no news to them.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["appliance", "user"], name="asked_once")]
+
+    def __str__(self) -> str:
+        return f"{self.user} waits for {self.appliance}"
 
 
 class Delivery(models.Model):

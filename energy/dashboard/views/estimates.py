@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from django import forms
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -28,7 +27,6 @@ from households.names import LONGEST_NAME
 from households.refused_forms import page_before
 
 _RECENT_S = 30 * DAY_S
-_RUNS_A_PAGE = 20
 
 
 class _RunForm(forms.Form):
@@ -54,11 +52,8 @@ def estimates(request: HttpRequest, household: Household) -> HttpResponse:
 
 def estimate_context(request: HttpRequest, channel: Appliance) -> dict[str, Any]:
     """For an estimate's own page."""
-    known = recorded(channel)
-    runs = runs_of(channel, *known)[::-1] if known else []
     return {
         "recent": _recent(channel),
-        "page": Paginator(runs, _RUNS_A_PAGE).get_page(request.GET.get("page")),
         "kinds": naming.KINDS,
         "longest_name": LONGEST_NAME,
         "rejected": channel.rejected_runs.all(),

@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import Sum
 
 from energy.detection.rules import apply_rules
+from energy.detection.runs import pause_s
 from energy.disaggregation.features import Watts
 from energy.disaggregation.targets import DAY_SLOTS, SLOT_S
 from energy.history.days import days_of
@@ -18,7 +19,6 @@ from energy.history.profiles import OF_ESTIMATES
 from energy.history.split.channels import Estimate, add_estimate, lock
 from energy.history.split.finders import FINDERS
 from energy.history.split.inputs import Inputs, digest
-from energy.history.split.runs import pause_s
 from energy.readers.readings import Form, Timing
 from energy.series import store
 from energy.series.codec import pack, zstd

@@ -1,44 +1,42 @@
-"""The times at which an appliance was running."""
+"""The runs of an appliance, measured or estimated."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
 
-import numpy as np
-
-from energy.detection.outline import Flag
-from energy.history import days
+from energy.detection.habits import LONGEST_DROPOUT_S
+from energy.detection.runs import PROGRAMMES, SOAK_S, Run, find_runs, outline_for_runs
+from energy.history import days, profiles
+from energy.history.periods import recorded
+from energy.series import store
 from energy.series.spans import DAY_S, Spans
 from households.kinds import Kind
 from households.models import Appliance
 
-_PAUSES_S = {Kind.FRIDGE: 120, Kind.KETTLE: 60, Kind.MICROWAVE: 120, Kind.DISHWASHER: 1230, Kind.WASHING_MACHINE: 930}
-_USUAL_PAUSE_S = 300
-
-
-@dataclass(frozen=True)
-class Run:
-    start_s: int
-    end_s: int
-    energy_wh: float
-    peak_w: float
-
-    @property
-    def duration_s(self) -> int:
-        return self.end_s - self.start_s
-
-
-def pause_s(kind: Kind) -> int:
-    """A pause shorter than this is part of a run."""
-    return _PAUSES_S.get(kind, _USUAL_PAUSE_S)
+FOLLOWED_S = 2 * DAY_S
+_SETTLED_S = LONGEST_DROPOUT_S + SOAK_S  # nothing later than this can still belong to a run
+_AT_ONCE_S = 14 * DAY_S
 
 
 def runs_of(appliance: Appliance, start: int, end: int) -> list[Run]:
-    """Those that overlap a period, oldest first, each followed for up to a day beyond it."""
-    outline = days.outline(appliance.pk, start - DAY_S, end + DAY_S)
-    spans = outline.where(Flag.ON).bridged(pause_s(Kind(appliance.kind)))
-    spans = spans[(spans.end > start) & (spans.start < end)]
-    places = Spans(np.searchsorted(outline.edges, spans.start), np.searchsorted(outline.edges, spans.end))
-    energy_wh, peak_w = outline.stretches["energy_wh"], outline.stretches["peak_w"]
-    return [
-        Run(*times, float(energy_wh[first:after].sum()), float(np.nanmax(peak_w[first:after])))
-        for times, (first, after) in zip(spans, places, strict=True)
-    ]
+    """Give those that overlap a period, oldest first, each followed for up to two days beyond it."""
+    kind = Kind(appliance.kind)
+    runs = find_runs(days.outline(appliance.pk, start - FOLLOWED_S, end + FOLLOWED_S), kind)
+    if kind in PROGRAMMES:
+        # The stored outline only shows where to look, as it takes a lit display for running.
+        periods = Spans.of((run.start_s, run.end_s + _SETTLED_S) for run in runs)
+        periods = periods[(periods.end > start) & (periods.start < end)]
+        runs = [run for period in periods for run in runs_in_readings(appliance, *period)]
+    return [run for run in runs if run.end_s > start and run.start_s < end]
+
+
+def runs_in_readings(appliance: Appliance, start: int, end: int) -> list[Run]:
+    """Give the runs that a period's readings show, whether or not they have been labelled yet."""
+    kind, power = Kind(appliance.kind), store.trace(appliance.pk, start, end)
+    return find_runs(outline_for_runs(power, profiles.thresholds(appliance), kind), kind)
+
+
+def runs_before(appliance: Appliance, before: int) -> Iterator[Run]:
+    """Give those that began before a time, newest first, reading only as far back as is asked for."""
+    first, last = recorded(appliance) or (0, 0)
+    for end in range(min(before, last), first, -_AT_ONCE_S):
+        start = end - _AT_ONCE_S
+        yield from (run for run in reversed(runs_of(appliance, start, end)) if run.start_s >= start)

@@ -8,6 +8,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from energy.detection.drift.measures import Job
 from energy.detection.meter.excess import Cause as MeterCause
 from energy.disaggregation.causes import Cause as EstimateCause
 from households.models import Channel, Household
@@ -74,7 +75,7 @@ class Alert(Handling):
         STOPPED = "stopped", "Stopped cooling"
         SILENT = "silent", "Silent or stuck sensor"
         UNUSUAL = "unusual", "Unusual use"
-        DRIFT = "drift", "Always-on load rose"
+        DRIFT = "drift", "Lasting rise"
 
     household = models.ForeignKey(Household, models.CASCADE, related_name="alerts", db_index=False)
     channel = models.ForeignKey(Channel, models.CASCADE, related_name="alerts", db_index=False)
@@ -93,6 +94,9 @@ class Alert(Handling):
     energy_wh = models.FloatField(null=True, blank=True)
     limit = models.FloatField(
         null=True, blank=True, help_text="Watts for an overload, or as expected of a whole home. Else minutes."
+    )
+    level = models.FloatField(
+        null=True, blank=True, help_text="What a drifting appliance takes now, and `limit` before: W, or a run's Wh."
     )
     urgent = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -118,8 +122,12 @@ class Alert(Handling):
 
     @property
     def is_excess(self) -> bool:
-        """Whether its energy is what a whole home used beyond what was expected."""
-        return self.cause in list(MeterCause) and self.kind != Alert.Kind.OVERLOAD
+        """Whether its energy is what was used beyond what was expected."""
+        return self.cause in (*MeterCause, *Job) and self.kind != Alert.Kind.OVERLOAD
+
+    @property
+    def of_drifting_appliance(self) -> bool:
+        return self.cause in list(Job)
 
     @property
     def estimated(self) -> bool:
@@ -133,6 +141,8 @@ class Alert(Handling):
     @property
     def yearly_wh(self) -> float | None:
         """What a drift comes to in a year."""
+        if self.cause in (Job.COOLING, Job.STANDBY):
+            return max((self.level or 0) - (self.limit or 0), 0) * 365 * 24
         return self.extra_w * 365 * 24 if self.kind == Alert.Kind.DRIFT else None
 
     @property

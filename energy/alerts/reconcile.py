@@ -16,11 +16,13 @@ from households.models import Appliance, Channel
 
 Fields = dict[str, Any]
 
+_ONSET_S = 14 * DAY_S
+
 
 def detected(appliance: Appliance) -> AlertQuerySet:
-    """The alerts that come from its own readings. A silent plug's comes from the clock."""
+    """The alerts that come from its own limits. A silent plug's comes from the clock, and a drift from its past."""
     return Alert.objects.filter(channel_id=appliance.pk).exclude(
-        Q(kind=Alert.Kind.SILENT) | Q(cause__in=list(MeterCause))
+        Q(kind__in=(Alert.Kind.SILENT, Alert.Kind.DRIFT)) | Q(cause__in=list(MeterCause))
     )
 
 
@@ -83,7 +85,11 @@ def _store(channel: Channel, in_force: dict[int, Alert], wanted: Sequence[Fields
     relevant = (_of(channel) & around) | Q(alert_id__in=list(filter(None, ids)))
     decisions = list(Decision.objects.filter(relevant).order_by("pk"))
     own = {decision.alert_id: index for index, decision in enumerate(decisions)}
-    covering = overlaps(periods, [(decision.start_s, decision.end_s) for decision in decisions])
+    decided = [(decision.start_s, decision.end_s) for decision in decisions]
+    if kind == Alert.Kind.DRIFT:
+        # A decision is about one rise, and not about a further one that began while it lasted.
+        periods, decided = ([(start, min(end, start + _ONSET_S)) for start, end in each] for each in (periods, decided))
+    covering = overlaps(periods, decided)
 
     created = []
     for pk, fields, about in zip(ids, wanted, covering, strict=True):

@@ -109,7 +109,8 @@ def _check(pk: int, household_id: int, now_s: int) -> None:
         elif marks.exclude(cause__in=Stale.LEARNING).exists():
             judge_latest(household_id, [pk])
         else:
-            ongoing = Alert.objects.filter(channel_id=pk, live_until_s__gt=now_s).exclude(kind=Alert.Kind.SILENT)
+            ongoing = Alert.objects.filter(channel_id=pk, live_until_s__gt=now_s)
+            ongoing = ongoing.exclude(kind__in=(Alert.Kind.SILENT, Alert.Kind.DRIFT))
             check_by(pk, next_check(feed.due_s, ongoing.aggregate(first=Min("live_until_s"))["first"], now_s))
         if 0 < (relearn_days := _days_to_relearn(pk, now_s)) <= _MOST_INLINE_DAYS:
             _relearn(pk, now_s)

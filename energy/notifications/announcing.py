@@ -87,7 +87,7 @@ def _told_by_meter(alert: Alert, subscription: Subscription) -> bool:
 
 def _seen_to_end(alert: Alert, now: datetime) -> bool:
     """A plug or a presence sensor that went silent in the middle of an alert has not shown that it is over."""
-    if alert.estimated:
+    if alert.estimated or alert.of_drifting_appliance:
         return alert.paused
     seen_after = Day.objects.filter(appliance_id=alert.channel_id, day__gte=alert.end_s // DAY_S, end_s__gt=alert.end_s)
     lost_sensors = Alert.objects.filter(

@@ -1,0 +1,1 @@
+"""An appliance that uses lastingly more for the same job."""

@@ -43,8 +43,10 @@ def identifier_for(household: Household | None, method: str, progress: Progress 
 def fetch_weights(method: str, progress: Progress) -> None:
     """A job shows the download on its page. Left alone, the method shows it on standard error."""
     if METHODS[method].needs_tensorflow and progress is not no_progress:
+        from identification.methods.gaf_inception import TENSORFLOW
         from identification.methods.inception_weights import weights_path
 
+        TENSORFLOW.check()
         weights_path(lambda share: progress(share, "Downloading Inception-v3"))
 
 

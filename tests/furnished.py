@@ -9,6 +9,7 @@ from django.db import transaction
 from django.urls import URLResolver, get_resolver
 
 from energy.cnn.models import Version
+from energy.detection.cnn.detector import shipped
 from energy.history.configure import save_appliance
 from energy.history.models import LargeLoad
 from energy.history.refresh import refresh
@@ -72,11 +73,11 @@ def furnish(household, user, name="Thing"):
 
 
 def _version_for(appliance, limits):
-    """No route runs a model, so this one is spared its training."""
+    """With the shipped weights, which spares it a training."""
     return Version.objects.create(
         appliance=appliance,
         number=1,
-        weights=b"",
+        weights=shipped().to_bytes(),
         adopted=True,
         thresholds=limits | {"max_run_minutes": None},
         trained_from_s=START,

@@ -69,10 +69,11 @@ class VersionSerializer(serializers.ModelSerializer[Version]):
 
 
 class CnnSerializer(serializers.Serializer[Summary]):
-    state = serializers.CharField(help_text="unavailable, waiting, training or ready")
+    state = serializers.CharField(help_text="unavailable, training or ready")
     obstacle = serializers.CharField(allow_null=True, help_text="Why no model can be trained now.")
-    in_use = serializers.IntegerField(source="in_use.number", allow_null=True)
-    agreement = serializers.FloatField(allow_null=True, help_text="With the rules, on the latest days since its test.")
+    failure = serializers.CharField(allow_null=True, help_text="Why the last training failed.")
+    in_use = serializers.IntegerField(source="in_use.number", allow_null=True, help_text="Null: the shipped network.")
+    agreement = serializers.FloatField(allow_null=True, help_text="With the rules, on the latest days after any test.")
     unlabelled_days = serializers.IntegerField()
     job = JobSerializer(allow_null=True)
     versions = VersionSerializer(many=True)

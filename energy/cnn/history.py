@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from django.db.models import QuerySet, Sum
+from django.db.models import Sum
 
 from energy.detection.cnn.signal import COARSEST_STEP_S, Signal
-from energy.history.models import Day
-from energy.history.occupancy import Occupancy
+from energy.detection.cnn.training import TRAINER
+from energy.history.cnn_labelling import fine_days, signal_of
 from energy.series import store
 from energy.series.spans import DAY_S
 from households.models import Appliance
@@ -30,36 +30,22 @@ class Course:
     tested_until_s: int
 
 
-def fine_days(appliance: Appliance) -> QuerySet[Day]:
-    return Day.objects.filter(appliance=appliance, step_s__lte=COARSEST_STEP_S)
+def obstacle(appliance: Appliance) -> str | None:
+    """Why no model can be trained for it now."""
+    return shortfall(appliance) or TRAINER.obstacle()
 
 
 def shortfall(appliance: Appliance) -> str | None:
-    """Why no model can be trained yet, as far as the days' totals tell."""
-    return _shortfall(appliance, fine_days(appliance).aggregate(total=Sum("known_s"))["total"] or 0)
-
-
-def signal_of(appliance: Appliance, start: int, end: int) -> Signal:
-    occupancy = Occupancy(appliance.household)
-    step_s = store.WINDOW_DAYS * DAY_S
-    periods = [(at, min(at + step_s, end)) for at in range(start, end, step_s)]
-    return Signal.joined(
-        [
-            Signal.of(
-                store.trace(appliance.pk, *period),
-                occupancy.empty(appliance, *period),
-                needs_presence=appliance.attended,
-            )
-            for period in periods
-        ]
-    )
+    """Why its readings are not enough to train on, as far as the days' totals tell."""
+    fine_s = fine_days().filter(appliance=appliance).aggregate(total=Sum("known_s"))["total"]
+    return _shortfall(appliance, fine_s or 0)
 
 
 def course(appliance: Appliance, until: int | None = None) -> Course:
     """Refuses if there is too little before `until`."""
     end = store.ALL_TIME[1] if until is None else until
-    latest = fine_days(appliance).filter(first_s__lt=end).order_by("-day").values_list("day", flat=True)[:MOST_DAYS]
-    days = sorted(latest)
+    latest = fine_days().filter(appliance=appliance, first_s__lt=end).order_by("-day")
+    days = sorted(latest.values_list("day", flat=True)[:MOST_DAYS])
     parts = [signal_of(appliance, first, min(last, end)) for first, last in store.windows(days)]
     known = np.flatnonzero(Signal.joined(parts).known if parts else [])
     if reason := _shortfall(appliance, len(known), "" if until is None else " before that time"):
@@ -79,9 +65,10 @@ def _shortfall(appliance: Appliance, fine_s: int, when: str = "") -> str | None:
         return f"The CNN labels the readings of single appliances, and {appliance} is not one."
     if fine_s >= LEAST_HISTORY_S:
         return None
-    need = f"The CNN needs {LEAST_HISTORY_S // 3600} hours of power readings at most {COARSEST_STEP_S} s apart"
+    readings = f"power readings at most {COARSEST_STEP_S} s apart"
+    need = f"Training needs {LEAST_HISTORY_S // 3600} hours of {readings}"
     if fine_s:
-        return f"{need}, and {appliance} has {fine_s // 360 / 10:g}{when}. The rules carry on meanwhile."
+        return f"{need}, and {appliance} has {fine_s // 360 / 10:g}{when}."
     if appliance.days.exists() and not when:
-        return f"{need}, and those of {appliance} are too coarse. The rules carry on without it."
+        return f"The CNN needs {readings}, and those of {appliance} are too coarse. The rules carry on without it."
     return f"{need}, and {appliance} has none{when}."

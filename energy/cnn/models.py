@@ -8,15 +8,15 @@ from households.models import Appliance
 
 
 class VersionQuerySet(models.QuerySet["Version"]):
-    def runnable(self) -> "VersionQuerySet":
-        return self.filter(format=FORMAT)
+    def adopted(self) -> "VersionQuerySet":
+        return self.filter(format=FORMAT, adopted=True)
 
     def in_use(self) -> "Version | None":
-        return self.runnable().filter(adopted=True).first()
+        return self.adopted().first()
 
 
 class Version(models.Model):
-    """One training of one appliance's model. The newest that was adopted is in use."""
+    """One training of one appliance's model. The newest that was adopted is in use, else the shipped network."""
 
     appliance = models.ForeignKey(Appliance, models.CASCADE, related_name="cnn_versions", db_index=False)
     number = models.PositiveIntegerField()

@@ -7,8 +7,9 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from energy.cnn import history, upkeep
+from energy.cnn import upkeep
 from energy.cnn.summary import curve_figure, summarise
+from energy.cnn.training import use_shipped
 from energy.detection.cnn.scores import Confusion
 from energy.history.configure import save_appliance
 from households import jobs
@@ -27,7 +28,7 @@ def model(request: HttpRequest, household: Household, pk: int, number: int | Non
     if number is not None and version is None:
         raise Http404
     context: dict[str, Any] = {"appliance": appliance, "summary": summary, "version": version, "names": _NAMES}
-    context["trainable"] = history.shortfall(appliance) is None
+    context["has_readings"] = appliance.days.exists()
     if version:
         validation = version.validation
         context |= {"validation": validation, "curve": curve_figure(version)}
@@ -39,6 +40,16 @@ def model(request: HttpRequest, household: Household, pk: int, number: int | Non
 @require_POST
 def train(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
     upkeep.request_training(get_object_or_404(Appliance, household=household, pk=pk))
+    return redirect("cnn-model", household.slug, pk)
+
+
+@household_page(Level.ADMIN)
+@require_POST
+def back_to_shipped(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
+    appliance = get_object_or_404(Appliance, household=household, pk=pk)
+    use_shipped(appliance)
+    jobs.submit(household, "refresh")
+    messages.success(request, f"The built-in network labels {appliance} again.")
     return redirect("cnn-model", household.slug, pk)
 
 

@@ -59,7 +59,6 @@ def preview(appliance: Appliance, changes: dict[str, Any], start: int, end: int)
         )
         parts.append(part)
     outline = Outline.joined(parts, parts[0].start, parts[-1].end)
-    if changed.alert_source == Appliance.AlertSource.CNN:
-        outline = alert_outline(changed, outline)
+    outline = alert_outline(changed, outline, limits, range(outline.start // DAY_S, outline.end // DAY_S))
     found = find_episodes(outline, kind, limits, learned.habits)
     return Preview(limits, [episode for episode in found if episode.start < end and episode.end > start])

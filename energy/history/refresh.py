@@ -237,8 +237,7 @@ def _episodes(
     start, end = min(rows) * DAY_S - episodes.CONTEXT_S, (max(rows) + 1) * DAY_S + episodes.CONTEXT_S
     while True:
         outline = outline_of(start - episodes.CONTEXT_S, end + episodes.CONTEXT_S)
-        if appliance.alert_source == Appliance.AlertSource.CNN:
-            outline = alert_outline(appliance, outline)
+        outline = alert_outline(appliance, outline, learned.thresholds, rows)
         found = episodes.find_episodes(outline, appliance.judged_as, learned.thresholds, learned.habits)
         found = [episode for episode in found if episode.start < end and episode.end > start]
         bounds = [(start, end), *((e.start, e.end) for e in found)]

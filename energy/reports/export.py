@@ -37,13 +37,18 @@ def export(appliance: Appliance, period: tuple[int, int] | None, step_s: int = 1
 def _chunks(appliance: Appliance, start: int, end: int, step_s: int) -> Iterator[bytes]:
     yield ",".join(HEADER).encode() + b"\n"
     household, length_s = appliance.household, DAY_S // step_s * step_s
+    labelled_from = labelled_until = start
     for since in range(start // length_s * length_s, end, length_s):
         first, last = max(since, start), min(since + length_s, end)
+        if last > labelled_until:  # The CNN looks days back, so a day at a time would read each of them over and over.
+            labelled_from, labelled_until = first, min(since + store.WINDOW_DAYS * length_s, end)
+            labelled = np.array(_labels(appliance, labelled_from, labelled_until))
+        seconds = labelled[:, first - labelled_from : last - labelled_from]
         stamps = np.arange(first // step_s * step_s, last, step_s)
         edges = np.append(stamps.clip(first), last)
         traces = store.trace(appliance.pk, first, last), Occupancy(household).trace(appliance.room_id, first, last)
         values = (trace.seconds() if step_s == 1 else _means(trace, edges) for trace in traces)
-        labels = (each if step_s == 1 else _commonest(each, edges) for each in _labels(appliance, first, last))
+        labels = (each if step_s == 1 else _commonest(each, edges) for each in seconds)
         columns = [_times(stamps, household.zone), *(pa.array(v, mask=np.isnan(v)) for v in values)]
         columns += [pa.array(v, mask=v < 0) for v in labels]
         text = pa.BufferOutputStream()

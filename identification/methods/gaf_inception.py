@@ -7,17 +7,16 @@ from typing import Self
 import numpy as np
 from scipy.special import softmax
 
-from identification.methods import inception
+from households.tensorflow_process import TensorFlowProcess
 from identification.methods.contract import Method
 from identification.methods.gaf_image import Field, angular_field, blue_to_red
 from identification.methods.labels import encode
 from identification.waveform.load import Load
 from identification.waveform.shapes import fryze, typical_cycle
 
-_LEARNING_RATE = 5e-4
-_BATCH = 32
-_LEAST_BATCHES_AN_EPOCH = 4
-"""A small library is gone through several times an epoch, or 75 epochs would leave the head all but untrained."""
+# Loading the network takes seconds, and a batch of captures calls on it again and again.
+TENSORFLOW = TensorFlowProcess("The image method", linger_s=10)
+_NETWORK = "identification.methods.inception"
 _POWER_BANDS = [(np.arange(0, 10, width), width) for width in (0.06, 0.5)]
 """Centres and widths on the natural logarithm of watts: narrow bands for one unit, and broad ones for its kind."""
 _POWER_GAIN = 25.0
@@ -51,7 +50,8 @@ class GafInception(Method):
         self.centre_ = np.concatenate(embedded).mean(axis=0)
         self.spread_ = float(np.concatenate(embedded).var(axis=0).mean() ** 0.5) or 1.0
         inputs = np.concatenate([self._inputs(load, rows) for load, rows in zip(loads, embedded, strict=True)])
-        self.kernel_, self.bias_ = self._train_head(inputs, np.repeat(targets, [len(rows) for rows in embedded]))
+        lesson = inputs, np.repeat(targets, [len(rows) for rows in embedded]), len(self.classes_)
+        self.kernel_, self.bias_ = TENSORFLOW.call(f"{_NETWORK}:fit_head", *lesson, self.epochs, self.random_state)
         return self
 
     def predict_proba(self, loads: Sequence[Load]) -> np.ndarray:
@@ -71,26 +71,8 @@ class GafInception(Method):
         bands = np.concatenate([np.exp(-0.5 * ((level - centres) / width) ** 2) for centres, width in _POWER_BANDS])
         return np.hstack([rows, np.tile(_POWER_GAIN * bands, (len(rows), 1))])
 
-    def _train_head(self, inputs: np.ndarray, targets: np.ndarray) -> list[np.ndarray]:
-        import keras
-        import tensorflow as tf
-
-        steps = max(-(-len(inputs) // _BATCH), _LEAST_BATCHES_AN_EPOCH)
-        examples = tf.data.Dataset.from_tensor_slices((inputs.astype(np.float32), targets))
-        batches = examples.shuffle(len(inputs), seed=self.random_state).repeat().batch(_BATCH, drop_remainder=True)
-        layer = keras.layers.Dense(len(self.classes_), kernel_initializer="zeros")
-        head = keras.Sequential([keras.Input(inputs.shape[1:]), layer])
-        head.compile(
-            keras.optimizers.SGD(_LEARNING_RATE, momentum=0.9),
-            keras.losses.SparseCategoricalCrossentropy(from_logits=True),
-            steps_per_execution=steps,
-        )
-        plateau = keras.callbacks.ReduceLROnPlateau("loss", factor=0.1, patience=5)
-        head.fit(batches, epochs=self.epochs, steps_per_epoch=steps, callbacks=[plateau], shuffle=False, verbose=0)
-        return layer.get_weights()
-
 
 @lru_cache(maxsize=8192)
 def _embed_cycle(cycle: bytes, field: Field) -> np.ndarray:
     """Remembered (64 MB at most), so that fitting again after one more capture runs the network once."""
-    return inception.embed(blue_to_red(angular_field(np.frombuffer(cycle), field)))
+    return TENSORFLOW.call(f"{_NETWORK}:embed", blue_to_red(angular_field(np.frombuffer(cycle), field)))

@@ -1,10 +1,9 @@
 """Inception-v3 (Szegedy et al. 2016) in Keras, frozen, with torchvision's ImageNet weights.
 
 Keras's own InceptionV3 cannot take these weights: its batch normalisation has no scale, and its average pooling
-leaves the padding out of the count.
+leaves the padding out of the count. These functions import TensorFlow, so call them in its own process.
 """
 
-import os
 from functools import cache
 from typing import Any
 
@@ -14,6 +13,10 @@ from identification.methods.inception_weights import load_weights
 
 SIDE_PX = 299
 _BATCH_NORM_EPSILON = 1e-3
+_LEARNING_RATE = 5e-4
+_BATCH = 32
+_LEAST_BATCHES_AN_EPOCH = 4
+"""A small library is gone through several times an epoch, or 75 epochs would leave the head all but untrained."""
 
 
 def embed(image: np.ndarray) -> np.ndarray:
@@ -21,11 +24,29 @@ def embed(image: np.ndarray) -> np.ndarray:
     return _network()(image[None].astype(np.float32) / 127.5 - 1).numpy()[0]
 
 
+def fit_head(inputs: np.ndarray, targets: np.ndarray, classes: int, epochs: int, seed: int) -> list[np.ndarray]:
+    """The kernel and bias of a softmax layer."""
+    import keras
+    import tensorflow as tf
+
+    steps = max(-(-len(inputs) // _BATCH), _LEAST_BATCHES_AN_EPOCH)
+    examples = tf.data.Dataset.from_tensor_slices((inputs.astype(np.float32), targets))
+    batches = examples.shuffle(len(inputs), seed=seed).repeat().batch(_BATCH, drop_remainder=True)
+    layer = keras.layers.Dense(classes, kernel_initializer="zeros")
+    head = keras.Sequential([keras.Input(inputs.shape[1:]), layer])
+    head.compile(
+        keras.optimizers.SGD(_LEARNING_RATE, momentum=0.9),
+        keras.losses.SparseCategoricalCrossentropy(from_logits=True),
+        steps_per_execution=steps,
+    )
+    plateau = keras.callbacks.ReduceLROnPlateau("loss", factor=0.1, patience=5)
+    head.fit(batches, epochs=epochs, steps_per_epoch=steps, callbacks=[plateau], shuffle=False, verbose=0)
+    return layer.get_weights()
+
+
 @cache
 def _network() -> Any:
     weights = load_weights()  # First, so that missing weights are refused before TensorFlow's slow import.
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")  # No faster on one image, and it prints a notice.
     import keras
     import tensorflow as tf
 

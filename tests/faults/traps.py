@@ -48,7 +48,7 @@ def crash(job, progress):
 
 def train_briefly(job, progress):
     from energy.cnn.jobs import train_job
-    from energy.detection.cnn import examples, training
+    from energy.detection.cnn import training
 
-    examples.DRILLS, training.EPOCHS, training.STEPS = 2, 2, 20
+    training.SCHEDULE = training.Schedule(drills=2, epochs=2, steps=20)
     return train_job(job, progress)

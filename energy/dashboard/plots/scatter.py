@@ -22,7 +22,7 @@ def scatter(appliance: Appliance, start: int, end: int, step_s: int, *, cnn: boo
     end = -(-end // step_s) * step_s
     start = max(start // step_s * step_s, end - LONGEST_S[step_s])
     watts = store.trace(appliance.pk, start, end).seconds().reshape(-1, step_s)
-    both = compare(appliance.pk, start, end)
+    both = compare(appliance, start, end, fill=cnn)
     seconds = np.repeat(both.cnn if cnn else both.rules, both.lengths_s).reshape(-1, step_s)
     labels = np.select([(seconds == label).any(axis=1) for label in _PRECEDENCE], list(_PRECEDENCE), UNLABELLED)
     disputed = np.repeat(both.differs, both.lengths_s).reshape(-1, step_s).max(axis=1)

@@ -51,7 +51,7 @@ def power_timeline(appliance: Appliance, start: int, end: int, points: int, *, c
     def touched(spans: Spans) -> list[int]:
         return np.flatnonzero(covered_s(cells, spans)).tolist()
 
-    both = compare(appliance.pk, start, end, outline)
+    both = compare(appliance, start, end, outline, fill=cnn)
     labels = both.cnn if cnn else both.rules
     return drawn | {
         "labels": {label.key: touched(Spans.where(both.edges, labels == label)) for label in Label if label},

@@ -10,7 +10,8 @@ from energy.detection.outline import UNLABELLED, Flag, Label, Outline
 from energy.series.spans import Seconds, Spans
 
 RUN = np.dtype([("length_s", "<i4"), ("cnn", "i1"), ("rules", "i1")])
-_FLAGS = [flag for name, flag in vars(Flag).items() if name.isupper()]
+# A lone label could otherwise make the whole rest of a run too long.
+_SHORTEST_OVERRUN_S = 30
 
 
 def runs_of(cnn: NDArray[np.int8], rules: NDArray[np.int8]) -> NDArray[np.void]:
@@ -59,16 +60,18 @@ class Comparison:
         return bool(2 * self.lengths_s[by_cnn].sum() >= either_s) if either_s else None
 
     def conditions(self, rules: Outline) -> dict[int, Spans]:
-        """The rules' conditions, changed where the CNN differs so that they give its label."""
-        found = {flag: rules.where(flag) for flag in _FLAGS}
+        """The rules' conditions that the CNN's labels change. Power that was measured as too high always stands."""
         said = {label: Spans.where(self.edges, self.differs & (self.cnn == label)) for label in Label}
-        overload, vacancy, good = said[Label.OVERLOAD], said[Label.VACANCY], said[Label.GOOD]
+        vacancy, good = said[Label.VACANCY], said[Label.GOOD]
         # Label 3 has two causes. Power that the rules did not find high was so only if it dropped out for a moment.
-        high = overload & found[Flag.HIGH].bridged(LONGEST_DIP_S + 1)
-        found[Flag.HIGH] = (found[Flag.HIGH] - good - vacancy) | high
-        found[Flag.LONG] = (found[Flag.LONG] - good - vacancy) | (overload - high)
-        found[Flag.VACANT] = (found[Flag.VACANT] - good) | vacancy
-        found[Flag.ON] |= overload | vacancy
-        for flag, label in ((Flag.SWITCH_ON, Label.SWITCH_ON), (Flag.SWITCH_OFF, Label.SWITCH_OFF)):
-            found[flag] = (found[flag] - Spans.where(self.edges, self.differs)) | said[label]
-        return found
+        late = Spans.where(self.edges, self.cnn == Label.OVERLOAD) - rules.where(Flag.HIGH).bridged(LONGEST_DIP_S + 1)
+        lasting = late.bridged(LONGEST_DIP_S + 1)
+        late &= lasting[lasting.lengths_s >= _SHORTEST_OVERRUN_S]
+        differs = Spans.where(self.edges, self.differs)
+        return {
+            Flag.ON: rules.where(Flag.ON) | late | vacancy,
+            Flag.LONG: (rules.where(Flag.LONG) - good - vacancy) | late,
+            Flag.VACANT: (rules.where(Flag.VACANT) - good) | vacancy,
+            Flag.SWITCH_ON: (rules.where(Flag.SWITCH_ON) - differs) | said[Label.SWITCH_ON],
+            Flag.SWITCH_OFF: (rules.where(Flag.SWITCH_OFF) - differs) | said[Label.SWITCH_OFF],
+        }

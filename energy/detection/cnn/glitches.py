@@ -22,8 +22,8 @@ FLAKY_MEMORY_S = 3 * DAY_S
 
 def corrupted(signal: Signal, limits: Thresholds, rng: np.random.Generator, share: float = GLITCH_SHARE) -> Signal:
     """With each fault in about `share` of the seconds where it can happen."""
-    dropped = signal.on(limits) & _bursts(len(signal), LONGEST_GLITCH_S, share, rng)
-    flipped = _bursts(len(signal), LONGEST_FLIP_S, share, rng)
+    dropped = signal.on(limits) & bursts(len(signal), LONGEST_GLITCH_S, share, rng)
+    flipped = bursts(len(signal), LONGEST_FLIP_S, share, rng)
     return Signal(np.where(dropped, np.float32(0), signal.power_w), signal.empty ^ flipped)
 
 
@@ -69,7 +69,8 @@ def _dips(power_w: NDArray[np.float32], standby_max_w: float, longest_s: int) ->
     return zeros[np.minimum(power_w[zeros.start - 1], power_w[zeros.end]) > np.float32(standby_max_w)]
 
 
-def _bursts(size: int, longest_s: int, share: float, rng: np.random.Generator) -> NDArray[np.bool_]:
+def bursts(size: int, longest_s: int, share: float, rng: np.random.Generator) -> NDArray[np.bool_]:
+    """A mask with about `share` of its seconds set, from one to `longest_s` at a time."""
     starts = rng.integers(size, size=round(size * share / ((1 + longest_s) / 2)))
     ends = starts + rng.integers(1, longest_s + 1, len(starts))
     return mask_of(Spans.of(zip(starts.tolist(), ends.tolist(), strict=True)), 0, size)

@@ -57,8 +57,14 @@ class Scale:
         steps = (power_w - np.float32(self.min_w)) * np.float32(LEVELS / (self.max_w - self.min_w))
         return np.fmin(np.fmax(steps, 0), LEVELS - 1).astype(np.uint8)
 
-    def normalised(self, levels: NDArray[np.integer]) -> NDArray[np.floating]:
-        return (levels + np.float32(0.5)) / LEVELS - (self.mean_w - self.min_w) / (self.max_w - self.min_w)
+    @property
+    def centre(self) -> float:
+        """Where the mean lies between the least and the most, from 0 to 1."""
+        return (self.mean_w - self.min_w) / (self.max_w - self.min_w)
+
+
+# For a network that serves any appliance: every reading is on one step, so only the thresholds place it.
+UNSCALED = Scale(0, 0, np.inf)
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,14 +130,14 @@ def aged(keys: Keys, rng: np.random.Generator) -> Keys:
     return keys
 
 
-def pictures(keys: Keys, scale: Scale) -> NDArray[np.float32]:
-    """An array of (key, column, row)."""
+def pictures(keys: Keys, centre: float | NDArray[np.float32]) -> NDArray[np.float32]:
+    """An array of (key, column, row). `centre` is that of the keys' scale, or a column with each one's."""
     codes = keys[:, :COLUMNS]
     levels, zones = codes >> 4 & 15, codes >> 1 & 7
     standby_horizon, peak_horizon, too_long, unreliable = keys[:, COLUMNS:].T[:, :, None]
     horizons = np.arange(len(HORIZONS_S)).reshape(HORIZON_ROWS, COLUMNS)
     rows = [
-        scale.normalised(levels),
+        (levels + np.float32(0.5)) / LEVELS - centre,  # normalised power
         np.array([0, 1, -1], np.float32)[codes >> 8],  # quantised power
         zones == Zone.UNKNOWN,
         zones == Zone.ZERO,

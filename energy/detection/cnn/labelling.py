@@ -5,12 +5,11 @@ from numpy.typing import NDArray
 
 from energy.detection.cnn.detector import Detector
 from energy.detection.cnn.inputs import pictures, windows
-from energy.detection.cnn.network import network_for
 from energy.detection.cnn.signal import Signal
 from energy.detection.outline import UNLABELLED
 from energy.detection.thresholds import Thresholds
 
-_KEYS_AT_ONCE = 16_384
+_KEYS_AT_ONCE = 4096
 
 
 def label(detector: Detector, signal: Signal, limits: Thresholds, *, skip_s: int = 0) -> NDArray[np.int8]:
@@ -20,6 +19,5 @@ def label(detector: Detector, signal: Signal, limits: Thresholds, *, skip_s: int
     wanted = np.flatnonzero(np.bincount(index))
     answers = np.empty(len(seen.keys), np.int8)
     for some in np.split(wanted, range(_KEYS_AT_ONCE, len(wanted), _KEYS_AT_ONCE)):
-        batch = pictures(seen.keys[some], detector.scale)
-        answers[some] = network_for(*batch.shape[1:]).probabilities(detector.weights, batch).argmax(1)
+        answers[some] = detector.graph.logits(pictures(seen.keys[some], detector.scale.centre)).argmax(1)
     return np.where(signal.known[skip_s:], answers[index], np.int8(UNLABELLED))

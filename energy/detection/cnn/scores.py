@@ -52,6 +52,15 @@ class Confusion:
 
 
 @dataclass(frozen=True)
+class Epoch:
+    """The mean loss while it ran, and the loss and accuracy on held-out examples at its end."""
+
+    loss: float
+    held_out_loss: float
+    held_out_accuracy: float
+
+
+@dataclass(frozen=True)
 class Validation:
     """Against the clean labels. `stressed` is the same days with absences, overloads and faults added."""
 

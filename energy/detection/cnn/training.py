@@ -1,6 +1,7 @@
-"""From a recording to a model, and how that model does on later days."""
+"""From recordings to a model, and how that model does on later days."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -8,24 +9,40 @@ from energy.detection.cnn.detector import Detector
 from energy.detection.cnn.examples import examples, versions
 from energy.detection.cnn.inputs import Scale
 from energy.detection.cnn.labelling import label
-from energy.detection.cnn.network import Epoch, network_for
-from energy.detection.cnn.scores import Confusion, Validation
+from energy.detection.cnn.scores import Confusion, Epoch, Validation
 from energy.detection.cnn.signal import Signal
 from energy.detection.outline import Label
 from energy.detection.thresholds import Thresholds
+from households.tensorflow_process import TensorFlowProcess
 
-EPOCHS = 16
-STEPS = 700
 SWITCH_HANDICAP = 1.5  # in log-odds
+
+TRAINER = TensorFlowProcess("Training a CNN")
+
+
+@dataclass(frozen=True)
+class Schedule:
+    drills: int
+    epochs: int
+    steps: int
+
+
+SCHEDULE = Schedule(drills=300, epochs=16, steps=700)
 
 
 def train(
-    signal: Signal, limits: Thresholds, *, seed: int = 0, on_epoch: Callable[[int], None] = lambda done: None
+    recordings: Sequence[tuple[Signal, Thresholds]],
+    scale: Scale,
+    schedule: Schedule,
+    *,
+    seed: int = 0,
+    on_epoch: Callable[[int], None] = lambda done: None,
 ) -> tuple[Detector, list[Epoch]]:
-    scale = Scale.of(signal.power_w, limits)
-    taught = examples(signal, limits, scale, np.random.default_rng(seed))
-    weights, curve = network_for(*taught.pictures.shape[1:]).fit(
-        taught.pictures, taught.labels, taught.shares, epochs=EPOCHS, steps=STEPS, seed=seed, on_epoch=on_epoch
+    """Fit a model in a process of its own. A seed always gives the same one."""
+    taught = examples(recordings, scale, schedule.drills, np.random.default_rng(seed))
+    lesson = taught.pictures, taught.labels, taught.shares
+    weights, curve = TRAINER.call(
+        "energy.detection.cnn.network:fit", *lesson, schedule.epochs, schedule.steps, seed, report=on_epoch
     )
     # Rebalancing made switches seem far commoner than they are, so a doubtful one must not win.
     weights[-1][[Label.SWITCH_ON, Label.SWITCH_OFF]] -= SWITCH_HANDICAP

@@ -14,11 +14,13 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import QuantileTransformer
 from sklearn.svm import SVC
 
-from energy.detection.cnn.network import network_for
+from energy.detection.cnn.graph import Graph
 from energy.detection.cnn.scores import Confusion
+from households.tensorflow_process import TensorFlowProcess
 
 FOLDS = 10
 _EPOCHS, _STEPS = 6, 120
+_TRAINER = TensorFlowProcess("Training a CNN", linger_s=10)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,11 +42,11 @@ class Cnn:
     def fit(self, flat: NDArray[np.float32], labels: NDArray[np.int8]) -> "Cnn":
         shares = np.bincount(labels)[labels] ** -0.5
         pictures = flat.reshape(-1, *self.shape)
-        self.weights_, _ = network_for(*self.shape).fit(pictures, labels, shares, epochs=_EPOCHS, steps=_STEPS)
+        self.weights_, _ = _TRAINER.call("energy.detection.cnn.network:fit", pictures, labels, shares, _EPOCHS, _STEPS)
         return self
 
     def predict(self, flat: NDArray[np.float32]) -> NDArray[np.intp]:
-        return network_for(*self.shape).probabilities(self.weights_, flat.reshape(-1, *self.shape)).argmax(1)
+        return Graph(self.weights_, self.shape[0]).logits(flat.reshape(-1, *self.shape)).argmax(1)
 
 
 def classifiers(columns: int, rows: int) -> dict[str, Any]:

@@ -1,22 +1,26 @@
-"""The detector's two tables, each line as soon as it is measured."""
+"""The detector's tables, each line as soon as it is measured."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from energy.detection.cnn.glitches import corrupted
+from energy.detection.cnn.detector import shipped
+from energy.detection.cnn.glitches import corrupted, repaired
 from energy.detection.cnn.injection import injected
+from energy.detection.cnn.inputs import Scale
 from energy.detection.cnn.labelling import label
 from energy.detection.cnn.scores import Confusion
-from energy.detection.cnn.training import train
+from energy.detection.cnn.training import SCHEDULE, train
 from energy.evaluation.detector import tables
 from energy.evaluation.detector.classifiers import FOLDS, cross_validated, held_out
+from energy.evaluation.detector.left_out import left_out
 
 HIMEUR_TRAINED_SHARE = 0.7
 
 
-def report(datasets: Path, parts: Sequence[str], later_month: str) -> Iterator[str]:
+def report(datasets: Path, parts: Sequence[str], development: bool) -> Iterator[str]:
+    later_month = "2012-07" if development else "2012-08"
     months = tables.eco_months(datasets, later_month) if {"eco", "later-days"} & set(parts) else []
     if {"himeur", "eco"} & set(parts):
         yield f"| Data | Classifier | {FOLDS}-fold accuracy | Macro-F1 | By time: accuracy | Macro-F1 |"
@@ -39,6 +43,9 @@ def report(datasets: Path, parts: Sequence[str], later_month: str) -> Iterator[s
     if "later-days" in parts:
         yield ""
         yield from _later_days(months, later_month)
+    if "left-out" in parts:
+        yield ""
+        yield from left_out(datasets, "eco-1" if development else "eco-4")
 
 
 def _himeur(datasets: Path) -> Iterator[str]:
@@ -63,11 +70,11 @@ def _comparison(data: str, folded: dict[str, Confusion], by_time: dict[str, Conf
 
 
 def _later_days(appliances: list[tables.Months], later_month: str) -> Iterator[str]:
-    yield "| Appliance | Input | Accuracy | Macro-F1 | F1 of labels 0 to 4 | Wrong seconds | The rules' wrong seconds |"
-    yield "|---|---|--:|--:|---|--:|--:|"
+    yield "| Appliance | Input | Macro-F1 | Wrong seconds | The shipped CNN's | The filter's | The rules' |"
+    yield "|---|---|--:|--:|--:|--:|--:|"
     for months in appliances:
         limits, rng = months.limits, np.random.default_rng(2)
-        detector, _ = train(months.earlier, limits)
+        detector, _ = train([(months.earlier, limits)], Scale.of(months.earlier.power_w, limits), SCHEDULE)
         eventful = injected(months.later, limits, rng)
         inputs = {
             "as recorded": (months.later, months.later),
@@ -76,12 +83,13 @@ def _later_days(appliances: list[tables.Months], later_month: str) -> Iterator[s
         }
         for name, (clean, seen) in inputs.items():
             truth = clean.rule_labels(limits)
-            cnn, rules = (Confusion.of(truth, got) for got in (label(detector, seen, limits), seen.rule_labels(limits)))
-            f1 = ", ".join("none" if f1 is None else f"{f1:.3f}" for f1 in cnn.f1)
-            cells = [months.name, name, f"{cnn.accuracy:.4%}", f"{cnn.macro_f1:.4f}", f1]
-            yield f"| {' | '.join(cells)} | {cnn.errors:,} | {rules.errors:,} |"
+            answers = [label(network, seen, limits) for network in (detector, shipped())]
+            answers += [signal.rule_labels(limits) for signal in (repaired(seen, limits), seen)]
+            scores = [Confusion.of(truth, each) for each in answers]
+            errors = " | ".join(f"{score.errors:,}" for score in scores)
+            yield f"| {months.name} | {name} | {scores[0].macro_f1:.4f} | {errors} |"
     yield ""
     yield (
-        f"The product's model, trained on {tables.TRAINING_MONTH} and tested on every known second of {later_month}, "
+        f"Its own model, trained on {tables.TRAINING_MONTH} and tested on every known second of {later_month}, "
         "against the rules' labels of the uncorrupted input. Injected: an absence and an overload for each day."
     )

@@ -12,7 +12,8 @@ from energy.detection.learning import learn
 from energy.detection.outline import Label
 from energy.detection.thresholds import Thresholds
 from energy.evaluation.detector.classifiers import Table
-from energy.evaluation.recordings import Recording, eco
+from energy.evaluation.detector.homes import signal_of
+from energy.evaluation.recordings import eco
 from households.refusal import Refusal
 
 TRAINING_MONTH = "2012-06"
@@ -46,8 +47,8 @@ def eco_months(datasets: Path, later_month: str) -> list[Months]:
         Months(
             name,
             learn(earlier[name].days(), earlier[name].kind).thresholds,
-            _signal(earlier[name]),
-            _signal(later[name]),
+            signal_of(earlier[name]),
+            signal_of(later[name]),
         )
         for name in APPLIANCES
     ]
@@ -64,9 +65,4 @@ def sampled(months: Months) -> tuple[Table, int]:
         keys.append(seen.keys[seen.index[at]])
         labels.append(truth[at])
     kept, index = distinct(np.concatenate(keys))
-    return Table(pictures(kept, scale), index, np.concatenate(labels)), len(labels[0])
-
-
-def _signal(recording: Recording) -> Signal:
-    empty = recording.occupied.where(recording.occupied.values == 0)
-    return Signal.of(recording.power, empty, needs_presence=recording.kind.needs_presence)
+    return Table(pictures(kept, scale.centre), index, np.concatenate(labels)), len(labels[0])

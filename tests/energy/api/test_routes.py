@@ -67,7 +67,7 @@ def test_series_keep_peaks_and_leave_gaps(tv, reader):
 def test_the_export_has_a_row_a_second_with_unknown_empty(tv, reader):
     rows = reader.get(f"{API}/appliances/{tv.pk}/export/").getvalue().decode().splitlines()
     assert len(rows) == 1601
-    assert rows[101] == "2026-03-02T01:01:40+01:00,300,1,1,"
+    assert rows[101] == "2026-03-02T01:01:40+01:00,300,1,1,1"
     assert rows[1400] == "2026-03-02T01:23:19+01:00,,0,,"
 
 

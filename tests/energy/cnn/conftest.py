@@ -1,15 +1,12 @@
-import numpy as np
 import pytest
 
-from energy.detection.cnn.comparison import runs_of
-from energy.history import days
+from energy.detection.cnn import training
+from energy.detection.cnn.detector import shipped
+from energy.detection.cnn.scores import Epoch
 from energy.history.configure import save_appliance
-from energy.history.models import LabelledDay
 from energy.history.refresh import refresh
-from energy.series.codec import zstd
-from energy.series.spans import DAY_S
 from households.models import Appliance
-from tests.homes import START, import_text, plain_file
+from tests.homes import import_text, plain_file
 
 LIMITS = {"standby_max_w": 5, "active_min_w": 20, "active_max_w": 200, "max_run_minutes": 60}
 
@@ -37,24 +34,14 @@ def television(household, change):
 
 
 @pytest.fixture
-def cnn_says():
-    """Stores the rules' labels as the CNN's, but for each (first second, end, label) given."""
+def instant_training(monkeypatch):
+    """For tests of what surrounds a training: it gives the shipped weights, plus the biases in the list given."""
+    biases = [0.0] * 5
 
-    def cnn_says(appliance, *differences):
-        rules = days.outline(appliance.pk, START, START + DAY_S).second_labels(START, START + DAY_S)
-        labels = np.array(rules)
-        for first, end, label in differences:
-            labels[first:end] = label
-        fields = {"version": 1, "revision": 0, "labelled_s": 0, "agreed_s": 0}
-        fields["runs"] = zstd.compress(runs_of(labels, rules).tobytes())
-        LabelledDay.objects.update_or_create(fields, appliance=appliance, day=START // DAY_S)
+    def train(recordings, scale, schedule, on_epoch):
+        on_epoch(schedule.epochs)
+        *weights, last = shipped().weights
+        return training.Detector([*weights, (last + biases).astype("f4")], shipped().scale), [Epoch(1, 1, 1)] * 2
 
-    return cnn_says
-
-
-@pytest.fixture
-def brief_training(monkeypatch):
-    """The real network on a schedule too short to learn much, for tests of what surrounds it."""
-    monkeypatch.setattr("energy.detection.cnn.examples.DRILLS", 2)
-    monkeypatch.setattr("energy.detection.cnn.training.EPOCHS", 2)
-    monkeypatch.setattr("energy.detection.cnn.training.STEPS", 20)
+    monkeypatch.setattr(training, "train", train)
+    return biases

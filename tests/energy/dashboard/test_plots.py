@@ -38,7 +38,7 @@ def test_the_cnns_labels_are_shown_on_request_with_its_disagreements(resident, t
     rules = days.outline(tv.pk, START, START + DAY).second_labels(START, START + DAY)
     network = rules.copy()
     network[7199] = Label.OVERLOAD
-    counts = {"version": 1, "revision": 1, "labelled_s": DAY, "agreed_s": DAY - 1}
+    counts = {"version": 0, "revision": tv.days.get().revision, "labelled_s": DAY, "agreed_s": DAY - 1}
     tv.cnn_days.create(day=START // DAY, runs=zstd.compress(runs_of(network, rules).tobytes()), **counts)
     by_rules, by_cnn = (timeline(resident, tv, START + 7198, START + 7202, cnn=cnn) for cnn in (False, True))
     assert (by_rules["labels"]["overload"], by_cnn["labels"]["overload"]) == ([2, 3], [1, 2, 3])

@@ -23,8 +23,8 @@ def test_the_commands_work_with_no_server(site, tmp_path):
     period = "--from", "2026-03-02T00:01", "--to", "2026-03-02T00:01:02"
     assert site.run("export", "--household", "Home", "--appliance", "tv", *period).stdout.splitlines() == [
         "time,power_w,occupied,rule_label,cnn_label",
-        "2026-03-02T00:01:00+09:00,300,,1,",
-        "2026-03-02T00:01:01+09:00,300,,3,",
+        "2026-03-02T00:01:00+09:00,300,,1,1",
+        "2026-03-02T00:01:01+09:00,300,,3,3",
     ]
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from energy.cnn.labelling import label_history
 from energy.cnn.models import Version
 from energy.cnn.training import train_version
+from energy.detection.cnn.training import TRAINER
 from energy.history.refresh import refresh
 from households.commands import Command as Base
 from households.jobs import Progress
@@ -25,6 +26,7 @@ class Command(Base):
 
     def handle(self, **options: Any) -> None:
         household = self.household(options["household"])
+        TRAINER.check()
         until = parse_second(options["until"], household.zone) if options["until"] else None
         if options["appliance"]:
             self.train(self.appliance(household, options["appliance"]), until)
@@ -43,6 +45,7 @@ class Command(Base):
         with self.stages() as progress:
             refresh([appliance.pk], progress)
             version = train_version(appliance, until, progress)
+            refresh([appliance.pk], progress)
             labelled_s = label_history(appliance, progress)
         self.show(version)
         self.stdout.write(f"  labelled   {labelled_s:,} seconds")
@@ -57,6 +60,7 @@ class Command(Base):
         self.stdout.write(f"  trained on {first} to {split}")
         self.stdout.write(f"  tested on  {split} to {last}: {recorded.accuracy:.4%}, macro-F1 {recorded.macro_f1:.3f}")
         self.stdout.write(f"  with sensor faults added: {stressed.errors:,} wrong seconds; the rules {rules.errors:,}")
+        self.stdout.write(f"  score      {validation.score:.4f}; the network before it {version.rival_score:.4f}")
 
     @contextmanager
     def stages(self) -> Iterator[Progress]:

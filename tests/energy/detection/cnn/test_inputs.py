@@ -28,7 +28,7 @@ def signal_of(*rows):
 
 def each_picture(signal):
     seen = windows(signal, LIMITS, SCALE)
-    return pictures(seen.keys, SCALE)[seen.index]
+    return pictures(seen.keys, SCALE.centre)[seen.index]
 
 
 @given(stretches, stretches, stretches)

@@ -15,10 +15,10 @@ from numpy.typing import NDArray
 from energy.detection import presence
 from energy.history.live import counters, feeds
 from energy.history.models import Feed
-from energy.readers.live.cadence import Cadence, cadence_of
+from energy.readers.live.cadence import Cadence, cadence_of, held_cadence
 from energy.series.codec import Packed, pack, unpack
 from energy.series.models import Segment, Stale
-from energy.series.outages import Outage
+from energy.series.outages import Outage, Transport
 from energy.series.spans import DAY_S
 from energy.series.tracing import LONGEST_FILL_S, Points, in_order
 from households.models import Appliance, Channel
@@ -126,6 +126,8 @@ class _FeedDays:
         return before_ms, after_ms
 
     def _cadence(self, own: list[Packed], at_ms: Stamps, values: Values, neighbours: list[int]) -> Cadence:
+        if self.feed.transport == Transport.HUB:
+            return held_cadence(feeds.rest_w(self.channel))
         if len(at_ms) < _READINGS_FOR_CADENCE and neighbours:
             around = _joined(_read(self.segments.filter(pk__in=neighbours)) + own)
             first = int(np.searchsorted(around[0], at_ms[0]))

@@ -6,7 +6,7 @@ A write only appends them. Their days are then converted whole, so the result do
 from collections.abc import Iterable, Iterator
 
 import numpy as np
-from django.db.models import Max, Min
+from django.db.models import F, Max, Min
 from numpy.typing import NDArray
 
 from energy.history.models import CounterBlock
@@ -22,6 +22,7 @@ from energy.series.tracing import Points, trace_of
 from households.models import Channel
 
 BLOCK = ("channel_id", "day", "converted", "data")
+_DIGEST = "counters"
 _PAIR = np.dtype([("at_ms", "<i8"), ("total_wh", "<f8")])
 _CONTEXT_DAYS = 2  # with readings, on each side: one whose means can change, and one to judge its dips by
 
@@ -65,10 +66,17 @@ def _pairs_in(stored: Iterable[bytes]) -> NDArray[np.void]:
     return pairs[last_of_each(pairs["at_ms"])] if len(pairs) else pairs
 
 
+def period(channel_id: int) -> tuple[int, int]:
+    """From the start of a channel's first converted interval to the end of its last; (0, 0) if it has none."""
+    stored = Segment.objects.filter(channel_id=channel_id, source__digest=_DIGEST)
+    bounds = stored.aggregate(first=Min("first_ms", default=0), last=Max(F("last_ms") + 1000 * F("step_s"), default=0))
+    return bounds["first"] // 1000, bounds["last"] // 1000
+
+
 def _replace_means(channel: Channel, pairs: NDArray[np.void], days: range) -> tuple[int, int] | None:
     # A source of their own, so that they give way to power readings and are not timed like them.
     named = {"live": True, "name": "Live energy counters"}
-    source = Source.objects.get_or_create(household_id=channel.household_id, digest="counters", defaults=named)[0]
+    source = Source.objects.get_or_create(household_id=channel.household_id, digest=_DIGEST, defaults=named)[0]
     period = {"first_ms__gte": days.start * DAY_S * 1000, "first_ms__lt": days.stop * DAY_S * 1000}
     stored = Segment.objects.filter(channel=channel, source=source, until_s__gt=days.start * DAY_S, **period)
     old = {Packed(*row)._replace(data=bytes(row[-1])): pk for pk, *row in stored.values_list("pk", *Packed._fields)}

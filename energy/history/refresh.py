@@ -27,7 +27,7 @@ from energy.detection.rules import apply_rules
 from energy.detection.thresholds import Thresholds
 from energy.history import days, profiles
 from energy.history.cnn_labels import alert_outline
-from energy.history.live import checks
+from energy.history.live import appending, checks
 from energy.history.live.compaction import retime
 from energy.history.live.forecast import forecast_of
 from energy.history.meter.judging import judge
@@ -131,7 +131,7 @@ def _refresh_marked(marks: QuerySet[Stale], appliance_ids: Sequence[int], progre
 
 
 def _attempt(appliance: Appliance, profile: Profile, stale: list[Any], occupancy: Occupancy, began_s: int) -> _Outcome:
-    kind = appliance.judged_as
+    kind, heard = appliance.judged_as, appending.heard(appliance.pk, stale)
     learned, changes = profiles.learned_in(profile, kind), {}
     period = Spans.of((row.start_s, row.end_s) for row in stale)
     read: dict[tuple[int, int], Trace] = {}
@@ -153,6 +153,7 @@ def _attempt(appliance: Appliance, profile: Profile, stale: list[Any], occupancy
             found = forecast.episodes
 
     with transaction.atomic():
+        appending.mark_unseen(appliance, stale, heard)
         unchanged = Profile.objects.filter(pk=profile.pk, revision=profile.revision)
         if not unchanged.update(revision=profile.revision + 1, **changes):
             return _Outcome.CONFLICT

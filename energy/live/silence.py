@@ -31,7 +31,6 @@ def begin_grace() -> None:
     """Count from now, as at a start: when the clock steps forward, no sender has had that time to be heard."""
     global _started_s
     _started_s = int(time.time())
-    Feed.objects.filter(heard_s__gt=_started_s).update(heard_s=_started_s)
 
 
 def check() -> None:

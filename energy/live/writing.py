@@ -12,7 +12,7 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from energy.detection import presence
-from energy.history.live import counters, feeds
+from energy.history.live import appending, counters, feeds
 from energy.history.live.compaction import MARGIN_S, packed_by
 from energy.history.live.feeds import LATE_AFTER_S, FeedState
 from energy.history.models import CounterBlock
@@ -26,7 +26,7 @@ from energy.series.codec import Packed
 from energy.series.models import Segment, Source, Stale
 from energy.series.outages import BRIEF_S, Transport
 from energy.series.spans import DAY_S
-from energy.series.tracing import in_order
+from energy.series.tracing import Points, in_order
 from households.models import Appliance, Household
 from households.refusal import Refusal
 
@@ -81,6 +81,7 @@ class _Write:
         self.feeds = self.router.feeds
         self.changed: dict[int, FeedState] = {}
         self.stale: dict[tuple[int, str], tuple[int, int]] = {}
+        self.appended: dict[int, tuple[int, int]] = {}  # the periods of readings that came in order, by appliance
         self.due: list[int] = []
 
     def store(self) -> int:
@@ -104,6 +105,10 @@ class _Write:
         rows.insert(CounterBlock, counters.BLOCK, blocks)
         created_at = connection.ops.adapt_datetimefield_value(timezone.now())
         rows.insert(Segment, _SEGMENT, segments)
+        if self.appended:
+            self._latest_segments.save()
+        for pk, period in appending.unmarked(self.household.pk, self.appended).items():
+            self._mark(pk, *period, backlog=False)
         rows.insert(Stale, _STALE, [(pk, *period, cause, created_at) for (pk, cause), period in self.stale.items()])
         feeds.save(list(self.changed.values()))
         return stored + sum(len(totals.at_ms) for _, totals in taken)
@@ -161,6 +166,10 @@ class _Write:
     def _latest_outage(self) -> tuple[int, int]:
         return uptime.latest_outage(self.transport)
 
+    @cached_property
+    def _latest_segments(self) -> appending.LatestSegments:
+        return appending.LatestSegments(self.household.pk, self.source_id, self.now_s - LATE_AFTER_S)
+
     def _segments(self, feed: FeedState, arrivals: list[Arrival]) -> Iterator[tuple[object, ...]]:
         at_ms, values = _ordered(arrivals)
         first_s, last_s, cadence = int(at_ms[0]) // 1000, int(at_ms[-1]) // 1000, feed.cadence
@@ -168,7 +177,11 @@ class _Write:
         before_s = feed.last_ms // 1000 if 0 < feed.last_ms < at_ms[0] else first_s
         start_s = max(before_s, first_s - max(cadence.working.timing.hold_s, MARGIN_S)) - MARGIN_S
         end_s = last_s + cadence.reach_s + MARGIN_S
-        if feed.is_power:
+        in_order_now = feed.is_power and 0 < feed.last_ms < at_ms[0] and first_s >= self.now_s - LATE_AFTER_S
+        if appends := in_order_now and feed.appliance_id not in self.appended:
+            end_s = appending.rounded_up(end_s, feed.appliance_id)
+            self.appended[feed.appliance_id] = start_s, end_s
+        elif feed.is_power:
             self._mark(feed.appliance_id, start_s, end_s, backlog=feed.is_backlog(first_s, self.now_s))
         else:
             self._mark_presence(feed, at_ms, values, start_s, end_s)
@@ -178,6 +191,10 @@ class _Write:
         self.changed[feed.pk] = feed
         if feed.due_s is not None and feed.due_s <= last_s + 1:
             self._schedule_check(feed, first_s)
+        if appends and len(parts := cadence.parts(values)) == 1:
+            later = Points(parts[0][0], at_ms, values)
+            if self._latest_segments.extend(feed.pk, later, end_s):
+                return
         for packed in packed_by(cadence, at_ms, values):
             own_start_s = start_s if packed.first_ms // 1000 // DAY_S == first_s // DAY_S else packed.influence[0]
             yield feed.pk, self.source_id, own_start_s, packed.last_ms // 1000 + end_s - last_s, *packed

@@ -8,16 +8,18 @@ from django.db import connection
 from django.db.models import Model, QuerySet
 
 
-def select(query: Callable[[int], QuerySet[Any, Any]], key: int) -> list[tuple[Any, ...]]:
-    """The rows of a `values_list` whose one parameter is `key`, as the database gives them: JSON is still text."""
+def select(query: Callable[..., QuerySet[Any, Any]], *keys: int) -> list[tuple[Any, ...]]:
+    """The rows of a `values_list` whose parameters are `keys`, as the database gives them: JSON is still text."""
     with connection.cursor() as cursor:
-        cursor.execute(_statement(query), [key])
+        cursor.execute(_statement(query, len(keys)), keys)
         return cursor.fetchall()
 
 
 @cache
-def _statement(query: Callable[[int], QuerySet[Any, Any]]) -> str:
-    return query(0).query.sql_with_params()[0]
+def _statement(query: Callable[..., QuerySet[Any, Any]], keys: int) -> str:
+    statement, parameters = query(*range(keys)).query.sql_with_params()
+    assert parameters == tuple(range(keys)), "The query must use each key once, in order, and no other value."
+    return statement
 
 
 def insert(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:

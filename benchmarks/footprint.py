@@ -2,7 +2,7 @@
 
     python -m benchmarks.footprint [--seconds 120] [--no-work] [--mqtt]
 
-The site first imports a week of a meter and plugs, splits it, identifies captures, trains a CNN and shows its pages.
+The site first imports a week of a meter and plugs, splits it, identifies a capture, trains a CNN and shows its pages.
 It is then measured at rest, and with ten plugs that each send a request of their own every 5 s.
 
 The kernel counts the bytes that the processes hand to the disk. Run as root, the site is on a loop device of its own
@@ -27,7 +27,7 @@ import requests
 from pyarrow import csv
 
 from benchmarks.live import EVERY_S, USUAL_W
-from tests.identification.site.captures import capture, zipped
+from identification.waveform.simulation import Run, as_csv, simulate
 from tests.mosquitto import Mosquitto
 from tests.site import Site, eventually
 
@@ -115,8 +115,8 @@ def work(site: Site, client: requests.Session) -> None:
         return client.get(f"{api}/jobs/").json()["results"]
 
     client.post(f"{api}/uploads/", files={"file": ("week.csv", week_of_readings())}).raise_for_status()
-    captures = zipped({f"{seed}.csv": capture("kettle", seed=seed) for seed in range(3)})
-    client.post(f"{api}/identification/batches/", files={"file": ("all.zip", captures)}).raise_for_status()
+    capture = as_csv(simulate([Run("kettle", -np.inf, np.inf)], duration_s=0.3, rate_hz=3200, seed=0))
+    client.post(f"{api}/identification/batches/", files={"file": ("kettle.csv", capture)}).raise_for_status()
     finish()
     tv = next(each["id"] for each in client.get(f"{api}/report/").json()["appliances"] if each["name"] == "tv")
     client.post(f"{api}/appliances/{tv}/model/").raise_for_status()

@@ -10,7 +10,6 @@ An app declares its work on its `AppConfig`:
 A job's function takes the `Job` and a `Progress`, returns its JSON result, and must be safe to run again.
 """
 
-import errno
 import logging
 import math
 import re
@@ -31,13 +30,12 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from households.models import Household, Job
-from households.refusal import Question, Refusal
+from households.refusal import Question, Refusal, is_out_of_room
 
 log = logging.getLogger(__name__)
 
 QUEUES = ("quick", "imports", "models")
 _UNFINISHED = (Job.State.QUEUED, Job.State.RUNNING)
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _BACKOFF_LEASES = (1, 20)  # after the first try, and after the second
 
 Progress = Callable[[float, str], None]
@@ -120,7 +118,7 @@ def _lease() -> datetime:
 
 def _backoff(error: Exception, attempts: int) -> timedelta:
     """A full disk or an absent database is no fault of the job's, and would use up its tries within seconds."""
-    outage = isinstance(error, OperationalError | InterfaceError) or getattr(error, "errno", None) in _NO_ROOM
+    outage = isinstance(error, OperationalError | InterfaceError) or is_out_of_room(error)
     leases = _BACKOFF_LEASES[attempts - 1] if outage and attempts <= len(_BACKOFF_LEASES) else 0
     return timedelta(seconds=leases * settings.JOB_LEASE_S)
 

@@ -1,6 +1,8 @@
 """The one exception that is meant for a person to read."""
 
+import errno
 import shlex
+import sqlite3
 
 
 class Refusal(Exception):
@@ -26,3 +28,13 @@ class Question(Refusal):
             flag = shlex.quote(f"{self.column}={first}")
             return f"{self.text} Give --column {flag} (or in place of {first}: {', '.join(others)})."
         return f"{self.text} Give --{self.option}{' ' + '|'.join(self.choices) if self.choices else ''}."
+
+
+def is_out_of_room(error: BaseException | None) -> bool:
+    """Whether a full disk or a quota is behind an error, from a file or from either database."""
+    return error is not None and (
+        getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        or getattr(error, "sqlite_errorcode", None) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_SHMSIZE)
+        or getattr(error, "sqlstate", None) == "53100"
+        or is_out_of_room(error.__cause__ or error.__context__)
+    )

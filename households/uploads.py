@@ -8,6 +8,7 @@ from tempfile import NamedTemporaryFile
 from typing import Any
 
 from django.conf import settings
+from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 from django.utils import timezone
 
@@ -52,6 +53,11 @@ def on_disk(upload: Upload, copies: ExitStack) -> Path:
 
 
 def discard_abandoned() -> None:
-    """Files that were previewed but never imported, or whose job failed for good."""
+    """Files that were previewed but never imported, whose job failed for good, or whose row a crash lost."""
     busy = Job.objects.filter(finished_at=None).values("household")
     Upload.objects.filter(created_at__lt=timezone.now() - KEPT_FOR).exclude(household__in=busy).delete()
+    with suppress(FileNotFoundError, NotImplementedError):
+        stored = {f"uploads/{name}" for name in default_storage.listdir("uploads")[1]}
+        for name in stored - set(Upload.objects.values_list("file", flat=True)):
+            if default_storage.get_modified_time(name) < timezone.now() - KEPT_FOR:
+                default_storage.delete(name)

@@ -4,6 +4,7 @@ from django.apps import AppConfig
 class NotificationsConfig(AppConfig):
     name = "energy.notifications"
     periodic = {"energy.notifications.sending.notify": 2, "energy.notifications.announcing.announce_weeks": 600}
+    clock_set = ["energy.notifications.clock_steps.pull_in"]
     media = {
         "ntfy": "energy.notifications.media.ntfy.Ntfy",
         "telegram": "energy.notifications.media.telegram.Telegram",

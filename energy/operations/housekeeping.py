@@ -8,6 +8,7 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.db.models import Max
 from django.utils import timezone
 
+from energy.operations.backups import drafts
 from energy.operations.models import SentForm, Tally
 from households.models import Invitation, Job
 
@@ -17,6 +18,7 @@ _JOBS_AT_ONCE = 5000
 
 
 def prune() -> None:
+    drafts.clear()
     now = timezone.now()
     # A household's latest job of a kind may hold a result that a page still shows.
     latest = Job.objects.order_by().values("household", "kind").annotate(last=Max("pk")).values("last")

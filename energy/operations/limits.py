@@ -19,11 +19,11 @@ def count(limit: str, subject: str, times: int = 1) -> int:
     """Count an attempt. Gives the seconds to wait if it is past the limit, and otherwise 0."""
     (most, window_s), key, now_s = settings.RATE_LIMITS[limit], _key(limit, subject), int(time.time())
     # Once the limit is reached, further attempts cost no write.
-    if full := Tally.objects.filter(key=key, count__gte=most, until_s__gt=now_s).first():
+    if full := Tally.objects.filter(key=key, count__gte=most, until_s__range=(now_s + 1, now_s + window_s + 1)).first():
         return full.until_s - now_s
     with transaction.atomic():
         tally, _ = Tally.objects.select_for_update().get_or_create(key=key, defaults={"count": 0, "until_s": 0})
-        if tally.until_s <= now_s:
+        if not now_s < tally.until_s <= now_s + window_s + 1:  # It is later only after the clock has stepped back.
             tally.count, tally.until_s = 0, now_s + window_s
         tally.count += times
         tally.save()
@@ -42,7 +42,8 @@ class TokenRate:
         self.blocked_until_s: dict[str, float] = {}
 
     def wait_s(self, secret: str) -> int:
-        return max(int(self.blocked_until_s.get(secret, 0) - time.time() + 1), 0)
+        wait_s = int(self.blocked_until_s.get(secret, 0) - time.time() + 1)
+        return wait_s if 0 < wait_s <= settings.RATE_LIMITS["token requests"][1] + 1 else 0
 
     def note(self, secret: str) -> None:
         if len(self.unreported) > _MOST_TOKENS:  # A route that needs no token lets made-up ones through.

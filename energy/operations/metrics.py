@@ -1,7 +1,6 @@
 """Prometheus metrics. No label names a household or a person."""
 
 import os
-import shutil
 import time
 from collections.abc import Iterator, Mapping
 
@@ -17,6 +16,7 @@ from energy.history.models import Feed
 from energy.notifications.models import Delivery
 from energy.operations import health
 from energy.series.models import Stale
+from energy.site import disk
 from energy.site.turns import kinds_in
 from households.jobs import QUEUES
 from households.models import Household, Job
@@ -57,7 +57,7 @@ class _Site:
     def collect(self) -> Iterator[Metric]:
         parts, now_s = health.parts(), time.time()
         yield _by("part", "up", "Whether a part of the site is working.", {k: float(v) for k, v in parts.items()})
-        yield _gauge("disk_free_bytes", "Room in the data folder.", shutil.disk_usage(settings.DATA_DIR).free)
+        yield _gauge("disk_free_bytes", "Room in the data folder.", disk.room().free_bytes)
         if not parts["database"]:
             return
         yield _gauge("households", "Households on the site.", Household.objects.count())

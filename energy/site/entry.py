@@ -7,7 +7,7 @@ import sys
 
 from energy.site.folders import data_dir, share_use
 from energy.site.logs import without_secrets
-from households.refusal import Refusal
+from households.refusal import Refusal, is_out_of_room
 
 # These either never touch the database, or must see it as it is.
 _UNMIGRATED = {"help", "--help", "-h", "version", "--version", "test", "evaluate", "check", "backup", "restore"}
@@ -23,6 +23,10 @@ def main() -> None:
     try:
         if command == "demo":
             _isolate_demo()
+        if command in ("backup", "restore"):  # which then remove their drafts
+            for number in (signal.SIGTERM, signal.SIGHUP):
+                if signal.getsignal(number) is signal.SIG_DFL:
+                    signal.signal(number, lambda number, _: sys.exit(128 + number))
         _run(command)
     except Refusal as refusal:
         sys.exit(f"wattward: {refusal}")
@@ -31,6 +35,10 @@ def main() -> None:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(128 + signal.SIGPIPE)
+    except Exception as error:
+        if not is_out_of_room(error):
+            raise
+        sys.exit("wattward: The disk is full. Free some room and try again; nothing that was stored before is lost.")
 
 
 def _isolate_demo() -> None:
@@ -58,7 +66,8 @@ def _run(command: str) -> None:
             run_startup_work()
         Commands(["wattward", *sys.argv[1:]]).execute()
     except DatabaseError as error:
-        if type(error) not in (OperationalError, DatabaseError):  # The plain one is a damaged SQLite file.
+        # The plain one is a damaged SQLite file.
+        if type(error) not in (OperationalError, DatabaseError) or is_out_of_room(error):
             raise
         raise Refusal(f"The database cannot be used: {without_secrets(str(error))}") from error
     finally:

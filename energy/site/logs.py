@@ -1,8 +1,12 @@
-"""Keeps secrets out of the log, whichever library writes the line and whether or not it is in a traceback."""
+"""Keeps secrets out of the log, whichever library writes the line and whether or not it is in a traceback.
+
+It also keeps a lasting fault from filling the log.
+"""
 
 import logging
 import os
 import re
+import time
 from urllib.parse import unquote
 
 _HIDDEN = "[hidden]"
@@ -35,6 +39,24 @@ def _configured() -> list[str]:
         if password := re.search(r"://[^:]*:(.*)@", env(name, "")):
             secrets += [password[1], unquote(password[1])]
     return [secret for secret in secrets if len(secret) >= _SHORTEST_SECRET]
+
+
+class OnceAMinute(logging.Filter):
+    """Drops a warning or an error that was logged in the same words within the last minute."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._minute_ends_at, self._said = 0.0, set[int]()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if record.levelno < logging.WARNING:
+            return True
+        if time.monotonic() >= self._minute_ends_at:
+            self._minute_ends_at, self._said = time.monotonic() + 60, set()
+        words = hash((record.name, str(record.msg), repr(record.args), record.exc_info and record.exc_info[0]))
+        is_new = words not in self._said
+        self._said.add(words)
+        return is_new
 
 
 class Formatter(logging.Formatter):

@@ -18,7 +18,7 @@ from django.db import DatabaseError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
-from energy.operations.backups import tables
+from energy.operations.backups import drafts, tables
 from energy.operations.backups.archive import Reader, too_new, verified
 from energy.operations.backups.writing import known_migrations
 from energy.site.folders import sole_use
@@ -37,6 +37,7 @@ def restore(path: Path, progress: Progress, *, overwrite: bool) -> str:
         _protect(overwrite)
         with sole_use(settings.DATA_DIR):
             _protect(overwrite)
+            drafts.clear()
             old_files = _files_in_use()
             replacing = _replacing_file if connection.vendor == "sqlite" else _replacing_tables
             try:
@@ -118,7 +119,7 @@ def _files_added(backup: Reader) -> Iterator[None]:
 def _replacing_file() -> Iterator[None]:
     real = connection.settings_dict["NAME"]
     connection.close()
-    with TemporaryDirectory(dir=Path(real).parent, prefix="restoring-") as folder:
+    with TemporaryDirectory(dir=Path(real).parent, prefix=drafts.RESTORE_PREFIX) as folder:
         draft = connection.settings_dict["NAME"] = Path(folder, "draft.sqlite3")
         try:
             yield

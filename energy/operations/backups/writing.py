@@ -4,7 +4,6 @@ import os
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import IO
 from zipfile import BadZipFile, ZipFile
 
@@ -16,6 +15,7 @@ from django.utils import timezone
 
 from energy.operations.backups import tables
 from energy.operations.backups.archive import MANIFEST, Writer
+from energy.operations.backups.drafts import backup_draft
 from households.jobs import Progress
 from households.refusal import Refusal
 
@@ -26,14 +26,13 @@ def back_up(path: Path, progress: Progress) -> set[str]:
     if path.exists() and not (path.is_file() and _is_replaceable(path)):
         raise Refusal(f"{path} exists and is not a backup. Give another name.")
     try:
-        with NamedTemporaryFile(dir=path.parent, prefix=".wattward-", suffix=".part") as draft:
+        with backup_draft(path.parent) as (draft, file):
             # A file that vanished after the snapshot was just imported, and the next snapshot has its readings.
-            while not (missing := _write(draft.file, lost, progress)) <= lost:
+            while not (missing := _write(file, lost, progress)) <= lost:
                 lost |= missing
-            draft.flush()
-            os.fsync(draft.fileno())
-            Path(draft.name).replace(path)
-            Path(draft.name).touch()  # for the context to remove
+            file.flush()
+            os.fsync(file.fileno())
+            draft.replace(path)
         folder = os.open(path.parent, os.O_RDONLY)
         os.fsync(folder)
         os.close(folder)

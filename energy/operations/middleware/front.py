@@ -1,6 +1,5 @@
 """The first to see a request and the last to see its answer."""
 
-import errno
 import logging
 import sys
 import time
@@ -13,6 +12,7 @@ from django.views import defaults
 from energy.operations import health, metrics
 from energy.operations.limits import client_address
 from energy.operations.replies import turn_away, unlogged
+from households.refusal import is_out_of_room
 
 log = logging.getLogger(__name__)
 
@@ -54,10 +54,10 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 
 def _unavailable(request: HttpRequest, error: BaseException | None) -> HttpResponse | None:
-    if isinstance(error, OperationalError | InterfaceError):
-        text = "Wattward cannot use its database just now. Try again in a moment."
-    elif isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+    if is_out_of_room(error):
         text = "The server's disk is full, so this was not saved. Try again later."
+    elif isinstance(error, OperationalError | InterfaceError):
+        text = "Wattward cannot use its database just now. Try again in a moment."
     else:
         return None
     log.error("%s %s cannot be served: %s", request.method, request.path[:200], error)

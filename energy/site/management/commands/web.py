@@ -7,8 +7,10 @@ import shutil
 import tempfile
 import threading
 import time
+import zlib
 from argparse import ArgumentParser
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -26,7 +28,7 @@ from households import jobs
 from households.commands import Command as Base
 
 # Gunicorn touches a file there every second, and each request changes the metrics' files.
-_SCRATCH = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
+_SCRATCH = "/dev/shm" if os.access("/dev/shm", os.W_OK) else tempfile.gettempdir()
 
 
 class Server(BaseApplication):
@@ -96,15 +98,18 @@ class Command(Base):
             self.note(f"Web servers that do not share {settings.DATA_DIR} need the same WATTWARD_SECRET_KEY.")
         with suppress(ValueError):  # Each file of an upload is open until the request ends.
             resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+        alone, prefix = _is_only_server(), f"wattward-metrics-{zlib.crc32(bytes(settings.DATA_DIR))}-"
+        for left in Path(_SCRATCH).glob(f"{prefix}*") if alone else ():  # by a server that was killed
+            shutil.rmtree(left, ignore_errors=True)
         # The processes add up their request metrics there.
-        counts = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="wattward-metrics-", dir=_SCRATCH)
+        counts = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix=prefix, dir=_SCRATCH)
 
         def leave(arbiter: object) -> None:
             shutil.rmtree(counts, ignore_errors=True)
             _call_while_serving(last=True)
 
         Server(
-            on_starting=lambda _: _call_while_serving(first=_is_only_server()),
+            on_starting=lambda _: _call_while_serving(first=alone),
             on_exit=leave,
             worker_int=lambda _: os._exit(0),  # Ctrl-C. Whatever was acknowledged is already stored.
             post_worker_init=lambda _: _repeat_while_serving(),

@@ -11,7 +11,6 @@ def _page(title: str, **more: str | bool) -> dict[str, object]:
 
 
 urlpatterns = [
-    path("", accounts.home, name="home"),
     path("setup/<str:key>/", accounts.setup, name="setup"),
     path("join/<str:secret>/", accounts.join, name="join"),
     path("households/new/", accounts.new_household, name="new-household"),

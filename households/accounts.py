@@ -14,7 +14,6 @@ from django.utils.crypto import constant_time_compare
 from django.views.decorators.cache import never_cache
 
 from households import leaving
-from households.access import households_of
 from households.first_admin import setup_key
 from households.forms import AccountForm, HouseholdForm, OwnPasswordForm, SignUpForm, SiteAddressForm
 from households.models import Household, Invitation, Membership, SiteAddress
@@ -23,17 +22,6 @@ from households.next_page import next_page
 from households.refusal import Refusal
 from households.refused_forms import send_back
 from households.site_address import chosen_url, origin_of, site_url
-
-
-def home(request: HttpRequest) -> HttpResponse:
-    if not request.user.is_authenticated:
-        return redirect("login")
-    households = households_of(request.user)
-    # The demo opens on the first of its households.
-    has_a_choice = len(households) > 1 and not all(household.simulated for household in households)
-    if households and not has_a_choice and "all" not in request.GET:
-        return redirect(households[0])
-    return render(request, "households/home.html", {"households": households})
 
 
 @never_cache

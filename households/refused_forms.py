@@ -31,6 +31,10 @@ def was_refused(request: HttpRequest) -> bool:
     return "refused" in vars(request)
 
 
+def warn_of_backwards_dates(request: HttpRequest) -> None:
+    messages.error(request, "The last day must not be before the first, so those dates were not used.")
+
+
 def send_back(request: HttpRequest, refusal: Refusal) -> HttpResponse:
     if request.method != "POST" or not (page := page_before(request)):
         return render(request, "400.html", {"refusal": refusal}, status=400)

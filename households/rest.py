@@ -12,7 +12,7 @@ from rest_framework import authentication, exceptions, parsers, permissions, ren
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from households.access import Level, enter
+from households.access import LOOK_ONLY, Level, enter
 from households.formats import to_json
 from households.models import Household, Token
 from households.refusal import Question, Refusal
@@ -71,6 +71,8 @@ class InHousehold(permissions.BasePermission):
         if _sends_readings(request) and getattr(request.auth, "scope", None) == Token.Scope.INGEST:
             needed = Level.INGEST
         view.household, _ = enter(request.auth or request.user, view.kwargs["slug"], needed)
+        if view.household.is_demo and needed != Level.READ:
+            raise exceptions.PermissionDenied(LOOK_ONLY)
         timezone.activate(view.household.zone)
         return True
 

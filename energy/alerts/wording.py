@@ -31,7 +31,7 @@ def energy(wh: float) -> str:
 
 def headline(alert: Alert) -> str:
     still = alert.ongoing and not alert.paused
-    name, lasted, was = alert.channel.name, duration(alert.duration_s), "has been" if still else "was"
+    name, lasted, was = alert.channel.label, duration(alert.duration_s), "has been" if still else "was"
     if alert.is_excess:
         return _excess_headline(alert, still)
     if alert.estimated:
@@ -42,7 +42,7 @@ def headline(alert: Alert) -> str:
         case Alert.Kind.OVERLOAD:
             return f"{name} {'has drawn' if still else 'drew'} too much power for {lasted}"
         case Alert.Kind.OVERRUN:
-            return f"{name} {was} on for {lasted} too long"
+            return _overrun_headline(alert, still)
         case Alert.Kind.VACANCY:
             return f"{name} {was} on for {lasted} with nobody there"
         case Alert.Kind.STOPPED:
@@ -59,12 +59,12 @@ def reason(alert: Alert) -> str:
         return f"{_estimated_reason(alert)} This is estimated from your meter, and can be wrong."
     if alert.kind == Alert.Kind.SILENT:
         if alert.cause == "contradicted":
-            return f"What it said for {lasted} does not fit how the home was used. That time counts as unknown."
+            return f"For {lasted}, what it said did not match how the home was being used, so Wattward ignored it."
         if alert.cause == "stuck":
             return f"It sent exactly the same reading for {lasted}, though its readings usually vary."
-        return f"Nothing was heard from it for {lasted}, far longer than usual. That time counts as unknown."
+        return f"Nothing was heard from it for {lasted}, far longer than usual. Nothing is known of that time."
     if alert.kind == Alert.Kind.STOPPED:
-        return f"Its compressor rested for {lasted}. It does not usually rest for more than {limit}."
+        return f"It did not switch on for {lasted}, and it seldom rests for more than {limit}. See if it is still cold."
     peak, used = power(alert.peak_w or 0), energy(alert.energy_wh or 0)
     if alert.kind == Alert.Kind.OVERLOAD and _is_supply(alert):
         most = power((alert.limit or 0) / OVERLOAD_SHARE)
@@ -74,9 +74,22 @@ def reason(alert: Alert) -> str:
             f"It reached {peak}, and was at or above its limit of {power(alert.limit or 0)} for {lasted}, using {used}."
         )
     if alert.kind == Alert.Kind.OVERRUN:
-        return f"It ran for {lasted} past its longest run of {limit}, at up to {peak}, using {used}."
+        return (
+            f"It should be done within {limit}. It went on for another {lasted}, reached {peak} and used {used} more."
+        )
     allowed = duration(VACANCY_S)
     return f"It ran for {lasted} with nobody there, past the {allowed} allowed, at up to {peak}, using {used}."
+
+
+def _whole_run(alert: Alert) -> str:
+    """An overrun starts only when its run passes the limit."""
+    return duration(alert.duration_s + 60 * (alert.limit or 0))
+
+
+def _overrun_headline(alert: Alert, still: bool) -> str:
+    ran = "has been running" if still else "ran"
+    how = " without a rest" if alert.cause == "long_cooling" else ", longer than it should"
+    return f"{alert.channel.label} {ran} for {_whole_run(alert)}{how}"
 
 
 def _is_supply(alert: Alert) -> bool:
@@ -105,24 +118,24 @@ def _excess_reason(alert: Alert) -> str:
             f"and would be {energy(alert.yearly_wh or 0)} in a year."
         )
     if alert.kind == Alert.Kind.VACANCY:
-        return f"Your home rests at about {expected}, but averaged {seen} while it was empty. The excess is {excess}."
+        return f"Your home uses about {expected} at rest, but averaged {seen} while it was empty: {excess} extra."
     return (
-        f"It averaged {seen} where about {expected} was expected, as if something was switched on and left on. "
-        f"The excess is {excess}."
+        f"It averaged {seen} instead of the usual {expected} or so, as if something had been left on. "
+        f"That used an extra {excess}."
     )
 
 
 def _estimated_headline(alert: Alert, still: bool) -> str:
-    name, lasted = alert.channel.name, duration(alert.duration_s)
+    name, lasted = alert.channel.label, duration(alert.duration_s)
     was, did = ("has probably been", "has probably") if still else ("was probably", "probably")
     match alert.cause:
         case EstimateCause.NO_COOLING:
-            return f"Your fridge {did} stopped cooling for {lasted}"
+            return f"Your fridge {did} {'not cooled' if still else 'stopped cooling'} for {lasted}"
         case EstimateCause.LONG_COOLING:
             return f"Your fridge {was} running without a rest for {lasted}"
         case EstimateCause.LEFT_ON:
             return f"{name} {was} on for {lasted} with nobody there"
-    return f"{name} {was} left on for {duration(alert.duration_s + 60 * (alert.limit or 0))}"
+    return f"{name} {was} left on for {_whole_run(alert)}"
 
 
 def _estimated_reason(alert: Alert) -> str:
@@ -138,8 +151,8 @@ def _estimated_reason(alert: Alert) -> str:
         )
     when = "with nobody there"
     if alert.cause == EstimateCause.LONG_RUN:
-        when = f"past its longest run of {duration(60 * (alert.limit or 0))}"
-    return f"A load like it, of about {watts}, ran for {lasted} {when}, using about {energy(alert.energy_wh or 0)}."
+        when = f"beyond the {duration(60 * (alert.limit or 0))} that it should need"
+    return f"Something like it drew about {watts} for {lasted} {when}, using about {energy(alert.energy_wh or 0)}."
 
 
 def _about(watts: float) -> str:

@@ -14,6 +14,7 @@ from energy.alerts.filters import AlertFilter
 from energy.alerts.models import Alert, AlertQuerySet, WithdrawnAlert
 from energy.history.refresh import catch_up
 from energy.reports.report import alert_entries
+from households.api_schema import summaries
 from households.rest import HouseholdRoute
 
 
@@ -54,6 +55,7 @@ class _AlertRoute(HouseholdRoute, generics.GenericAPIView[Alert]):
         return Alert.objects.filter(household=self.household).select_related("channel")
 
 
+@summaries(get="List the alerts")
 class Alerts(_AlertRoute):
     filter_backends = [DjangoFilterBackend]
     filterset_class = AlertFilter
@@ -66,6 +68,7 @@ class Alerts(_AlertRoute):
         return self.get_paginated_response(alert_entries(self.household, page or []))
 
 
+@summaries(get="Read an alert", patch="Acknowledge or snooze an alert, or call it normal")
 class OneAlert(_AlertRoute):
     def get_object(self) -> Alert:
         catch_up(self.household)

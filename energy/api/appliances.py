@@ -13,6 +13,7 @@ from energy.history.placement import choosing
 from energy.history.refresh import refresh
 from energy.history.split.naming import name_load
 from households.access import Level
+from households.api_schema import summaries
 from households.kinds import Kind
 from households.models import THRESHOLD_FIELDS, Appliance, Room
 from households.names import LONGEST_NAME
@@ -58,10 +59,12 @@ class _ApplianceRoute(HouseholdRoute):
         return Appliance.with_estimates.filter(household=self.household).select_related("room")
 
 
+@summaries(get="List the appliances and meters")
 class Appliances(_ApplianceRoute, generics.ListAPIView[Appliance]):
     pagination_class = None
 
 
+@summaries(get="Read an appliance", put="Replace an appliance's settings", patch="Change an appliance's settings")
 class OneAppliance(_ApplianceRoute, generics.RetrieveUpdateAPIView[Appliance]):
     """A change returns once the appliance's history is relabelled."""
 

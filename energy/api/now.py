@@ -50,7 +50,7 @@ class NowSerializer(serializers.Serializer[Any]):
 
 
 class Present(HouseholdRoute, APIView):
-    @extend_schema(responses=NowSerializer, summary="What is being used now")
+    @extend_schema(responses=NowSerializer, summary="See what is being used now")
     def get(self, request: Request, slug: str) -> Response:
         """From the latest live readings, and cheap enough to ask every few seconds. What is not known is null."""
         return Response(NowSerializer(now(self.household), context={"zone": self.household.zone}).data)

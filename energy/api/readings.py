@@ -19,6 +19,7 @@ from energy.history.refresh import catch_up
 from energy.history.split.runs import runs_of
 from energy.reports.export import export
 from energy.reports.report import report, table
+from households.api_schema import summaries
 from households.formats import to_csv
 from households.models import Appliance, Household
 from households.rest import HouseholdRoute, JSONRenderer
@@ -52,6 +53,7 @@ class ReportQuery(serializers.Serializer[None]):
     table = serializers.ChoiceField(["appliances", "alerts"], default="appliances", help_text="Which one a CSV holds.")
 
 
+@summaries(get="Report on a period")
 class Report(HouseholdRoute, APIView):
     renderer_classes = [JSONRenderer, CSVRenderer]
 
@@ -75,6 +77,7 @@ class SeriesQuery(serializers.Serializer[None]):
     appliance = serializers.CharField(required=False, help_text="Only the one of this name.")
 
 
+@summaries(get="Read power over a period")
 class Series(HouseholdRoute, APIView):
     @extend_schema(parameters=[*PERIOD, SeriesQuery], responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, slug: str) -> Response:
@@ -105,6 +108,7 @@ class ExportQuery(serializers.Serializer[None]):
     step = serializers.IntegerField(default=1, help_text="Give means over this many seconds, counted from 1970.")
 
 
+@summaries(get="Download an appliance's readings")
 class Export(HouseholdRoute, APIView):
     renderer_classes = [JSONRenderer, CSVRenderer]
 
@@ -118,6 +122,7 @@ class Export(HouseholdRoute, APIView):
         return StreamingHttpResponse(rows, headers=_download(f"{appliance}.csv"))
 
 
+@summaries(get="List an appliance's runs")
 class Runs(HouseholdRoute, APIView):
     @extend_schema(parameters=PERIOD, responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, slug: str, pk: int) -> Response:

@@ -12,6 +12,7 @@ from energy.imports import importing
 from energy.imports.uploads import start_import
 from energy.readers.options import ROLES, UNITS
 from energy.series.models import Source
+from households.api_schema import summaries
 from households.job_api import JobSerializer, accepted
 from households.models import Job
 from households.rest import HouseholdRoute
@@ -51,6 +52,7 @@ class _SourceRoute(HouseholdRoute):
         return Source.objects.filter(household=self.household, live=False)
 
 
+@summaries(get="List the imported files", post="Import files")
 class Uploads(_SourceRoute, generics.ListAPIView[Source]):
     parser_classes = [parsers.MultiPartParser]
 
@@ -68,6 +70,7 @@ class Uploads(_SourceRoute, generics.ListAPIView[Source]):
         )
 
 
+@summaries(get="Read an import's summary", delete="Undo an import")
 class OneUpload(_SourceRoute, generics.RetrieveAPIView[Source]):
     @extend_schema(responses={202: JobSerializer})
     def delete(self, request: Request, **kwargs: Any) -> Response:
@@ -83,9 +86,11 @@ class _JobRoute(HouseholdRoute):
         return self.household.jobs.all()
 
 
+@summaries(get="List the jobs")
 class Jobs(_JobRoute, generics.ListAPIView[Job]):
     pass
 
 
+@summaries(get="Follow a job")
 class OneJob(_JobRoute, generics.RetrieveAPIView[Job]):
     pass

@@ -9,6 +9,7 @@ urlpatterns = [
     path("alerts/<int:pk>/", alerts.alert, name="alert"),
     path("alerts/<int:pk>/quieten/", alerts.quieten, name="alert-quieten"),
     path("appliances/<int:pk>/", appliance.appliance, name="appliance"),
+    path("appliances/<int:pk>/rename/", appliance.rename, name="rename"),
     path("appliances/<int:pk>/scatter/", appliance.scatter_data, name="appliance-scatter"),
     path("appliances/<int:pk>/heatmap/", appliance.heatmap_data, name="appliance-heatmap"),
     path("channels/<int:pk>/timeline/", appliance.timeline_data, name="channel-timeline"),

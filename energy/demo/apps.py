@@ -3,3 +3,5 @@ from django.apps import AppConfig
 
 class DemoConfig(AppConfig):
     name = "energy.demo"
+    jobs = {"demo": ("energy.demo.visits.fill_job", "imports")}
+    periodic = {"energy.demo.visits.remove_old": 3600}

@@ -27,18 +27,27 @@ _LEAST_NEW_S = 60
 
 def load(now_s: int, progress: Progress = no_progress) -> Household:
     """Create the household if it is missing, and bring its readings up to now."""
+    household = household_for(Household.slug_for(NAME), now_s)
+    fill(household, now_s, progress)
+    return household
+
+
+def household_for(slug: str, now_s: int) -> Household:
     household, created = Household.objects.get_or_create(
-        slug=Household.slug_for(NAME), defaults={"name": NAME, "timezone": "Europe/London", "simulated": True}
+        slug=slug, defaults={"name": NAME, "timezone": "Europe/London", "simulated": True}
     )
     if created:
         add_tariff(household, now_s - 365 * DAY_S)
+    return household
+
+
+def fill(household: Household, now_s: int, progress: Progress) -> None:
     _, loaded_until = recorded(household) or (0, 0)
     start = max(loaded_until, (now_s // DAY_S - CYCLE_DAYS) * DAY_S)
     if now_s - start >= _LEAST_NEW_S:
         with TemporaryFile() as file:
             _write(file, start, now_s)
             import_file(household, file, "simulated-readings.csv", progress)
-    return household
 
 
 def import_file(household: Household, file: BinaryIO, name: str, progress: Progress) -> None:

@@ -13,8 +13,8 @@ from households.models import Appliance, Household, Room, Sensor
 
 
 @receiver(post_save, sender=Appliance)
-def _appliance_saved(instance: Appliance, created: bool, raw: bool, **kwargs: Any) -> None:
-    if not (created or raw or instance.estimated):
+def _appliance_saved(instance: Appliance, created: bool, raw: bool, update_fields: Any, **kwargs: Any) -> None:
+    if not (created or raw or instance.estimated or update_fields == {"name"}):
         mark_power(instance.pk)
 
 

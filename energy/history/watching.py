@@ -163,7 +163,7 @@ class _Survey:
             if any(days):
                 self.watch.checked.append(f"{_FRIDGE_FAULTS}, as far as the meter shows it")
             if missed := days.count(False):
-                why = "That takes two earlier days on which its cycles stand out clearly in the meter's readings."
+                why = "Wattward first needs two days on which the meter clearly shows it switching on and off."
                 self.gap(_FRIDGE_FAULTS.capitalize() + (_days(missed) if any(days) else ""), why, *_PLUG)
 
     def _faults(self, appliance: Appliance, finest_s: int, coarsest_s: int) -> dict[str, tuple[str, str, str] | None]:
@@ -182,7 +182,7 @@ class _Survey:
         if appliance.attended:
             faults["being left on with nobody there"] = None if self.knows_absences else _NO_ABSENCE
         if PROFILES[appliance.judged_as].cools:
-            unlearned = "Its usual rests have not been learned.", "", ""
+            unlearned = "Wattward has not yet learned how long it usually rests.", "", ""
             faults["no longer cooling"] = None if learned.habits.max_rest_minutes else unlearned
         return faults
 
@@ -209,10 +209,10 @@ class _Survey:
                 what + (f", as a mean over {wording.duration(step_s)}" if step_s > FAST_S else "")
             )
         elif any(each.role == Role.GRID for each in meters):
-            self.gap(what.capitalize(), "No admin has given either.", "Give the limit", "connection")
+            self.gap(what.capitalize(), "Wattward has not been told the limit.", "Give the limit", "connection")
 
 
-_NO_ABSENCE = "No absence is known in this period.", "Say when you were away", "presence"
+_NO_ABSENCE = "Wattward knows of no time when the home was empty.", "Say when you were away", "presence"
 _PLUG = "Put it on a plug", "connect"
 _FRIDGE_FAULTS = "a fridge that stops or never rests"
 
@@ -223,4 +223,4 @@ def _days(days: int | np.integer) -> str:
 
 def _names(channels: Sequence[Appliance]) -> str:
     more = len(channels) - _MOST_NAMES
-    return ", ".join(each.name for each in channels[:_MOST_NAMES]) + (f" and {more} more" if more > 0 else "")
+    return ", ".join(each.label for each in channels[:_MOST_NAMES]) + (f" and {more} more" if more > 0 else "")

@@ -18,6 +18,7 @@ from energy.series.models import Source
 from energy.series.spans import DAY_S
 from households.access import Level, household_page
 from households.models import Household, Membership, Token
+from households.names import shown
 from households.refusal import Refusal
 from households.roles import Role
 from households.site_address import chosen_url
@@ -59,7 +60,7 @@ def _row(feed: feeds.FeedState, now_s: int) -> dict[str, Any]:
         reading = wording.power(feed.last_value) if feed.is_power else "Someone there" if feed.last_value else "Nobody"
     return {
         "pk": feed.appliance_id,
-        "name": feed.name,
+        "name": shown(feed.name),
         "is_power": feed.is_power,
         "reading": reading,
         "age": wording.duration(max(now_s - (feed.last_ms // 1000 or feed.heard_s), 0)),

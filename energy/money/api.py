@@ -14,6 +14,7 @@ from energy.money.market_api import MarketPrices
 from energy.money.models import MOST_RATES, Billing, Rate, Season, Tariff, Tier
 from energy.money.terms import FIELDS, PARTS, Terms
 from households.access import Level
+from households.api_schema import summaries
 from households.refusal import Question, Refusal
 from households.rest import HouseholdRoute
 
@@ -76,6 +77,7 @@ class TariffSerializer(serializers.ModelSerializer[Tariff]):
         return terms.save(household, validated_data["starts_on"])
 
 
+@summaries(get="Read the currency and billing day", put="Set the currency and billing day")
 class OneBilling(HouseholdRoute, generics.RetrieveUpdateAPIView[Billing]):
     serializer_class = BillingSerializer
     write_level = Level.ADMIN
@@ -96,10 +98,12 @@ class _TariffRoute(HouseholdRoute):
         return self.household.tariffs.prefetch_related(*PARTS)
 
 
+@summaries(get="List the tariffs", post="Add a tariff")
 class Tariffs(_TariffRoute, generics.ListCreateAPIView[Tariff]):
     pagination_class = None
 
 
+@summaries(get="Read a tariff", delete="Remove a tariff")
 class OneTariff(_TariffRoute, generics.RetrieveDestroyAPIView[Tariff]):
     pass
 

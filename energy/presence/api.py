@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from energy.presence import plans
+from households.api_schema import summaries
 from households.rest import HouseholdRoute
 
 
@@ -15,6 +16,7 @@ class AwaySerializer(serializers.Serializer[None]):
     away = serializers.BooleanField()
 
 
+@summaries(get="See whether the home is marked as empty", put="Say that you are away, or back")
 class AwaySwitch(HouseholdRoute, generics.GenericAPIView):
     serializer_class = AwaySerializer
 

@@ -23,6 +23,7 @@ from energy.reports.report import report, watched_so_far
 from energy.series.spans import DAY_S
 from households.access import household_page
 from households.models import Appliance, Household
+from households.refused_forms import warn_of_backwards_dates
 from households.roles import Role
 from households.times import instant, midnight, parse_second
 
@@ -86,6 +87,9 @@ def _asked(request: HttpRequest, household: Household) -> tuple[int, int] | None
     if last := request.GET.get("last"):
         day = instant(parse_second(last, household.zone), household.zone).date() + timedelta(1)
         end = instant(midnight(day, household.zone)).isoformat()
+    if start and end and parse_second(start, household.zone) >= parse_second(end, household.zone):
+        warn_of_backwards_dates(request)
+        return None
     return period(household, start, end) if start or end else None
 
 

@@ -2,7 +2,6 @@
 
 from django.contrib import admin
 from django.urls import include, path
-from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
 admin.autodiscover()
 
@@ -14,13 +13,14 @@ _API += ["energy.presence.api"]
 handler500 = "energy.operations.middleware.front.server_error"
 
 urlpatterns = [
+    path("", include("energy.dashboard.site_urls")),
+    path("", include("energy.demo.site_urls")),
     path("", include("households.account_urls")),
     path("", include("energy.operations.site_urls")),
     path("influx//", include("energy.live.influx_urls")),  # a client adds its path to an address that ends in a slash
     path("influx/", include("energy.live.influx_urls")),
     *(path("h/<str:slug>/", include(f"{app}.urls")) for app in _PAGES),
     *(path("api/v1/households/<str:slug>/", include(module)) for module in _API),
-    path("api/v1/schema/", SpectacularAPIView.as_view(), name="api-schema"),
-    path("api/v1/docs/", SpectacularSwaggerSplitView.as_view(url_name="api-schema"), name="api-docs"),
+    path("api/v1/", include("energy.api.site_urls")),
     path("admin/", admin.site.urls),
 ]

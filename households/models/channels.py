@@ -10,12 +10,12 @@ from django.utils import timezone
 
 from households.kinds import Kind, Sense
 from households.models.people import Household
-from households.names import LONGEST_NAME, key_of, tidy
+from households.names import LONGEST_NAME, key_of, shown, tidy
 from households.roles import Flow, Placement, Role, only_feeds
 
 THRESHOLD_FIELDS = ("standby_max_w", "active_min_w", "active_max_w", "max_run_minutes")
 _GREATEST_THRESHOLD = 10_000_000
-_MARK = " (estimated)"
+MARK = " (estimated)"
 
 
 class Room(models.Model):
@@ -27,7 +27,7 @@ class Room(models.Model):
         constraints = [models.UniqueConstraint(fields=["household", "name"], name="one_room_a_name")]
 
     def __str__(self) -> str:
-        return self.name
+        return shown(self.name)
 
     @classmethod
     def named(cls, household: Household, name: str) -> "Room":
@@ -51,7 +51,12 @@ class Channel(models.Model):
         constraints = [models.UniqueConstraint(fields=["household", "key"], name="one_channel_a_key")]
 
     def __str__(self) -> str:
-        return self.name
+        return self.label
+
+    @property
+    def label(self) -> str:
+        """Its name for a sentence."""
+        return shown(self.name)
 
 
 class MeasuredAppliances(models.Manager["Appliance"]):
@@ -123,7 +128,7 @@ class Appliance(Channel):
     estimates = Estimates()
 
     def __str__(self) -> str:
-        return self.name + (_MARK if self.estimated and not self.name.endswith(_MARK) else "")
+        return self.label + (MARK if self.estimated and not self.name.endswith(MARK) else "")
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         self.name = tidy(self.name)
@@ -148,8 +153,8 @@ class Appliance(Channel):
     @classmethod
     def estimate_named(cls, household: Household, name: str) -> "Appliance | None":
         """A shown estimate, by its name with or without the mark."""
-        shown = cls.estimates.filter(household=household, estimate=cls.Estimate.SHOWN)
-        return next((each for each in shown if key_of(str(each)) in (key_of(name), key_of(name + _MARK))), None)
+        found = cls.estimates.filter(household=household, estimate=cls.Estimate.SHOWN)
+        return next((each for each in found if key_of(str(each)) in (key_of(name), key_of(name + MARK))), None)
 
     @classmethod
     def named(cls, household: Household, name: str) -> "Appliance | None":
@@ -161,9 +166,9 @@ class Appliance(Channel):
     def receiving(cls, household: Household, name: str) -> "Appliance | None":
         """By the name shown, or else the name that its readings came under. It may be a merged duplicate."""
         appliances = list(cls.with_merged.filter(household=household))
-        shown = (appliance for appliance in appliances if key_of(appliance.name) == key_of(name))
+        named = (appliance for appliance in appliances if key_of(appliance.name) == key_of(name))
         first = (appliance for appliance in appliances if appliance.key == cls.key_for(name))
-        return next(shown, None) or next(first, None)
+        return next(named, None) or next(first, None)
 
     @property
     def estimated(self) -> bool:

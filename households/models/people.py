@@ -17,6 +17,8 @@ from django.utils.text import slugify
 from households.names import LONGEST_NAME, tidy
 from households.refusal import Refusal
 
+DEMO_PREFIX = "_demo-"  # no name gives a slug that starts with an underscore
+
 
 class Household(models.Model):
     name = models.CharField(max_length=LONGEST_NAME)
@@ -43,7 +45,7 @@ class Household(models.Model):
     def named(cls, name: str) -> "Household | None":
         """By its slug, or by the name that it has been given since."""
         by_slug = cls.objects.filter(slug=cls.slug_for(name)).first()
-        return by_slug or cls.objects.filter(name=tidy(name)).first()
+        return by_slug or cls.objects.filter(name=tidy(name)).exclude(slug__startswith=DEMO_PREFIX).first()
 
     @staticmethod
     def slug_for(name: str) -> str:
@@ -51,6 +53,15 @@ class Household(models.Model):
         if not slug:
             raise Refusal("A household's name needs a letter or a digit.")
         return slug[:LONGEST_NAME]
+
+    @staticmethod
+    def demo_slug(user: Any) -> str:
+        """Of the simulated household that this person may look at on a real site."""
+        return f"{DEMO_PREFIX}{user.pk}"
+
+    @property
+    def is_demo(self) -> bool:
+        return self.slug.startswith(DEMO_PREFIX)
 
     @property
     def zone(self) -> ZoneInfo:

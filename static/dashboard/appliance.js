@@ -29,7 +29,7 @@ const loadScatter = scatter && loader(scatter.dataset.url, scatterStatus, async 
   scatterStatus.textContent = [
     start > view.start + 60 ? `The last ${minutes ? "week" : "day"} of the timeline's period,` : "The timeline's period,",
     `as labelled by the ${view.cnn ? "CNN" : "rules"}.`,
-    minutes ? "Each point is a minute's mean power." : "",
+    minutes ? "Each point is a minute's average." : "",
   ].join(" ");
 });
 

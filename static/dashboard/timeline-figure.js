@@ -128,7 +128,7 @@ export function figure(fetched, { limits, drift }, time, widthPx) {
     shapes: lines.map(([, , ...line]) => rule(...line)),
   };
   const key = [
-    limits && ["home", resting ? "Always on" : limits.estimated ? "Estimated power" : stepS > 1 ? "Mean power" : "Power"],
+    limits && ["home", resting ? "Always on" : limits.estimated ? "Estimated power" : stepS > 1 ? "Average power" : "Power"],
     limits && spread && ["range", "Lowest to highest"],
     band.length && ["expected", "Expected"],
     ...others.map(([style, name]) => [`home ${style}`, name]),

@@ -10,6 +10,7 @@ from django.utils import dateformat, timezone
 from energy.alerts import wording
 from energy.alerts.models import Alert
 from energy.history.meter.absences import unanswered
+from households.names import shown
 from households.times import instant
 
 register = template.Library()
@@ -34,6 +35,7 @@ register.filter("energy", _or_unknown(wording.energy))
 register.filter("power", _or_unknown(wording.power))
 register.filter("duration", _or_unknown(wording.duration))
 register.filter("percent", _or_unknown(_percent))
+register.filter(shown)
 register.filter("headline", wording.headline)
 register.filter("reason", wording.reason)
 
@@ -42,6 +44,15 @@ register.filter("reason", wording.reason)
 def when(second: float | None, pattern: str = "j M Y, H:i") -> str:
     """Seconds since 1970 on the household's clock. The pattern is that of Django's `date` filter."""
     return UNKNOWN if second is None or second == "" else dateformat.format(_local(second), pattern)
+
+
+@register.filter
+def ago(moment: datetime) -> str:
+    """How long ago if that is within a day, and otherwise the date on its own clock."""
+    age_s = (timezone.now() - moment).total_seconds()
+    if age_s >= 86_400 or age_s < -120:
+        return dateformat.format(moment, "j M Y, H:i")
+    return "Just now" if age_s < 120 else f"{wording.duration(age_s)} ago"
 
 
 @register.filter

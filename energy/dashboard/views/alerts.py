@@ -15,7 +15,7 @@ from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
 from energy.alerts import feedback
-from energy.alerts.filters import AlertFilter
+from energy.alerts.filters import AlertFilter, filter_value
 from energy.alerts.models import Alert, AlertQuerySet, WithdrawnAlert
 from energy.dashboard.forms import SNOOZES, AcknowledgeForm, SnoozeForm, cleaned
 from energy.dashboard.limits import offered
@@ -29,7 +29,7 @@ from energy.history.refresh import catch_up
 from energy.history.suggestion import side_effects, suggestion
 from energy.history.watching import watched
 from households.access import Level, household_page
-from households.models import Household
+from households.models import Appliance, Household, Sensor
 from households.next_page import next_page
 from households.refusal import Refusal
 
@@ -45,6 +45,12 @@ def _matching(request: HttpRequest, household: Household) -> tuple[AlertFilter, 
     return chosen, cast(AlertQuerySet, chosen.qs)
 
 
+def _names(household: Household) -> list[tuple[str, str]]:
+    """What the filter offers: each value, and its text."""
+    channels = [*Appliance.with_estimates.filter(household=household), *Sensor.objects.filter(household=household)]
+    return sorted({(filter_value(each), str(each)) for each in channels}, key=lambda pair: pair[1].casefold())
+
+
 @household_page()
 def alerts(request: HttpRequest, household: Household) -> HttpResponse:
     catch_up(household)
@@ -52,7 +58,8 @@ def alerts(request: HttpRequest, household: Household) -> HttpResponse:
     context: dict[str, Any] = {
         "form": chosen.form,
         "filtered": any(chosen.form.cleaned_data.values()),
-        "names": household.channels.values_list("name", flat=True).order_by("name").distinct(),
+        "names": _names(household),
+        "backwards": chosen.backwards,
         "page": Paginator(matching.select_related("channel", "household"), _PAGE_SIZE).get_page(
             request.GET.get("page")
         ),

@@ -3,10 +3,13 @@
 from dataclasses import asdict
 from typing import Any
 
+from django.contrib import messages
+from django.core.exceptions import ValidationError
 from django.db.models import Max, Min, Q
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.views.decorators.http import require_POST
 
 from energy.alerts.models import Alert
 from energy.dashboard.forms import PlotForm, cleaned
@@ -19,13 +22,16 @@ from energy.dashboard.views.estimates import estimate_context
 from energy.dashboard.views.meter import meter_context
 from energy.detection.rules import COARSEST_UNBROKEN_S
 from energy.history import profiles
+from energy.history.configure import save_appliance
 from energy.history.meter.loads import meter_among
 from energy.history.periods import recorded
 from energy.history.refresh import catch_up
 from energy.history.watching import watched
 from energy.series.spans import DAY_S
-from households.access import household_page
+from households.access import Level, household_page
 from households.models import Appliance, Channel, Household
+from households.names import tidy
+from households.refusal import Refusal
 from households.roles import Role
 
 _POINTS = 800
@@ -58,6 +64,19 @@ def appliance(request: HttpRequest, household: Household, pk: int) -> HttpRespon
     if known and whole_home:
         context |= meter_context(household, known[1])
     return render(request, f"dashboard/{'appliance' if shown.role == Role.APPLIANCE else 'meter'}.html", context)
+
+
+@household_page(Level.ADMIN)
+@require_POST
+def rename(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
+    shown = get_object_or_404(Appliance, household=household, pk=pk)
+    if (name := tidy(request.POST.get("name", ""))) != shown.label:
+        try:
+            save_appliance(shown, {"name": name}, by=request.user.get_username())
+        except ValidationError as error:
+            raise Refusal(" ".join(error.messages)) from error
+        messages.success(request, f"It is called {shown} now.")
+    return redirect(shown)
 
 
 def timeline_settings(channel: Channel, start: int, end: int) -> dict[str, Any]:

@@ -20,9 +20,10 @@ from energy.history.refresh import catch_up
 from energy.history.watching import watched
 from energy.reports.now.present import lately_running, now
 from energy.series.models import Segment
+from energy.series.spans import DAY_S
 from households.access import household_page
 from households.models import Appliance, Household, Sensor
-from households.refusal import Refusal
+from households.refused_forms import warn_of_backwards_dates
 from households.times import instant, midnight
 
 _ALERTS_SHOWN = 5
@@ -48,7 +49,7 @@ def overview(request: HttpRequest, household: Household) -> HttpResponse:
         "has_presence": any(source.exists() for source in sources_of_presence),
     }
     if known:
-        preset, start, end = _chosen(cleaned(PeriodForm(request.GET)), known, household)
+        preset, start, end = _chosen(request, known, household)
         context |= {"presets": PRESETS, "preset": preset, "start": start, "end": end}
         context |= _months_beside(start, end, known, household.zone)
         context["doubts"] = [doubt for doubt in doubts(appliances, start, end) if doubt.totals]
@@ -73,13 +74,16 @@ def _latest(household: Household) -> dict[str, Any]:
     }
 
 
-def _chosen(given: dict[str, Any], known: tuple[int, int], household: Household) -> tuple[str, int, int]:
+def _chosen(request: HttpRequest, known: tuple[int, int], household: Household) -> tuple[str, int, int]:
+    given = cleaned(PeriodForm(request.GET))
     if given["first"] or given["last"]:
         start = midnight(given["first"], household.zone) if given["first"] else known[0]
         end = midnight(given["last"] + timedelta(1), household.zone) if given["last"] else known[1]
-        if start >= end:
-            raise Refusal("The last day must not be before the first.")
-        return "", start, end
+        if start < end:
+            return "", start, end
+        if not (given["first"] and given["last"]):  # One day, beyond the readings.
+            return ("", start, start + DAY_S) if given["first"] else ("", end - DAY_S, end)
+        warn_of_backwards_dates(request)
     if not given["period"] and (uploaded := _latest_upload(household, known)):
         return "all" if uploaded == known else "", *uploaded
     preset = given["period"] or "month"

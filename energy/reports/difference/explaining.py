@@ -11,6 +11,7 @@ from energy.reports.difference.makeup import Makeup
 from energy.reports.difference.parts import Cause, Part, Share, rounded, split
 from energy.series.spans import DAY_S
 from households.models import Appliance
+from households.names import shown
 from households.times import instant
 
 LONGEST_DAYS = 367
@@ -27,7 +28,7 @@ _LABELS = {
     Part(Cause.REST, "morning"): "Other morning use (6–12)",
     Part(Cause.REST, "afternoon"): "Other afternoon use (12–18)",
     Part(Cause.REST, "evening"): "Other evening use (18–24)",
-    Part(Cause.SOLAR): "Covered by your own supply",
+    Part(Cause.SOLAR): "Met by your own power",
     Part(Cause.BATTERY): "Charging the battery from the grid",
     Part(Cause.STANDING): "Standing charge",
     Part(Cause.EXPORT): "What export earned",
@@ -86,7 +87,7 @@ def _explained(before: _Period, now: _Period) -> dict[str, Any]:
         {
             "kind": part.cause.value,
             "name": part.name or None,
-            "label": _LABELS.get(part, part.name),
+            "label": _LABELS.get(part, shown(part.name)),
             "energy_wh": energies.get(part, 0) * _LEAST_WH,
             "cost": None if costs is None else round(costs.get(part, 0) * _CENT, 2),
         }

@@ -78,7 +78,7 @@ def test_urgent_alerts_come_before_newer_ones(resident, tv):
     assert [alert.kind for alert in resident.get("/h/home/").context["alerts"]] == ["vacancy", "overload"]
 
 
-@pytest.mark.parametrize("query", ["period=soon", "first=x", "last=9999-12-31", "first=2026-03-05&last=2026-03-01"])
+@pytest.mark.parametrize("query", ["period=soon", "first=x", "last=9999-12-31"])
 def test_a_period_that_makes_no_sense_is_refused(resident, tv, query):
     assert resident.get(f"/h/home/?{query}").status_code == 400
 

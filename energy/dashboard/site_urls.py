@@ -1,0 +1,5 @@
+from django.urls import path
+
+from energy.dashboard.views import households
+
+urlpatterns = [path("", households.home, name="home")]

@@ -54,6 +54,7 @@ RULES = [
     (ADMINS, ADMINS, "cnn-model-train cnn-model-source cnn-model-shipped"),
     (MEMBERS, MEMBERS, "settings devices estimates deny-estimate reject-run name-load"),
     (ADMINS, ADMINS, "rename connection role undo-role answer-doubt"),
+    (ADMINS, ADMINS, "home-assistant home-assistant-found home-assistant-look home-assistant-disconnect"),
     (ADMINS, ADMINS, "household-data household-export"),
     (MEMBERS, MEMBERS, "compare-tariffs new-candidate candidate"),
     (ADMINS, ADMINS, "market undo-prices price-sensor"),

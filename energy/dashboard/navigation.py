@@ -25,6 +25,7 @@ DAILY = [
 ]
 SETTINGS = {
     "Readings": [
+        Entry("home-assistant", "Home Assistant", "Its devices, people and prices, with history.", for_admins=True),
         Entry("connect", "Connect a device", "Have a plug or a meter send its readings."),
         Entry("devices", "Devices", "What each one measures, and how it counts."),
         Entry("estimates", "Estimates", "Appliances worked out from the meter."),

@@ -186,7 +186,9 @@ class _Write:
         else:
             self._mark_presence(feed, at_ms, values, start_s, end_s)
         feed.needs_retiming |= feed.on_change != arrivals[-1].sender.on_change if feed.count else len(arrivals) > 1
-        feed.on_change, feed.transport = arrivals[-1].sender.on_change, self.transport
+        feed.on_change = arrivals[-1].sender.on_change
+        if feed.transport != Transport.HUB:  # which keeps a feed that line protocol sends to as well
+            feed.transport = self.transport
         feed.take(at_ms, values, self.now_s)
         self.changed[feed.pk] = feed
         if feed.due_s is not None and feed.due_s <= last_s + 1:

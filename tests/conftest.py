@@ -9,6 +9,7 @@ from django.test import Client
 from hypothesis import settings
 
 from households.models import Household, Membership, Token
+from tests.mosquitto import Mosquitto
 from tests.site import PASSWORD, Site
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
@@ -85,6 +86,17 @@ def site(tmp_path):
     site = Site(tmp_path)
     yield site
     site.stop()
+
+
+@pytest.fixture
+def mosquitto(tmp_path):
+    program = shutil.which("mosquitto") or shutil.which("mosquitto", path="/usr/sbin")
+    if not program:
+        pytest.skip("Mosquitto is not installed")
+    broker = Mosquitto(program, tmp_path)
+    broker.start()
+    yield broker
+    broker.stop()
 
 
 @pytest.fixture(scope="module")

@@ -47,6 +47,8 @@ RULES = [
     (MEMBERS, MEMBERS, "identify identify-simulated identify-batch identify-csv identify-delete identify-capture"),
     (MEMBERS, MEMBERS, "identify-ask identify-library identify-label identify-comparison"),
     (MEMBERS, MEMBERS, "identify-forget-label identify-forget-example identify-forget-set"),
+    (MEMBERS, MEMBERS, "switch-off keep-on switching"),
+    (ADMINS, ADMINS, "switching-rule"),
     (ITS_OWNER, ITS_OWNER, "subscription"),
     (MEMBERS, ADMINS, "connect appliance-thresholds"),
     (ADMINS, ADMINS, "members member withdraw-invitation tokens revoke-token household-settings rooms remove-room"),

@@ -33,6 +33,7 @@ SETTINGS = {
     ],
     "Alerts and prices": [
         Entry("notifications", "Notifications", "How alerts reach you."),
+        Entry("switching", "Switching off", "Plugs that can be switched off, by hand or automatically."),
         Entry("thresholds", "Thresholds", "What is normal for each appliance."),
         Entry("tariffs", "Tariffs", "What you pay, and what another tariff would cost."),
     ],

@@ -50,15 +50,16 @@ class Occupancy:
         occupied = self.trace(appliance.room_id, start, end)
         return occupied.where(occupied.values == 1)
 
-    def without_guesses(self, room_id: int | None, start: int, end: int) -> Trace:
+    def without_guesses(self, room_id: int | None, start: int, end: int, *, lag_s: int) -> Trace:
         """Like `trace`, but only a resident's word or a live sensor that sees people can show that nobody is there.
 
-        The schedule, stillness, uploaded files and a sensor that is now unavailable cannot.
+        The schedule, stillness, uploaded files and a sensor that is now unavailable cannot. A sensor's latest
+        reading counts for `lag_s` longer, as its next may be on its way.
         """
         sensors, activity = self._evidence(start, end)
         live = Feed.objects.filter(pk__in=self.sensor_ids, last_value__isnull=False).values_list("pk", flat=True)
         believed = [
-            sensor if pk in live and sensor.sense is not Sense.MOTION else _only_sightings(sensor)
+            _held(sensor, lag_s) if pk in live and sensor.sense is not Sense.MOTION else _only_sightings(sensor)
             for pk, sensor in zip(self.sensor_ids, sensors, strict=True)
         ]
         zone = self._household.zone
@@ -84,6 +85,15 @@ class Occupancy:
         traces = store.traces(self.sensor_ids, start, end) if self._sensors else {}
         sensors = [presence.Sensor(s.name, Sense(s.sense), _covered(s), traces[s.pk]) for s in self._sensors]
         return sensors, {room: Spans.of(seconds) for room, seconds in uses.items()}
+
+
+def _held(sensor: presence.Sensor, for_s: int) -> presence.Sensor:
+    trace = sensor.trace
+    if not len(known := np.flatnonzero(trace.known)):
+        return sensor
+    until = int(trace.edges[known[-1] + 1])
+    latest = Trace.of([until, until + for_s], trace.values[known[-1:]])
+    return replace(sensor, trace=trace.over(latest.between(trace.start, trace.end)))
 
 
 def _only_sightings(sensor: presence.Sensor) -> presence.Sensor:

@@ -60,6 +60,7 @@ INSTALLED_APPS = [
     "energy.cnn",
     "energy.money",
     "energy.notifications",
+    "energy.switching",
     "energy.homeassistant",
     "energy.dashboard",
     "energy.operations",

@@ -8,6 +8,7 @@ admin.autodiscover()
 _PAGES = ["households", "identification", "energy.dashboard", "energy.imports", "energy.live", "energy.cnn"]
 _PAGES += ["energy.money", "energy.notifications", "energy.reports", "energy.operations", "energy.presence"]
 _PAGES += ["energy.homeassistant"]
+_PAGES += ["energy.switching"]
 _API = ["identification.api", "energy.api.urls", "energy.live.api", "energy.cnn.api", "energy.money.api"]
 _API += ["energy.presence.api"]
 

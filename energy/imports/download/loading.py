@@ -43,7 +43,7 @@ class Download:
 
     def notes(self, household: Household | None) -> list[str]:
         """What an import into this household leaves out."""
-        notes = ["Members, tokens, notifications and captures are not imported."]
+        notes = ["Members, tokens, notifications, automatic switch-offs and captures are not imported."]
         if household and household.channels.exists():
             notes.append("Appliances, sensors and tariffs that this household has already keep their own settings.")
         if household and _has_readings(household) and household.timezone != self.household.get("timezone"):

@@ -65,6 +65,8 @@ LEFT_BEHIND = {
     # Importing these would let people in, or send them messages.
     *("households.membership", "households.invitation", "households.token", "households.formermember"),
     "notifications",
+    # Only an admin who can see the plug may let Wattward switch it.
+    "switching",
     # These come from the readings, which have files of their own.
     *("series.segment", "series.stale", "history.profile", "history.day", "cnn.labelledday", "presence.use"),
     *("series.inversion", "alerts.withdrawnalert", "history.meterstate"),

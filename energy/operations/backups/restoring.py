@@ -22,6 +22,7 @@ from energy.operations.backups import drafts, tables
 from energy.operations.backups.archive import Reader, too_new, verified
 from energy.operations.backups.writing import known_migrations
 from energy.site.folders import sole_use
+from energy.switching.rules import distrust_restored
 from households.jobs import Progress
 from households.models import Household
 from households.refusal import Refusal
@@ -94,6 +95,7 @@ def _rebuild(backup: Reader, migrations: list[tuple[str, str]], progress: Progre
     executor = MigrationExecutor(connection, lambda *_: connection.check_constraints())
     executor.migrate(executor.loader.graph.leaf_nodes())
     emit_post_migrate_signal(0, False, connection.alias)
+    distrust_restored()
 
 
 @contextmanager

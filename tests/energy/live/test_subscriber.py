@@ -1,4 +1,3 @@
-import shutil
 import time
 from importlib import import_module
 
@@ -16,19 +15,7 @@ from energy.live.subscriber import Subscriber
 from households.models import Household
 from households.refusal import Refusal
 from tests.feeds import lines, report, send
-from tests.mosquitto import Mosquitto
 from tests.site import eventually
-
-
-@pytest.fixture
-def mosquitto(tmp_path):
-    program = shutil.which("mosquitto") or shutil.which("mosquitto", path="/usr/sbin")
-    if not program:
-        pytest.skip("Mosquitto is not installed")
-    broker = Mosquitto(program, tmp_path)
-    broker.start()
-    yield broker
-    broker.stop()
 
 
 def hears(subscriber, expected):

@@ -124,6 +124,13 @@ choice("cnn", (cnn) => {
   view.cnn = cnn;
   moveTo(view.start, view.end);
 });
+// Ticks and buckets depend on the width, which changes when a phone is turned.
+let widthPx = element.clientWidth;
+new ResizeObserver(() => {
+  if (Math.abs(element.clientWidth - widthPx) < 40) return;
+  widthPx = element.clientWidth;
+  moveTo(view.start, view.end);
+}).observe(element);
 addEventListener("hashchange", () => inAddress() && moveTo(...inAddress()));
 
 moveTo(...(inAddress() ?? settings.view));

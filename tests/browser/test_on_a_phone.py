@@ -32,11 +32,12 @@ def test_a_resident_explores_a_timeline_by_touch_and_watches_the_present(site, p
     readings.write_text(plain_file(START, 60, heat_pump=[(3600, 5), (7200, 900)] * 8 * 20))
     site.run("import", readings, "--household", "Home", "--timezone", "Europe/Berlin")
     site.add_admin()
+    hub = site.client()
     page.goto(f"{site.serve().url}/h/home/")
     page.locator("[name=username]").fill("admin")
     page.locator("[name=password]").fill(PASSWORD)
     page.keyboard.press("Enter")
-    page.locator("a[href*=appliances]").first.tap()
+    page.get_by_role("link", name="Heat pump", exact=True).tap()
     timeline = page.locator("#timeline")
 
     def in_view():
@@ -73,3 +74,16 @@ def test_a_resident_explores_a_timeline_by_touch_and_watches_the_present(site, p
     page.wait_for_function("() => document.getElementById('heatmap').layout.shapes[0].y0 == 0.5")
     mark = page.locator("#heatmap").evaluate("plot => plot.layout.shapes[0]")
     assert (mark["x0"], mark["x1"], mark["y1"]) == ("2026-03-02T12:00", "2026-03-03T12:00", 2.5)
+
+    def send(watts):
+        readings = [{"appliance": "heat_pump", "power_w": watts}]
+        hub.post(f"{site.url}/api/v1/households/home/readings/", json={"readings": readings}).raise_for_status()
+
+    send(900)
+    page.goto(f"{site.url}/h/home/")
+    expect(page.locator("#now .running")).to_have_text("Heat pump 900 W")
+    send(None)
+    expect(page.locator("#now")).to_contain_text("Not reporting: Heat pump")
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    page.context.set_offline(True)
+    expect(page.get_by_text("No connection")).to_be_visible()

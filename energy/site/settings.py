@@ -203,7 +203,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["households.rest.JSONRenderer"],
     "DEFAULT_PAGINATION_CLASS": "households.paging.Pages",
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_SCHEMA_CLASS": "households.api_schema.HouseholdSchema",
     "EXCEPTION_HANDLER": "households.rest.handle_exception",
 }
 SPECTACULAR_SETTINGS = {

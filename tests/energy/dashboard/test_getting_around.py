@@ -111,3 +111,14 @@ def test_the_alerts_filter_marks_an_estimate_and_finds_its_alerts(household, tv,
     page = resident.get("/h/home/alerts/", {"appliance": "TV (estimated)"})
     assert 'value="TV (estimated)" selected>TV (estimated)<' in page.text
     assert [alert.kind for alert in page.context["page"]] == ["vacancy"]
+
+
+def test_the_api_docs_give_the_visitors_slug_and_a_summary_of_each_route(resident, stranger):
+    schema = resident.get("/api/v1/schema/?format=json").json()
+    assert schema["info"]["description"].endswith("slug:** `home`")
+    for path, operations in schema["paths"].items():
+        for operation in operations.values():
+            assert 0 < len(operation.get("summary", "")) < 100, path
+            assert "DRF" not in operation.get("description", "")
+            assert [each["example"] for each in operation["parameters"] if each["name"] == "slug"] == ["home"]
+    assert "Your household" not in Client().get("/api/v1/schema/?format=json").text

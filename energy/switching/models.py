@@ -76,7 +76,7 @@ class SwitchOff(AboutAlert):
 
     class State(models.TextChoices):
         SENT = "sent", "Waiting for the readings"
-        FAILED = "failed", "Not sent"
+        FAILED = "failed", "Failed"
         UNCONFIRMED = "unconfirmed", "Not confirmed"
         RESTING = "resting", "Sent while it drew nothing"
         OFF = "off", "Off"

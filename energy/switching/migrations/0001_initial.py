@@ -72,7 +72,7 @@ class Migration(migrations.Migration):
                     models.CharField(
                         choices=[
                             ("sent", "Waiting for the readings"),
-                            ("failed", "Not sent"),
+                            ("failed", "Failed"),
                             ("unconfirmed", "Not confirmed"),
                             ("resting", "Sent while it drew nothing"),
                             ("off", "Off"),

@@ -76,7 +76,7 @@ def test_a_command_is_kept_neither_for_a_plug_that_is_away_nor_for_a_broker_that
     home.wait(40)
     home.plug.__exit__()
     broker.stop()
-    assert "The command was not sent" in press(resident, home.url)
+    assert "It could not be switched off" in press(resident, home.url)
     broker.start()
     home.plug.__enter__()
     home.wait(20)

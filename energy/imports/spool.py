@@ -2,7 +2,9 @@
 
 import hashlib
 import os
+from collections import deque
 from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import IO, BinaryIO
@@ -23,6 +25,7 @@ from households.refusal import Refusal
 from households.roles import only_feeds
 
 _COARSE_READINGS_A_DAY = 1440
+_MOST_WAITING = 12  # chunks of a few megabytes that are read but not yet packed
 
 
 @dataclass
@@ -108,12 +111,18 @@ def spool(
     file.seek(0)
     digest = hashlib.sha256()
     channels: dict[Origin, Spooled] = {}
-    for readings in read(file, name, options, account):
-        origin = readings.origin
-        points = Points.ordered(readings.timing, readings.at_ms, readings.values)
-        part = channels.setdefault(origin, Spooled(scratch, read_as_feeding=only_feeds(origin.role, origin.flow)))
-        part.add(points, digest, f"{origin.name.casefold()!r} {origin.room!r}")
-        progress(min(file.tell() / size, 1) if not file.closed else 1, f"Reading {name}")
+    waiting: deque[Future[None]] = deque()
+    with ThreadPoolExecutor(1) as packer:  # one, so that the digest is of the readings in order
+        for readings in read(file, name, options, account):
+            origin = readings.origin
+            points = Points.ordered(readings.timing, readings.at_ms, readings.values)
+            part = channels.setdefault(origin, Spooled(scratch, read_as_feeding=only_feeds(origin.role, origin.flow)))
+            waiting.append(packer.submit(part.add, points, digest, f"{origin.name.casefold()!r} {origin.room!r}"))
+            if len(waiting) > _MOST_WAITING:
+                waiting.popleft().result()
+            progress(min(file.tell() / size, 1) if not file.closed else 1, f"Reading {name}")
+    for packing in waiting:
+        packing.result()
     if not any(channel.readings for channel in channels.values()):
         raise Refusal(f"{name} holds no readings.")
     filled = {origin: channel for origin, channel in channels.items() if channel.segments}

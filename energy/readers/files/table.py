@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -99,16 +100,23 @@ class Table:
 
     def blocks(self, types: Mapping[int, pa.DataType], mark: str | None = None, characters: int = 0) -> Iterator[Block]:
         """Columns have the `types` asked for in a block whose cells all allow it. All others are text."""
-        with _text(self.entry) as text:
+        # Arrow parses without the GIL, so the next chunk is parsed on another core while the caller works on this one.
+        with _text(self.entry) as text, ThreadPoolExecutor(1) as parser:
             for _ in range(self.lines_above):
                 text.readline()
             row = self.lines_above + 1
-            while chunk := _chunk(text, characters or BLOCK_CHARACTERS):
-                block = self._clean(chunk, row, types, mark)
-                yield block or self._ragged(chunk, row)
-                row += len(block.rows) if block else chunk.count("\n")
+            chunks = iter(lambda: _chunk(text, characters or BLOCK_CHARACTERS), "")
+            parsing = ((chunk, parser.submit(self._clean, chunk, types, mark)) for chunk in chunks)
+            following = next(parsing, None)
+            while following:
+                (chunk, parsed), following = following, next(parsing, None)
+                if cells := parsed.result():
+                    yield Block(cells, np.arange(row, row + len(cells[0])))
+                else:
+                    yield self._ragged(chunk, row)
+                row += len(cells[0]) if cells else chunk.count("\n")
 
-    def _clean(self, chunk: str, row: int, types: Mapping[int, pa.DataType], mark: str | None) -> Block | None:
+    def _clean(self, chunk: str, types: Mapping[int, pa.DataType], mark: str | None) -> list[pa.Array] | None:
         names = [str(column) for column in range(len(self.header))]
         data = pa.py_buffer(chunk.encode())
         for asked in (types, {}) if types else ({},):
@@ -127,8 +135,7 @@ class Table:
                 )
                 if '"' in chunk and (self.spaced or len(parsed) != chunk.count("\n") + (chunk[-1] != "\n")):
                     return None
-                cells = [each.chunk(0) if each.num_chunks == 1 else each.combine_chunks() for each in parsed.columns]
-                return Block(cells, np.arange(row, row + len(parsed)))
+                return [each.chunk(0) if each.num_chunks == 1 else each.combine_chunks() for each in parsed.columns]
         return None
 
     def _ragged(self, chunk: str, row: int) -> Block:

@@ -6,16 +6,17 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from django.db.models import Max
 from numpy.typing import NDArray
 
-from energy.history.days import QUARTER_S, THREE_HOURS_S
+from energy.history.days import QUARTER_S, THREE_HOURS_S, THREE_MINUTES_S, cells_of
 from energy.history.models import Day
 from energy.series import store
-from energy.series.codec import zstd
+from energy.series.models import Stale
 from energy.series.spans import DAY_S, Seconds, Spans
-from energy.series.trace import CELL, COMBINE, Trace
+from energy.series.trace import COMBINE, Trace
 
-_ROLLUPS = {THREE_HOURS_S: "three_hourly", QUARTER_S: "quarter_hourly"}
+_ROLLUPS = {THREE_HOURS_S: "three_hourly", QUARTER_S: "quarter_hourly", THREE_MINUTES_S: "three_minutely"}
 _FEW_CELLS = 6
 _FEW_ODD_EDGES = 4
 
@@ -79,6 +80,8 @@ def even_edges(start: int, end: int, points: int) -> Seconds:
     grid = next(
         (step for step in _ROLLUPS if width >= 0.7 * step and abs(round(width / step) * step / width - 1) < 0.43), 1
     )
+    if grid == 1 and 1.8 * width >= THREE_MINUTES_S:  # fewer buckets, rather than more than a day of readings
+        grid = THREE_MINUTES_S
     width = round(width / grid) * grid
     return np.concatenate(([start], np.arange(start // grid * grid + width, end, width), [end]))
 
@@ -90,17 +93,41 @@ def buckets(appliance_ids: Sequence[int], edges: Seconds) -> dict[int, Buckets]:
     odd = inner[inner % QUARTER_S > 0]
     # A few edges off the quarter hours only make more ragged ends, which spares reading the days between them.
     cuts = odd if len(odd) <= _FEW_ODD_EDGES else odd[:0]
-    steps = [step for step in _ROLLUPS if np.count_nonzero(inner % step) == len(cuts)]
-    for start, end in pairwise([int(edges[0]), *cuts.tolist(), int(edges[-1])]):
+    steps = [step for step in _ROLLUPS if np.count_nonzero(inner % step) == np.count_nonzero(cuts % step)]
+    first, last = int(edges[0]), int(edges[-1])
+    if steps and found and first < last:
+        first, last = _widened(appliance_ids, first, last, steps[0])
+    for start, end in pairwise([first, *cuts.tolist(), last]):
         _gather(found, edges, start, end, steps)
     return found
+
+
+def _widened(appliance_ids: Sequence[int], start: int, end: int, step: int) -> tuple[int, int]:
+    """Each end moves out to a rollup's grid if that takes in nothing more, as at the ends of a whole record."""
+    first, last = start // step * step, -(-end // step) * step
+    if not (start % QUARTER_S or end % QUARTER_S):
+        return start, end
+    days = Day.objects.filter(appliance_id__in=appliance_ids, day__in=(start // DAY_S, (end - 1) // DAY_S))
+    known = list(days.values_list("first_s", "end_s"))
+    if any(first_s < start and end_s > first for first_s, end_s in known):
+        first = start
+    if any(first_s < last and end_s > end for first_s, end_s in known):
+        last = end
+    behind = Stale.objects.filter(appliance_id__in=appliance_ids, start_s__lt=end, end_s__gt=start)
+    return (start, end) if (first, last) == (start, end) or behind.exists() else (first, last)
+
+
+def _places(edges: Seconds, starts: Seconds) -> NDArray[np.intp]:
+    """The bucket of each cell. The outer buckets also take what a widened period adds."""
+    return np.searchsorted(edges[1:-1], starts, "right")
 
 
 def _gather(found: dict[int, Buckets], edges: Seconds, start: int, end: int, steps: list[int]) -> None:
     """The middle of a period comes from a rollup, and its ragged ends from the next finer."""
     if start >= end:
         return
-    if not steps:
+    # The readings at a ragged end are read anyway, and a few more cost less than another query.
+    if not steps or (steps[0] == THREE_MINUTES_S and end - start < 2 * QUARTER_S):
         _from_readings(found, edges, start, end)
         return
     step, *finer = steps
@@ -116,15 +143,17 @@ def _from_rollup(found: dict[int, Buckets], edges: Seconds, start: int, end: int
     stored: dict[int, dict[int, bytes]] = defaultdict(dict)
     for pk, day, data in rows.order_by("appliance_id", "day").values_list("appliance_id", "day", _ROLLUPS[step]):
         stored[pk][day] = data
+    if lacking := {pk: found[pk] for pk, days in stored.items() if not all(days.values())}:
+        _from_readings(lacking, edges, start, end)
     placed: list[int] = []
     for pk, days in stored.items():
-        cells = np.frombuffer(
-            b"".join(map(zstd.decompress, days.values()) if step == QUARTER_S else days.values()), CELL
-        )
+        if pk in lacking:
+            continue
+        cells = cells_of(days.values(), step)
         if list(days) != placed:  # appliances mostly have the same days
             starts = np.add.outer(np.array(placed := list(days)) * DAY_S, np.arange(0, DAY_S, step)).ravel()
             inside = slice(*np.searchsorted(starts, [start, end]))
-            places = np.searchsorted(edges, starts[inside], "right") - 1
+            places = _places(edges, starts[inside])
         found[pk].take_in(places, cells[inside])
 
 
@@ -134,9 +163,14 @@ def _from_readings(found: dict[int, Buckets], edges: Seconds, start: int, end: i
     else:
         segments = store.affecting(found, start, end)
         windows = store.windows(store.days_in(store.extent(segments) & Spans.of([(start, end)])), segments)
-        reads = [([pk], max(first, start), min(last, end)) for first, last in windows for pk in found]
+        fullest, pks = segments.aggregate(most=Max("count", default=1))["most"], list(found)
+        reads = []
+        for first, last in windows:
+            at_once = max(store.WINDOW_DAYS * DAY_S // (fullest * (last - first) // DAY_S), 1)
+            lots = (pks[place : place + at_once] for place in range(0, len(pks), at_once))
+            reads += [(lot, max(first, start), min(last, end)) for lot in lots]
     for ids, first, last in reads:
         cuts = np.concatenate(([first], edges[(edges > first) & (edges < last)], [last]))
-        places = np.searchsorted(edges, cuts[:-1], "right") - 1
+        places = _places(edges, cuts[:-1])
         for pk, power in store.traces(ids, first, last).items():
             found[pk].take_in(places, power.cells(cuts))

@@ -1,6 +1,6 @@
 """`Day` rows made from a labelled trace, and outlines read back from them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -11,42 +11,60 @@ from energy.detection.rules import UNSEEN, RuleState
 from energy.history.models import Day
 from energy.series.codec import zstd
 from energy.series.spans import DAY_S
-from energy.series.trace import CELL, COMBINE, Trace
+from energy.series.trace import CELL, COMBINE, EXACT_CELL, Trace
 
+THREE_MINUTES_S = 180
 QUARTER_S = 900
 THREE_HOURS_S = 10_800
+_COARSEST_ROLLED_UP_S = 30  # coarser readings are hardly more than their three-minute cells would be
 
 
 def days_of(
     appliance_id: int, power: Trace, outline: Outline, states: list[RuleState]
 ) -> Iterator[tuple[int, Day | None]]:
     """Each whole day of a trace, with its unsaved row or None if nothing is known of it."""
-    quarters = power.cells(np.arange(power.start, power.end + 1, QUARTER_S))
+    known = np.flatnonzero(power.known)
+    starts, ends, steps = power.edges[known], power.edges[known + 1], power.step_s[known]
+    cell_s = THREE_MINUTES_S if (steps <= _COARSEST_ROLLED_UP_S).any() else QUARTER_S
+    finest = power.cells(np.arange(power.start, power.end + 1, cell_s), EXACT_CELL).reshape(len(states), -1)
+    quarters = _coarser(finest, QUARTER_S // cell_s)
     longer = _coarser(quarters, THREE_HOURS_S // QUARTER_S).reshape(len(states), -1)
     quarters = quarters.reshape(len(states), -1)
     midnights = np.arange(power.start, power.end + 1, DAY_S)
     cuts = np.searchsorted(outline.edges, midnights)
-    known = np.flatnonzero(power.known)
-    starts, ends, steps = power.edges[known], power.edges[known + 1], power.step_s[known]
     pieces = zip(np.searchsorted(ends, midnights[:-1], "right"), np.searchsorted(starts, midnights[1:]), strict=True)
     for index, (start, state, (first, after)) in enumerate(zip(midnights[:-1].tolist(), states, pieces, strict=True)):
         if first == after:
             yield start // DAY_S, None
             continue
+        step_s = int(steps[first:after].min())
         row = Day(
             appliance_id=appliance_id,
             day=start // DAY_S,
             first_s=max(int(starts[first]), start),
             end_s=min(int(ends[after - 1]), start + DAY_S),
             known_s=int(longer[index]["known_s"].sum()),
-            step_s=int(steps[first:after].min()),
+            step_s=step_s,
             seen=state.seen,
             on_since=state.on_since,
             three_hourly=longer[index].tobytes(),
             quarter_hourly=zstd.compress(quarters[index].tobytes()),
+            three_minutely=_by_field(finest[index]) if step_s <= _COARSEST_ROLLED_UP_S else b"",
             outline=zstd.compress(outline.stretches[cuts[index] : cuts[index + 1]].tobytes()),
         )
         yield row.day, row
+
+
+def cells_of(stored: Collection[bytes], step_s: int) -> np.ndarray:
+    """The cells of several days, from their rows' rollups of this step."""
+    joined = b"".join(stored if step_s == THREE_HOURS_S else map(zstd.decompress, stored))
+    if step_s != THREE_MINUTES_S:
+        return np.frombuffer(joined, CELL)
+    by_field = np.frombuffer(joined, "<f4").reshape(len(stored), len(COMBINE), -1)
+    cells = np.empty(by_field[:, 0].shape, CELL)
+    for place, name in enumerate(COMBINE):
+        cells[name] = by_field[:, place]
+    return cells.ravel()
 
 
 def stored_days(appliance_id: int, start: int, end: int) -> QuerySet[Day]:
@@ -70,6 +88,11 @@ def outline(appliance_id: int, start: int, end: int, unsaved: Mapping[int, Day |
         if data is not None
     ]
     return Outline.joined(parts, first * DAY_S, after * DAY_S)
+
+
+def _by_field(cells: np.ndarray) -> bytes:
+    """Like values lie together, and so take less room."""
+    return zstd.compress(b"".join(cells[name].astype("<f4").tobytes() for name in COMBINE))
 
 
 def _coarser(cells: np.ndarray, factor: int) -> np.ndarray:

@@ -10,6 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 from energy.series.spans import Seconds, Spans
 
 CELL = np.dtype([("min_w", "<f4"), ("max_w", "<f4"), ("energy_wh", "<f4"), ("export_wh", "<f4"), ("known_s", "<f4")])
+EXACT_CELL = np.dtype(
+    [(name, float) for name in CELL.names or ()]
+)  # for cells that are added up before they are stored
 # How each field of neighbouring cells becomes that of one.
 COMBINE: dict[str, np.ufunc] = dict(zip(CELL.names or (), (np.fmin, np.fmax, np.add, np.add, np.add), strict=True))
 
@@ -119,26 +122,33 @@ class Trace:
 
     def integral(self, rate: NDArray[np.generic], edges: Seconds) -> NDArray[np.float64]:
         """The sum over seconds of a per-piece `rate`, between each pair of consecutive `edges`."""
+        return self._integral(rate, edges, self.piece_at(edges))
+
+    def _integral(self, rate: NDArray[np.generic], edges: Seconds, pieces: NDArray[np.intp]) -> NDArray[np.float64]:
         total = np.zeros(len(self.edges))
         np.cumsum(np.multiply(rate, self.lengths_s, dtype=np.float64), out=total[1:])
-        pieces = self.piece_at(edges).clip(max=len(rate) - 1)
+        pieces = np.minimum(pieces, len(rate) - 1)
         return np.diff(total[pieces] + np.multiply(rate[pieces], edges - self.edges[pieces], dtype=np.float64))
 
     def extreme(self, pick: np.ufunc, edges: Seconds) -> NDArray[np.float32]:
         """`np.fmin` or `np.fmax` of the values between each pair of consecutive `edges`."""
-        first, last = self.piece_at(edges[:-1]), self.piece_at(edges[1:] - 1)
+        return self._extreme(pick, self.piece_at(edges[:-1]), self.piece_at(edges[1:] - 1))
+
+    def _extreme(self, pick: np.ufunc, first: NDArray[np.intp], last: NDArray[np.intp]) -> NDArray[np.float32]:
         return pick(pick.reduceat(self.values[: last[-1] + 1], first), self.values[last])
 
     def energy_wh(self, edges: Seconds) -> NDArray[np.float64]:
         """Energy drawn. Export is never set against it."""
         return self.integral(np.fmax(self.values, 0), edges) / 3600
 
-    def cells(self, edges: Seconds) -> NDArray[np.void]:
+    def cells(self, edges: Seconds, record: np.dtype[np.void] = CELL) -> NDArray[np.void]:
         """A `CELL` for each pair of consecutive `edges`."""
-        cells = np.zeros(len(edges) - 1, CELL)
-        cells["min_w"], cells["max_w"] = self.extreme(np.fmin, edges), self.extreme(np.fmax, edges)
-        cells["energy_wh"] = self.energy_wh(edges)
-        cells["known_s"] = self.integral(self.known, edges)
+        cells = np.zeros(len(edges) - 1, record)
+        pieces = self.piece_at(edges)
+        first, last = pieces[:-1], pieces[1:] - (self.edges[pieces[1:]] == edges[1:])
+        cells["min_w"], cells["max_w"] = self._extreme(np.fmin, first, last), self._extreme(np.fmax, first, last)
+        cells["energy_wh"] = self._integral(np.fmax(self.values, 0), edges, pieces) / 3600
+        cells["known_s"] = np.diff(edges) if self.known.all() else self._integral(self.known, edges, pieces)
         if (cells["min_w"] < 0).any():
-            cells["export_wh"] = self.integral(np.fmax(-self.values, 0), edges) / 3600
+            cells["export_wh"] = self._integral(np.fmax(-self.values, 0), edges, pieces) / 3600
         return cells

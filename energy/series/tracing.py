@@ -130,9 +130,17 @@ def _pieces(points: Points, stamps: NDArray[np.int64] | None) -> Trace:
         ends = at + np.where(wait <= max(timing.hold_s, timing.tail_s), wait, timing.tail_s)
         lapsed = np.flatnonzero(np.append(ends[:-1] < at[1:], True))
         lapse_at = ends[lapsed]
+    quality = _quality(timing)
+    if quality is not Quality.AVERAGED:
+        # Most readings repeat the one before. Dropping them here spares every later step.
+        bits, starts = values.view(f"u{values.itemsize}"), np.empty(len(at), bool)
+        np.not_equal(bits[1:], bits[:-1], out=starts[1:])
+        starts[0] = starts[lapsed[:-1] + 1] = True
+        kept = np.flatnonzero(starts)
+        at, values, lapsed = at[kept], values[kept], np.searchsorted(kept, lapsed, "right") - 1
     edges = np.insert(at, lapsed + 1, lapse_at)
     values = np.insert(values, lapsed[:-1] + 1, np.nan)
-    return Trace.of(edges, values, _quality(timing), timing.step_s).merged()
+    return Trace.of(edges, values, quality, timing.step_s).merged()
 
 
 def _one_a_second(

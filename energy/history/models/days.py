@@ -34,6 +34,7 @@ class Day(models.Model):
     on_since = models.BigIntegerField(null=True)
     three_hourly = models.BinaryField(help_text="8 CELL records.")
     quarter_hourly = models.BinaryField(help_text="96 CELL records, under zstd.")
+    three_minutely = models.BinaryField(default=b"", help_text="480 CELL records, by field, under zstd; or nothing.")
     outline = models.BinaryField(help_text="STRETCH records, under zstd.")
 
     class Meta:

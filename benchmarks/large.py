@@ -24,6 +24,7 @@ from benchmarks.client import Client
 from tests.site import PASSWORD, Site
 
 DAY_S, START = 86_400, np.datetime64("2025-01-01T00:00:00")
+SPANS_H = (1, 6, 12, 24, 27, 28, 48, 96, 168, 174, 336, 720, 2090, 4380, 8700)  # the longest before each rollup too
 MANY_ALERTS = """
 from energy.alerts.models import Alert
 from households.models import Appliance
@@ -39,6 +40,7 @@ def write_file(datasets, path, days):
     """Each copy of a plug starts on another day of the recording."""
     source = csv.read_csv(datasets / "eco" / "2012-08.csv.gz")
     plugs = source.column_names[1:]
+    source = {plug: source[plug].cast(pa.string()) for plug in plugs}  # once, not for each copy
     with pa.output_stream(path) as out:
         for day in range(days):
             columns = {"time": pa.array(START + np.arange(day * DAY_S, (day + 1) * DAY_S))}
@@ -66,6 +68,18 @@ def command(site, label, *arguments):
 
 def show(label, seconds, more=""):
     print(f"| {label} | {f'{seconds:,.1f} s' if seconds >= 1 else f'{seconds * 1000:.0f} ms'} | {more} |", flush=True)
+
+
+def series(api, days):
+    """Spans that start at an odd second, so that readings are needed at both ends."""
+    start, times = START + np.timedelta64(DAY_S + 40_017, "s"), {}
+    for hours in (each for each in SPANS_H if each < 24 * (days - 2)):
+        period = f"from={start}&to={start + np.timedelta64(hours, 'h')}"
+        times[hours] = api.read_s(f"/api/v1/households/large/series/?{period}", 7)
+    show("REST: series of all 20, an hour", times[1])
+    show("REST: series, a week", times[168])
+    slowest = max(times, key=times.get)
+    show(f"REST: series, the slowest of {len(times)} spans", times[slowest], f"{slowest:,} hours")
 
 
 def pages(site, appliance_id):
@@ -123,9 +137,8 @@ def main(datasets, days):
         try:
             api = Client(urlsplit(site.serve().url).port, headers)
             time.sleep(5)  # the workers are still starting
+            series(api, days)
             for label, path in (
-                ("series, an hour", "series/?from=2025-01-09T12:00&to=2025-01-09T13:00"),
-                ("series, a week", "series/?from=2025-01-09&to=2025-01-16"),
                 (f"series, {days} days", "series/"),
                 (f"report, {days} days", "report/"),
                 ("alerts, a page of 100,000", "alerts/"),

@@ -82,9 +82,11 @@ class Plugs:
         return bodies(lines.take(np.arange(len(lines)).reshape(len(self.names), -1).T.ravel()).drop_null())
 
     def rows(self):
-        """The rows of the recorded file, with seconds since 1970 for their times."""
-        cells = (joined(",", text(watts).fill_null("")) for watts in self.watts)
-        return bodies(joined(text(self.at_ms[0] // 1000), *cells, "\n"))
+        """Line protocol with all plugs on one line. VictoriaMetrics' CSV would refuse the rows with an empty cell."""
+        plugs = zip(self.names, self.watts, strict=True)
+        fields = joined(*(joined(f",{name}=", text(watts)).fill_null("") for name, watts in plugs))
+        lines = joined("W ", pc.utf8_slice_codeunits(fields, 1), " ", text(self.at_ms[0] // 1000), "\n")
+        return bodies(lines.filter(pc.not_equal(fields, "")))
 
     def arrays(self):
         """VictoriaMetrics' own JSON, in which each series is already apart."""
@@ -130,13 +132,9 @@ def measure_peer(program, folder, plugs, lines):
         if not lines:
             return found
         found |= {name: server.buckets_s(*span, POINTS, 5) for name, span in spans(plugs).items()}
-    columns = ",".join(f"{number}:metric:{name}" for number, name in enumerate(plugs.names, 2))
-    for name, path, sent in (
-        ("rows", f"/api/v1/import/csv?format=1:time:unix_s,{columns}", plugs.rows()),
-        ("lines", "/write?precision=s", lines),
-    ):
+    for name, sent in (("rows", plugs.rows()), ("lines", lines)):
         with victoria_metrics.running(program, folder / name) as server:
-            found[name] = server.load_s(path, sent, plugs.count)
+            found[name] = server.load_s("/write?precision=s", sent, plugs.count)
     return found
 
 
@@ -190,8 +188,8 @@ def show(version, count, theirs, ours):
     peer, own = theirs["as recorded"], ours["as recorded"]
     rows = [(f"A reading, {name}", theirs[name]["bytes"], ours[name]["bytes"], size) for name in ours]
     rows += [
-        ("Bulk load; it gets line protocol", peer["lines"], own["import"], rate),
-        ("Bulk load; it gets the file's rows as CSV", peer["rows"], own["import"], rate),
+        ("Bulk load; it gets a line a reading", peer["lines"], own["import"], rate),
+        ("Bulk load; it gets all plugs on one line", peer["rows"], own["import"], rate),
         *(
             (f"Bulk load, {name}; it gets JSON arrays", theirs[name]["arrays"], ours[name]["import"], rate)
             for name in ours

@@ -21,6 +21,7 @@ BATCH = 128
 LEARNING_RATE = 0.006
 _DOUBT = (0.003, 0.3)
 _PREDICTED_AT_ONCE = 1024
+_STEPS_AT_ONCE = 50  # A whole epoch's pictures would add a fifth to the memory.
 
 # With one thread the sums are always made in the same order, so a seed gives the same network.
 tf.config.threading.set_intra_op_parallelism_threads(1)
@@ -39,23 +40,24 @@ def fit(
     """The weights of the best epoch, and the curve. Batches are drawn by `shares`, as are the held-out scores."""
     rng = np.random.default_rng(seed)
     held_out = rng.permutation(len(labels))[: min(len(labels) // 20 + 1, 10_000)]
-    held_out_pictures, chances = pictures[held_out], shares.copy()
+    chances = shares.copy()
     chances[held_out] = 0
-    network = _network_for(*held_out_pictures.shape[1:])
+    network = _network_for(*pictures[held_out[:1]].shape[1:])
     network.reset(rng)
     curve: list[Epoch] = []
     kept: list[Weights] = []
     for epoch in range(epochs):
         network.optimizer.learning_rate = LEARNING_RATE * (1 + np.cos(np.pi * epoch / epochs)) / 2
         drawn = rng.choice(len(labels), steps * BATCH, p=chances / chances.sum())
-        chosen, pool, counts = np.unique(drawn, return_inverse=True, return_counts=True)
-        shown, truth = pictures[chosen], labels[chosen].astype(np.int32)
         if kept:  # Easy examples soon teach it nothing, so they are drawn again in favour of what it is unsure of.
-            doubt = counts * (1 - network.probabilities(shown)[np.arange(len(truth)), truth]).clip(*_DOUBT)
-            pool = rng.choice(len(chosen), len(pool), p=doubt / doubt.sum())
-        loss = float(network.epoch(shown, truth, pool.reshape(steps, BATCH).astype(np.int32)))
+            chosen, counts = np.unique(drawn, return_counts=True)
+            sureness = network.probabilities(pictures, chosen)[np.arange(len(chosen)), labels[chosen]]
+            doubt = counts * (1 - sureness).clip(*_DOUBT)
+            drawn = rng.choice(chosen, len(drawn), p=doubt / doubt.sum())
+        parts = np.split(drawn, range(_STEPS_AT_ONCE * BATCH, len(drawn), _STEPS_AT_ONCE * BATCH))
+        loss = sum(float(network.descend(pictures[part], labels[part].astype(np.int32))) for part in parts) / steps
         kept.append(network.model.get_weights())
-        answers = network.probabilities(held_out_pictures)
+        answers = network.probabilities(pictures, held_out)
         losses = -np.log(answers[np.arange(len(held_out)), labels[held_out]].clip(1e-7))
         scores = np.average([losses, answers.argmax(1) == labels[held_out]], 1, shares[held_out])
         curve.append(Epoch(loss, *scores.tolist()))
@@ -92,12 +94,11 @@ class _Network:
         self._untrained = [(variable, variable.numpy()) for variable in self.model.variables + self.optimizer.variables]
         pictures = tf.TensorSpec((None, columns, rows))
         self._forward = tf.function(self.model, input_signature=[pictures], autograph=False)
-        batches = [pictures, tf.TensorSpec((None,), tf.int32), tf.TensorSpec((None, BATCH), tf.int32)]
-        self.epoch = tf.function(self._descend, input_signature=batches)
+        self.descend = tf.function(self._descend, input_signature=[pictures, tf.TensorSpec((None,), tf.int32)])
 
-    def probabilities(self, pictures: NDArray[np.float32]) -> NDArray[np.float32]:
-        starts = range(0, len(pictures), _PREDICTED_AT_ONCE)
-        return np.concatenate([self._forward(pictures[at : at + _PREDICTED_AT_ONCE]).numpy() for at in starts])
+    def probabilities(self, pictures: Pictures | NDArray[np.float32], chosen: NDArray[np.intp]) -> NDArray[np.float32]:
+        parts = np.split(chosen, range(_PREDICTED_AT_ONCE, len(chosen), _PREDICTED_AT_ONCE))
+        return np.concatenate([self._forward(pictures[part]).numpy() for part in parts])
 
     def reset(self, rng: np.random.Generator) -> None:
         for variable, value in self._untrained:
@@ -106,13 +107,13 @@ class _Network:
             if len(variable.shape) > 1:
                 variable.assign(keras.initializers.GlorotUniform(int(rng.integers(2**31)))(variable.shape))
 
-    def _descend(self, pictures: tf.Tensor, labels: tf.Tensor, batches: tf.Tensor) -> tf.Tensor:
-        """A whole epoch in one graph: with a network this small, `Model.fit` spends its time between the steps."""
+    def _descend(self, pictures: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
+        """The summed loss of many steps in one graph: `Model.fit` spends its time between the steps."""
         total = 0.0
-        for batch in batches:
+        for batch in tf.reshape(tf.range(tf.size(labels)), (-1, BATCH)):
             with tf.GradientTape() as tape:
                 answers = self.model(tf.gather(pictures, batch), training=True)
                 loss = tf.reduce_mean(keras.losses.sparse_categorical_crossentropy(tf.gather(labels, batch), answers))
             self.optimizer.apply(tape.gradient(loss, self.model.trainable_variables))
             total += loss
-        return total / tf.cast(tf.shape(batches)[0], tf.float32)
+        return total

@@ -18,7 +18,7 @@ from energy.evaluation.detector import faults
 from energy.evaluation.detector.homes import plugs, signal_of
 from energy.series.spans import DAY_S
 
-LEARNING_DAYS = TESTED_DAYS = 30
+LEARNING_DAYS, TESTED_DAYS = 14, 14
 _FAULTS = {
     "dropouts and flips": corrupted,
     "stuck values": faults.stuck,

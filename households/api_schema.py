@@ -13,7 +13,7 @@ def summaries(**by_method: str) -> Any:
 
 
 class HouseholdSchema(AutoSchema):
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         """The method's own docstring, or its class's. One that is inherited is written for programmers here."""
         handler = getattr(self.view, self.method.lower())
         return getdoc(handler) or type(self.view).__doc__ or ""

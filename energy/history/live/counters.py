@@ -61,7 +61,7 @@ def recent(channel_id: int, start: int, end: int) -> Trace:
     return trace_of([parts] if parts else [], start, end)
 
 
-def _pairs_in(stored: Iterable[bytes]) -> NDArray[np.void]:
+def _pairs_in(stored: Iterable[bytes | memoryview]) -> NDArray[np.void]:
     pairs = np.frombuffer(b"".join(map(zstd.decompress, stored)), _PAIR)
     return pairs[last_of_each(pairs["at_ms"])] if len(pairs) else pairs
 

@@ -69,7 +69,7 @@ class Latest:
         if limits.standby_max_w < power_w < limits.active_min_w:
             before = days.outline(appliance.pk, self.start_s - 1, self.start_s).where(Flag.ON)
             was_on = bool(before.contain(np.array([self.start_s - 1]))[0])
-        return bool(runs(power, limits, was_on=was_on).contain(power.edges[[_last_known(power)]])[0])
+        return bool(runs(power, limits, was_on=was_on).contain(power.edges[:-1][power.known])[-1])
 
     def is_asleep(self, solar: Appliance) -> bool:
         """Whether an inverter fell silent at dusk, as many do, and not while it was generating."""

@@ -54,7 +54,7 @@ RULES = [
     (ADMINS, ADMINS, "members member withdraw-invitation tokens revoke-token household-settings rooms remove-room"),
     (ADMINS, ADMINS, "alert-quieten repair new-tariff tariff sensor"),
     (ADMINS, ADMINS, "cnn-model-train cnn-model-source cnn-model-shipped"),
-    (MEMBERS, MEMBERS, "settings devices estimates deny-estimate reject-run name-load"),
+    (MEMBERS, MEMBERS, "finish-request settings devices estimates deny-estimate reject-run name-load"),
     (ADMINS, ADMINS, "rename connection role undo-role answer-doubt"),
     (ADMINS, ADMINS, "home-assistant home-assistant-found home-assistant-look home-assistant-disconnect"),
     (ADMINS, ADMINS, "household-data household-export"),

@@ -31,6 +31,10 @@ from households.kinds import Kind
 OVERLOAD_S = 30
 VACANCY_S = 600
 MEASURED_S = 15  # so that filled seconds alone raise nothing, yet a plug that loses most readings is still heard
+# What is no fire risk stays a label until it has used this much.
+LEAST_OVERRUN_WH = 50
+LEAST_COOLING_WH = 15  # sooner, as the door may be open
+LEAST_VACANCY_WH = 5
 ECHO_S = 6 * 3600
 CONTEXT_S = LONGEST_HABIT_S + 2 * LONGEST_DROPOUT_S
 
@@ -103,7 +107,7 @@ class _Finder:
                 quiet_until = episode.end + ECHO_S
 
     def vacancies(self) -> Iterator[Episode]:
-        vacant = self.outline.where(Flag.VACANT)
+        vacant, hot = self.outline.where(Flag.VACANT), self.profile.hot
         if len(self.cycling):
             rests = between(vacant)
             unattended = (self.cycling - self.on) & self.outline.where(Flag.EMPTY)
@@ -112,14 +116,16 @@ class _Finder:
         vacant -= self.outline.where(Flag.OCCUPIED).bridged(FLAP_S)
         for held in self._lasting(vacant, VACANCY_S):
             cause = Cause.LEFT_CYCLING if self._cycles(held) else Cause.LEFT_ON
-            yield from self._episode(held, VACANCY_S, "vacancy", cause, None, urgent=self.profile.hot)
+            yield from self._episode(
+                held, VACANCY_S, "vacancy", cause, None, urgent=hot, need_wh=0 if hot else LEAST_VACANCY_WH
+            )
 
     def overruns(self) -> Iterator[Episode]:
         minutes = self.limits.max_run_minutes
         if minutes is None:
             return
         learned = minutes == self.habits.max_run_minutes
-        fine = self.known if learned and self.habits.from_means else self.known - self.outline.where(Flag.COARSE)
+        fine = self.known if self.habits.times_long_means else self.known - self.outline.where(Flag.COARSE)
         uses = (across_dropouts(self.on, self.known, 1) | self.cycling) - (self.known - fine)
         late = self.outline.where(Flag.LONG)
         if minutes * 60 <= LONGEST_HABIT_S:
@@ -129,10 +135,14 @@ class _Finder:
             late |= Spans(timed.start + round(minutes * 60), timed.end)
         # A dropout restarts the rules' clock, but a run that was already too long still is.
         late |= Spans.of(zip(late.start, uses.end[np.searchsorted(uses.start, late.start, "right") - 1], strict=True))
+        least_wh = LEAST_COOLING_WH if self.profile.cools else LEAST_OVERRUN_WH
+        need_wh = least_wh if learned and not self.profile.hot else 0
         for held in self._lasting(late & fine, OVERLOAD_S):
             plain = Cause.LONG_COOLING if self.profile.cools else Cause.LONG_RUN
             cause = Cause.LONG_CYCLING if self._cycles(held) else plain
-            yield from self._episode(held, OVERLOAD_S, "overrun", cause, minutes, urgent=self.profile.hot)
+            yield from self._episode(
+                held, OVERLOAD_S, "overrun", cause, minutes, urgent=self.profile.hot, need_wh=need_wh
+            )
 
     def stops(self) -> Iterator[Episode]:
         minutes = self.habits.max_rest_minutes
@@ -170,9 +180,17 @@ class _Finder:
             yield condition[(condition.start >= start) & (condition.start < end)]
 
     def _episode(
-        self, held: Spans, need_s: int, kind: str, cause: Cause, limit: float | None, *, urgent: bool = False
+        self,
+        held: Spans,
+        need_s: int,
+        kind: str,
+        cause: Cause,
+        limit: float | None,
+        *,
+        urgent: bool = False,
+        need_wh: float = 0,
     ) -> Iterator[Episode]:
-        """The episode, unless it rests on filled seconds."""
+        """The episode, unless it rests on filled seconds or used less than `need_wh`."""
         start, end = int(held.start[0]), int(held.end[-1])
         first, last = np.searchsorted(self.edges, start, "right") - 1, np.searchsorted(self.edges, end)
         edges = np.unique(np.concatenate((self.edges[first : last + 1].clip(start, end), held.start, held.end)))
@@ -181,13 +199,18 @@ class _Finder:
         stretches = self.outline.stretches[np.searchsorted(self.edges, at, "right") - 1]
         shares = lengths_s / stretches["length_s"]
 
-        def reached(counted_s: NDArray[np.number], goal_s: float) -> int | None:
-            total = np.cumsum(counted_s)
-            piece = np.searchsorted(total, goal_s)
-            return None if piece == len(total) else int(at[piece] + goal_s - total[piece] + counted_s[piece])
+        def reached(amounts: NDArray[np.number], goal: float) -> int | None:
+            """When the amounts, each spread over its piece, come to the goal."""
+            total = np.cumsum(amounts)
+            piece = np.searchsorted(total, goal)
+            if piece == len(total):
+                return None
+            return int(at[piece] + lengths_s[piece] - (total[piece] - goal) * lengths_s[piece] // amounts[piece])
 
+        used_wh = shares * stretches["energy_wh"]
         lasted, measured = reached(lengths_s, need_s), reached(lengths_s - shares * stretches["filled_s"], MEASURED_S)
-        if lasted is None or measured is None:
+        mattered = reached(used_wh, need_wh) if need_wh else start
+        if lasted is None or measured is None or mattered is None:
             return
         pause_s = SHORTEST_COOLING_S if cause is Cause.NO_COOLING else PAUSE_S
         if cause in (Cause.LEFT_CYCLING, Cause.LONG_CYCLING) or (self.habits.cycling and kind != "overload"):
@@ -200,10 +223,10 @@ class _Finder:
             cause=cause.value,
             start=start,
             end=end,
-            due=self._evident_at(held, max(lasted, measured)),
+            due=self._evident_at(held, max(lasted, measured, mattered)),
             duration_s=int(lengths_s.sum()),
             peak_w=float(np.fmax.reduce(stretches["peak_w"])),
-            energy_wh=float(shares @ stretches["energy_wh"]),
+            energy_wh=float(used_wh.sum()),
             limit=limit,
             urgent=urgent,
             pause_s=pause_s,

@@ -29,6 +29,7 @@ class Habits:
     max_rest_minutes: float | None = None  # a fridge or freezer that rests for longer has stopped
     surge_s: int = 0  # how long a slow meter makes a second's inrush seem to last
     from_means: bool = False  # there were only means over intervals to learn from
+    times_long_means: bool = False  # the longest run was learned from coarse means, and allows for their blur
 
 
 def longest_rest_s(profile: Profile, habits: Habits) -> int:

@@ -9,15 +9,17 @@ from typing import Any
 
 import numpy as np
 
+from energy.detection.cnn.glitches import LONGEST_DIP_S
 from energy.detection.evidence import (
     BLOCK_S,
     ENOUGH_DAYS,
     FINE_STEPS,
     GRID_S,
     METER_NOISE_W,
-    SETTLED_DAYS,
+    DayOfReadings,
     Watts,
     days_apart,
+    end_to_end,
     rounded,
     trusted_rank,
 )
@@ -34,7 +36,7 @@ from energy.detection.habits import (
     thermostat_runs,
 )
 from energy.detection.profiles import PROFILES, Profile
-from energy.detection.rules import COARSEST_UNBROKEN_S, runs
+from energy.detection.rules import COARSEST_UNBROKEN_S
 from energy.detection.thresholds import Thresholds
 from energy.series.spans import DAY_S, Spans
 from energy.series.trace import Quality, Trace
@@ -45,9 +47,11 @@ __all__ = ["Habits", "Learned", "learn"]
 
 IDLE_SHARE = 0.35  # a floor above this share of the top is the appliance at work
 FEWEST_RUNS, ENOUGH_RUNS = 3, 5
-FAR_LONGER = 2.5  # times the longest run of any other day
-LEAST_MARGIN, WIDEST_MARGIN = 1.6, 3
-SHORTEST_STOP_MINUTES, FIRST_STOP_MINUTES = 120, 360
+RUN_MARGIN = 2
+FAR_LONGER = 1.8  # times the longest of any other day
+COARSEST_COOLING_S = 900  # longer means hide a compressor's rests
+HEATING_MEAN_W = 300  # a few boils or warmed plates average less over a long interval
+SHORTEST_STOP_MINUTES, FIRST_STOP_MINUTES = 180, 360
 
 
 @dataclass(frozen=True)
@@ -58,27 +62,36 @@ class Learned:
     def overridden(self, chosen: dict[str, float]) -> "Learned":
         """With an admin's values. Those are no habits, even where they equal the learned ones."""
         forgotten: dict[str, Any] = dict.fromkeys(chosen.keys() & {"active_max_w", "max_run_minutes"})
+        if "max_run_minutes" in chosen:
+            forgotten["times_long_means"] = False
         return Learned(self.thresholds.overridden(chosen), replace(self.habits, **forgotten))
 
 
 def learn(days: Sequence[Trace], kind: Kind) -> Learned:
-    """From whole UTC days, in order. They are laid end to end, so that a sample of days keeps its nights whole."""
-    profile = PROFILES[kind]
-    power = _on_grid(days)
+    """Learn from whole UTC days, in order."""
+    return learn_from([DayOfReadings(day) for day in days], kind)
+
+
+def learn_from(days: Sequence[DayOfReadings], kind: Kind) -> Learned:
+    """Learn from days laid end to end, so that a sample of days keeps its nights whole."""
+    profile, days = PROFILES[kind], days or [DayOfReadings(Trace.unknown(0, 1))]
+    power = replace(Trace.joined([day.grid for day in days]), edges=np.arange(0, len(days) * DAY_S + 1, GRID_S))
     sampled = power.known & (power.quality != np.uint8(Quality.AVERAGED))
     from_means = not sampled.any()
     taught = power.known if from_means else sampled
     step_s = int(np.median(power.step_s[taught][:: BLOCK_S // GRID_S])) if taught.any() else 0
     blur_s = step_s if from_means and step_s > COARSEST_UNBROKEN_S else 0
-    if profile.cools and _blurred(blur_s, profile):
+    if profile.cools and blur_s > COARSEST_COOLING_S:
         # A compressor's long mean can be lower than a door lamp.
         profile = replace(profile, standby_w=2 * METER_NOISE_W)
     # Means smear a switch over their interval, so they are used only where there is little else.
     levels = power.values[sampled if sampled.sum() * GRID_S >= DAY_S else power.known]
     limits, used = _on_and_off(np.sort(levels), profile)
+    if blur_s and profile.hot and profile.self_timed:
+        limits = Thresholds(HEATING_MEAN_W, rounded(1.2 * HEATING_MEAN_W))
     if not used or kind is Kind.MAINS:
-        minutes = profile.max_run_minutes
-        return Learned(replace(limits, max_run_minutes=minutes), Habits(max_run_minutes=minutes))
+        assumed = {"active_max_w": profile.first_max_w, "max_run_minutes": profile.max_run_minutes}
+        return Learned(replace(limits, **assumed), Habits(**assumed))
 
     # A little over one step, for a meter that does not keep time.
     surge_s = step_s * 5 // 4 if GRID_S < step_s <= (COARSEST_UNBROKEN_S if from_means else COARSEST_SAMPLE_S) else 0
@@ -88,16 +101,8 @@ def learn(days: Sequence[Trace], kind: Kind) -> Learned:
     else:
         most_w = active_max_w(measured, limits.active_min_w, surge_s, profile)
     meter = Habits(active_max_w=most_w, surge_s=surge_s, from_means=from_means)
-    habits = _habits(power, limits, profile, meter, blur_s)
+    habits = _habits(days, power, limits, profile, meter, blur_s)
     return Learned(replace(limits, active_max_w=most_w, max_run_minutes=habits.max_run_minutes), habits)
-
-
-def _on_grid(days: Sequence[Trace]) -> Trace:
-    """One reading in every `GRID_S`, at a wandering phase so that a thermostat's rhythm cannot hide between them."""
-    cells = np.arange(DAY_S // GRID_S + 1)
-    grid = cells * GRID_S + abs(cells % (2 * GRID_S - 1) - (GRID_S - 1))
-    cut = [day.between(day.start, day.start + DAY_S).cut(day.start + grid) for day in days or [Trace.unknown(0, 1)]]
-    return replace(Trace.joined(cut), edges=np.arange(0, len(cut) * DAY_S + 1, GRID_S))
 
 
 def _on_and_off(levels: Watts, profile: Profile) -> tuple[Thresholds, bool]:
@@ -114,56 +119,58 @@ def _on_and_off(levels: Watts, profile: Profile) -> tuple[Thresholds, bool]:
     if len(working) * GRID_S < 60:
         return Thresholds(rounded(idle_w), rounded(1.5 * idle_w)), False
 
-    # A defrost heater, not the compressor, is the top of a fridge's range. A gross fault is a steady load's.
-    working_w = _at(working, 0.5 if profile.cools else 0.9)
-    share_w = profile.active_share * (min(working_w, 3 * _at(working, 0.5)) if profile.steady else working_w)
+    # The median, since the top of the range may be a defrost heater or a fault.
+    share_w = profile.active_share * _at(working, 0.5)
     standby_w = rounded(max(1.2 * _at(idle, 0.97) if len(idle) else 0, 0.75 * share_w, least_w))
     active_w = rounded(1.2 * standby_w)
     return Thresholds(standby_w, active_w), True
 
 
-def _habits(power: Trace, limits: Thresholds, profile: Profile, meter: Habits, blur_s: int) -> Habits:
+def _habits(
+    days: Sequence[DayOfReadings], power: Trace, limits: Thresholds, profile: Profile, meter: Habits, blur_s: int
+) -> Habits:
     """`meter` with the habits of running added. `blur_s` is the step of long means, where there is nothing finer."""
-    on, rest_s = runs(power, limits), longest_rest_s(profile, meter)
-    max_rest_minutes = _max_rest_minutes(power, on, profile) if profile.cools else None
+    on, known = end_to_end([day.runs(limits) for day in days]), end_to_end([day.known for day in days])
+    rest_s = longest_rest_s(profile, meter)
+    max_rest_minutes = _max_rest_minutes(power, on, known, profile) if profile.cools else None
 
     # Long means stretch a run, so they are timed only against each other.
-    fine = (power.step_s <= COARSEST_UNBROKEN_S) | (power.quality != Quality.AVERAGED)
-    known = power.where(power.known & (fine | bool(blur_s)))
-    on &= known
+    if not blur_s:
+        known -= end_to_end([day.coarse for day in days])
+    on = on.bridged(LONGEST_DIP_S + 1) & known
     cycling = bool(rest_s and len(thermostat_runs(on, known, rest_s, THERMOSTAT_BURSTS)))
     uses = across_dropouts(on, known, rest_s if cycling else 1) - long_dropouts(known)
 
-    known_s = known.lengths_s.sum()
-    always_on = bool(not profile.hot and len(uses) and covered_s(uses, known).sum() >= 0.9 * known_s)
-    # A first day of a washing machine that never stops is a fault, not a way of life.
-    always_on &= bool(known_s >= ENOUGH_DAYS * DAY_S) or profile.max_run_minutes is None
     minutes = profile.max_run_minutes
-    if profile.patience_minutes is not None and len(uses) >= (FEWEST_RUNS if minutes is None else ENOUGH_RUNS):
-        patience = profile.patience_minutes * (1 if len(uses) >= ENOUGH_RUNS else 2)
-        minutes = max(_too_long_minutes(uses, profile), patience)
+    always_on = bool(minutes is None and len(uses) and covered_s(uses, known).sum() >= 0.9 * known.lengths_s.sum())
+    if len(uses) >= FEWEST_RUNS:
+        patience = profile.patience_minutes if len(uses) >= ENOUGH_RUNS else minutes or 2 * profile.patience_minutes
+        minutes = max(_too_long_minutes(uses, profile, never_habit=profile.hot), patience)
         minutes = min(minutes, profile.safe_run_minutes or minutes)
-    # One day says little of how long an unknown load or a mix of loads may run.
-    strange = profile.varies and profile.jump is None and known_s < 2 * DAY_S
-    timed = not (always_on or strange or _blurred(blur_s, profile))
+    timed = not always_on and (not blur_s or _shows_runs(blur_s, profile))
     minutes = _usable(minutes + 2 * blur_s / 60) if timed and minutes is not None else None
     return replace(
-        meter, cycling=cycling, always_on=always_on, max_run_minutes=minutes, max_rest_minutes=max_rest_minutes
+        meter,
+        cycling=cycling,
+        always_on=always_on,
+        max_run_minutes=minutes,
+        max_rest_minutes=max_rest_minutes,
+        times_long_means=bool(blur_s and minutes),
     )
 
 
-def _blurred(blur_s: int, profile: Profile) -> bool:
-    """One boil or one compressor run cannot be told from the next in means that are long beside them."""
-    return profile.self_timed and 10 * blur_s > 60 * (profile.patience_minutes or 0)
+def _shows_runs(blur_s: int, profile: Profile) -> bool:
+    """Whether long means in a row are one run. For a washer or a mixed circuit they may as well be many short ones."""
+    return profile.steady or profile.hot or (profile.cools and blur_s <= COARSEST_COOLING_S)
 
 
-def _max_rest_minutes(power: Trace, on: Spans, profile: Profile) -> float | None:
+def _max_rest_minutes(power: Trace, on: Spans, known: Spans, profile: Profile) -> float | None:
     cooling = on[on.lengths_s >= SHORTEST_COOLING_S]
-    rests = power.where(power.known) - cooling
+    rests = known - cooling
     if not len(cooling):
         return None
     if len(rests) >= ENOUGH_RUNS:
-        minutes = _too_long_minutes(rests, profile)
+        minutes = _too_long_minutes(rests, profile, never_habit=True)
     else:
         minutes = FIRST_STOP_MINUTES if cooling.lengths_s.sum() < DAY_S / 2 else 0
     # A mean can hide a short run at each end of a rest.
@@ -171,20 +178,17 @@ def _max_rest_minutes(power: Trace, on: Spans, profile: Profile) -> float | None
     return _usable(max(minutes + blur_s / 60, SHORTEST_STOP_MINUTES))
 
 
-def _too_long_minutes(spans: Spans, profile: Profile) -> float:
-    """As far beyond a busy day's longest as that is beyond an ordinary day's."""
+def _too_long_minutes(spans: Spans, profile: Profile, *, never_habit: bool) -> float:
+    """A margin beyond a busy day's longest."""
     minutes = spans.lengths_s / 60
     daily = np.sort(np.maximum.reduceat(minutes, np.unique(spans.start // DAY_S, return_index=True)[1]))[::-1]
-    if len(daily) < SETTLED_DAYS:
-        return rounded(WIDEST_MARGIN * (daily[1] if len(daily) >= ENOUGH_DAYS else np.sort(minutes)[-2]))
-    # People choose the length of other runs, and their weekends, two days in seven, are no fault.
-    faulty = days_apart(daily, FAR_LONGER, 0.4 if profile.self_timed else 0.2)
-    if not profile.self_timed and daily[faulty - 1] < 2 * (profile.patience_minutes or 0):
-        faulty = 0
-    busy = daily[max(trusted_rank(len(daily)), faulty)]
-    margin = np.clip(busy / np.median(daily), LEAST_MARGIN, WIDEST_MARGIN)
-    # Twice as long as on any other day is far beyond habit, however unlike the days are.
-    return min(rounded(busy * margin), rounded(2 * daily[1], FINE_STEPS))
+    if len(daily) < ENOUGH_DAYS:
+        return rounded(RUN_MARGIN * np.sort(minutes)[-2], FINE_STEPS)
+    # A fifth of the days is more than one a week, and less than every weekend, which people's own runs follow.
+    weekly = len(daily) // 5
+    faulty = days_apart(daily, FAR_LONGER, int(0.4 * len(daily)) if profile.self_timed else weekly)
+    busy = daily[max(trusted_rank(len(daily)), faulty, weekly if never_habit else 0)]
+    return rounded(RUN_MARGIN * busy, FINE_STEPS)
 
 
 def _usable(minutes: float) -> float | None:

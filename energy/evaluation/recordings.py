@@ -65,9 +65,9 @@ def _traces(paths: list[Path], appliance: str | None = None) -> dict[str, Trace]
             for chunk in read(file, path.name, Options(timezone="UTC", appliance=appliance), Account()):
                 if len(chunk.at_ms):
                     channels[chunk.origin.name].append(Points.ordered(chunk.timing, chunk.at_ms, chunk.values))
-    return {name: _whole_days(channels.pop(name)) for name in list(channels)}
+    return {name: over_whole_days(channels.pop(name)) for name in list(channels)}
 
 
-def _whole_days(parts: list[Points]) -> Trace:
+def over_whole_days(parts: list[Points]) -> Trace:
     days = np.array([part.at_ms[[0, -1]] for part in parts]) // (DAY_S * 1000)
     return trace_of([parts], int(days.min()) * DAY_S, (int(days.max()) + 1) * DAY_S)

@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from energy.detection.episodes import CONTEXT_S, Episode, find_episodes
+from energy.detection.learning import Learned
 from energy.detection.outline import Outline
 from energy.detection.rules import UNSEEN, apply_rules
 from energy.detection.thresholds import Thresholds
+from energy.detection.weekly import without_habits
 from energy.history import profiles
 from energy.history.cnn_labels import alert_outline
 from energy.history.occupancy import Occupancy
@@ -46,12 +49,16 @@ def preview(appliance: Appliance, changes: dict[str, Any], start: int, end: int)
     kind = changed.judged_as
     learned = profiles.learned(appliance) if kind == appliance.judged_as else profiles.relearn(appliance, kind)[0]
     learned = learned.overridden(changed.chosen_thresholds)
-    limits = learned.thresholds
+    replayed = partial(_replayed, changed, learned)
+    return Preview(learned.thresholds, without_habits(replayed(start, end), replayed))
 
-    occupancy, parts, states = Occupancy(appliance.household), [], [UNSEEN]
+
+def _replayed(changed: Appliance, learned: Learned, start: int, end: int) -> list[Episode]:
+    limits = learned.thresholds
+    occupancy, parts, states = Occupancy(changed.household), [], [UNSEEN]
     # A run that is too long at the start of the period began at least that long before it.
     lead_s = CONTEXT_S + min(round(60 * (limits.max_run_minutes or 0)), RECENT_DAYS * DAY_S)
-    for power in whole_days(appliance, start - lead_s, end):
+    for power in whole_days(changed, start - lead_s, end):
         window = changed, power.start, power.end
         empty, occupied = occupancy.empty(*window), occupancy.occupied(*window)
         part, states = apply_rules(
@@ -60,5 +67,5 @@ def preview(appliance: Appliance, changes: dict[str, Any], start: int, end: int)
         parts.append(part)
     outline = Outline.joined(parts, parts[0].start, parts[-1].end)
     outline = alert_outline(changed, outline, limits, range(outline.start // DAY_S, outline.end // DAY_S))
-    found = find_episodes(outline, kind, limits, learned.habits)
-    return Preview(limits, [episode for episode in found if episode.start < end and episode.end > start])
+    found = find_episodes(outline, changed.judged_as, limits, learned.habits)
+    return [episode for episode in found if episode.start < end and episode.end > start]

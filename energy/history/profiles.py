@@ -31,11 +31,16 @@ def learned_in(profile: Profile | None, kind: Kind) -> Learned:
     return Learned(Thresholds(**_of(Thresholds, profile.thresholds)), Habits(**_of(Habits, profile.habits)))
 
 
+def in_force(appliance: Appliance) -> Learned:
+    """What was learned, with an admin's values in its place where there are any."""
+    return learned(appliance).overridden(appliance.chosen_thresholds)
+
+
 def thresholds(appliance: Appliance) -> Thresholds:
     """The admin's where set, and learned ones for the rest."""
     if appliance.estimated:
         return OF_ESTIMATES
-    return learned(appliance).thresholds.overridden(appliance.chosen_thresholds)
+    return in_force(appliance).thresholds
 
 
 def relearn(appliance: Appliance, kind: Kind) -> tuple[Learned, dict[tuple[int, int], Trace]]:

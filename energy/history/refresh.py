@@ -6,10 +6,9 @@ first. So there is no lock to lose in a crash, and a page never sees half a rela
 
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from enum import Enum, auto
-from functools import partial
 from typing import Any
 
 from django.db import transaction
@@ -25,6 +24,7 @@ from energy.detection.outline import Outline
 from energy.detection.presence import HAND_STARTED
 from energy.detection.rules import apply_rules
 from energy.detection.thresholds import Thresholds
+from energy.detection.weekly import LOOK_BACK_S, without_habits
 from energy.history import days, profiles
 from energy.history.cnn_labels import alert_outline
 from energy.history.live import appending, checks
@@ -234,17 +234,21 @@ def _episodes(
     appliance: Appliance, learned: Learned, rows: dict[int, Day | None]
 ) -> tuple[tuple[int, int], Outline, list[Episode]]:
     """A period that holds every episode and stored alert which the new rows can affect, and what is in it."""
-    outline_of: Callable[[int, int], Outline] = partial(days.outline, appliance.pk, unsaved=rows)
-    start, end = min(rows) * DAY_S - episodes.CONTEXT_S, (max(rows) + 1) * DAY_S + episodes.CONTEXT_S
-    while True:
-        outline = outline_of(start - episodes.CONTEXT_S, end + episodes.CONTEXT_S)
+
+    def between(start: int, end: int) -> tuple[Outline, list[Episode]]:
+        outline = days.outline(appliance.pk, start - episodes.CONTEXT_S, end + episodes.CONTEXT_S, unsaved=rows)
         outline = alert_outline(appliance, outline, learned.thresholds, rows)
         found = episodes.find_episodes(outline, appliance.judged_as, learned.thresholds, learned.habits)
-        found = [episode for episode in found if episode.start < end and episode.end > start]
+        return outline, [episode for episode in found if episode.start < end and episode.end > start]
+
+    # What happened on these days decides whether the same is a habit in the weeks after them.
+    start, end = min(rows) * DAY_S - episodes.CONTEXT_S, (max(rows) + 1) * DAY_S + episodes.CONTEXT_S + LOOK_BACK_S
+    while True:
+        outline, found = between(start, end)
         bounds = [(start, end), *((e.start, e.end) for e in found)]
         bounds += detected(appliance).during(start, end).values_list("start_s", "end_s")
         wider = min(first for first, _ in bounds), max(last for _, last in bounds)
         if wider == (start, end):
-            return wider, outline, found
+            return wider, outline, without_habits(found, lambda *period: between(*period)[1])
         # Overshooting keeps the rounds few for an episode of months.
         start, end = 2 * wider[0] - start, 2 * wider[1] - end

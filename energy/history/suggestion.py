@@ -9,9 +9,10 @@ import numpy as np
 from energy.alerts.matching import overlaps
 from energy.alerts.models import Alert
 from energy.alerts.reconcile import detected
-from energy.detection.episodes import CONTEXT_S, OVERLOAD_S, Episode
+from energy.detection.episodes import OVERLOAD_S, Episode
 from energy.detection.profiles import PROFILES
 from energy.detection.thresholds import OVERLOAD_SHARE
+from energy.detection.weekly import LOOK_BACK_S
 from energy.history import profiles
 from energy.history.preview import preview
 from energy.series import store
@@ -58,7 +59,7 @@ def side_effects(alert: Alert, changes: dict[str, Any]) -> SideEffects:
     appliance = alert.channel.appliance
     others = detected(appliance).exclude(pk=alert.pk).select_related("channel", "household")
     checked = list(others[:_MOST_REPLAYED])
-    periods = Spans.of((each.start_s, each.end_s) for each in [alert, *checked]).bridged(CONTEXT_S)
+    periods = Spans.of((each.start_s, each.end_s) for each in [alert, *checked]).bridged(LOOK_BACK_S)
     found = [episode for period in periods for episode in preview(appliance, changes, *period).episodes]
     stored = list(detected(appliance).during(periods.start[0], periods.end[-1]))
     near = overlaps([(each.start, each.end) for each in found], [(each.start_s, each.end_s) for each in stored])

@@ -172,7 +172,7 @@ class _Survey:
         learned = learned.overridden(appliance.chosen_thresholds)
         no_limit = "No limit has been learned or set.", "Set one", "thresholds"
         coarse = "The readings are too far apart to show it.", "", ""
-        timed = finest_s <= COARSEST_UNBROKEN_S or (learned.habits.from_means and appliance.max_run_minutes is None)
+        timed = finest_s <= COARSEST_UNBROKEN_S or learned.habits.times_long_means
         faults = {
             "too much power": None if learned.thresholds.active_max_w else no_limit,
             "running too long": coarse if not timed else None if learned.thresholds.max_run_minutes else no_limit,

@@ -11,6 +11,7 @@ from energy.alerts.models import Alert
 from energy.detection.outline import Flag
 from energy.history import days
 from energy.history.buckets import buckets
+from energy.history.habits import weekly_habits
 from energy.history.meter.loads import always_on_w, meter_among
 from energy.money.prices import Outlook, Prices
 from energy.money.waste import Waste, waste
@@ -30,6 +31,10 @@ _MOVABLE = {Kind.DISHWASHER, Kind.WASHING_MACHINE, Kind.DRYER, Kind.WATER_HEATER
 _WASTE_ADVICE = {
     "vacancy": "Switch {} off when you leave: it used {} with nobody there.",
     "overrun": "Check why {} runs on: it used {} past its longest run.",
+}
+_HABIT_ADVICE = {
+    "vacancy": "{} is on with nobody there every week, which used {}. Switch it off when you leave, or use a timer.",
+    "overrun": "{} runs on every week, which used {} past its longest run. A timer would save that.",
 }
 _METER_ADVICE = {
     "vacancy": "Switch things off before you go away: the empty home used {} above its resting level in the last year.",
@@ -75,13 +80,14 @@ def savings(
         if _worthwhile(idea, year)
     ]
     found.sort(key=lambda each: (-(each["yearly_cost"] or 0), -each["yearly_wh"]))
-    return [each for place, each in enumerate(found) if place < _MOST_ADVICE or each["kind"] == "always_on"]
+    return [each for place, each in enumerate(found) if place < _MOST_ADVICE or each["kind"] in ("always_on", "habit")]
 
 
 def _worthwhile(idea: _Idea, year: Outlook) -> bool:
     if idea.kind == "shift":
         return idea.yearly_wh * idea.gain_per_kwh >= LEAST_YEARLY_WH * abs(year.mean)
-    return idea.yearly_wh >= LEAST_YEARLY_WH and not idea.gain_per_kwh < 0
+    # A habit raises no alerts, so this is the only place that tells of it.
+    return (idea.kind == "habit" or idea.yearly_wh >= LEAST_YEARLY_WH) and not idea.gain_per_kwh < 0
 
 
 def _of_appliances(plugs: Sequence[Appliance], prices: Prices, year: Outlook, end: int) -> Iterator[_Idea]:
@@ -94,8 +100,14 @@ def _of_appliances(plugs: Sequence[Appliance], prices: Prices, year: Outlook, en
         if known_s < _LEAST_EVIDENCE_S:
             continue
         scale = YEAR_S / known_s
+        habits = weekly_habits(plug, start, end)
         for kind, text in _WASTE_ADVICE.items():
-            if (lost := wasted[kind].get(plug.pk)) and (wh := lost.energy_wh):
+            lost = wasted[kind].get(plug.pk)
+            if habit_wh := sum(episode.energy_wh for episode in habits if episode.kind == kind):
+                wh = habit_wh + (lost.energy_wh if lost else 0)
+                advice = _HABIT_ADVICE[kind].format(plug, wording.energy(wh))
+                yield _Idea(plug, "habit", advice, wh * scale, year.mean)
+            elif lost and (wh := lost.energy_wh):
                 yield _Idea(plug, kind, text.format(plug, wording.energy(wh)), wh * scale, _paid(lost, year))
         if plug.kind in _UNPLUGGABLE and (wh := _standby_wh(plug, start, end)):
             advice = f"Switch {plug} off at the wall: standby used {wording.energy(wh)}."

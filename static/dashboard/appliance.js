@@ -25,7 +25,7 @@ const loadScatter = scatter && loader(scatter.dataset.url, scatterStatus, async 
     xaxis: { ...time.axis(start, end, scatter.clientWidth), ...still, showgrid: false },
     yaxis: { ...still, rangemode: "tozero", ticksuffix: " W", tickformat: ",~f" },
   });
-  showKey(document.getElementById("scatter-key"), keys.filter((key) => key !== "disputed" || points[key].x.length));
+  showKey(document.getElementById("scatter-key"), keys.filter((key) => !["minor", "disputed"].includes(key) || points[key].x.length));
   scatterStatus.textContent = [
     start > view.start + 60 ? `The last ${minutes ? "week" : "day"} of the timeline's period,` : "The timeline's period,",
     `as labelled by the ${view.cnn ? "CNN" : "rules"}.`,

@@ -1,4 +1,4 @@
-// The five categories, and the mark of a disagreement about them. Each has a shape as well as a colour.
+// The five categories, the mark of a harmless excess, and that of a disagreement. Each has a shape as well as a colour.
 
 export const CATEGORIES = {
   good: { name: "Normal", symbol: "circle", glyph: "●", color: "var(--series-1)", size: 4 },
@@ -6,6 +6,7 @@ export const CATEGORIES = {
   overload: { name: "Too much or too long", symbol: "diamond", glyph: "◆", color: "var(--series-4)", size: 7 },
   switch_on: { name: "Switched on", symbol: "triangle-up", glyph: "▲", color: "var(--series-3)", size: 8 },
   switch_off: { name: "Switched off", symbol: "triangle-down", glyph: "▼", color: "var(--series-5)", size: 8 },
+  minor: { name: "Over a limit, too little for an alert", symbol: "diamond-open", glyph: "◇", color: "var(--muted)", size: 6 },
   disputed: { name: "Rules and CNN differ", symbol: "x", glyph: "✕", color: "var(--ink)", size: 7 },
 };
 

@@ -2,7 +2,7 @@
 
 import { CATEGORIES, markers, watts } from "./categories.js";
 
-const SWITCHES_UP_TO_S = 180; // in wider buckets, a fridge's switches would fill their row
+const SWITCHES_UP_TO_S = 180; // in wider buckets, a fridge's switches and surges would fill their row
 const MARK_PX = 10;
 const ROWS = { alerts: 2.6, labels: 1.5, disputed: 0.45 };
 
@@ -72,7 +72,7 @@ export function figure(fetched, { limits, drift }, time, widthPx) {
   };
 
   const marked = Object.entries({ ...data.labels, disputed: data.disputed ?? [] }).filter(
-    ([key, found]) => found.length && (stepS <= SWITCHES_UP_TO_S || !key.startsWith("switch")),
+    ([key, found]) => found.length && (stepS <= SWITCHES_UP_TO_S || !(key.startsWith("switch") || key === "minor")),
   );
   const traces = [
     paths(absences.map((run) => box(edges[run[0]], edges[run.at(-1) + 1])), {

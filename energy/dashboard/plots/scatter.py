@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from energy.dashboard.plots.marks import KEYS, MINOR, marks_of
 from energy.dashboard.plots.values import listed
 from energy.detection.outline import UNLABELLED, Label
 from energy.history.cnn_labels import compare
@@ -14,7 +15,7 @@ from households.models import Appliance
 LONGEST_S = {1: DAY_S, 60: 7 * DAY_S}
 _COLUMNS, _ROWS = 240, 40
 # A minute takes the first of these that any of its seconds has: the order of the rules.
-_PRECEDENCE = (Label.SWITCH_ON, Label.SWITCH_OFF, Label.OVERLOAD, Label.VACANCY, Label.GOOD)
+_PRECEDENCE = (Label.SWITCH_ON, Label.SWITCH_OFF, Label.OVERLOAD, Label.VACANCY, MINOR, Label.GOOD)
 
 
 def scatter(appliance: Appliance, start: int, end: int, step_s: int, *, cnn: bool) -> dict[str, Any]:
@@ -23,7 +24,9 @@ def scatter(appliance: Appliance, start: int, end: int, step_s: int, *, cnn: boo
     start = max(start // step_s * step_s, end - LONGEST_S[step_s])
     watts = store.trace(appliance.pk, start, end).seconds().reshape(-1, step_s)
     both = compare(appliance, start, end, fill=cnn)
-    seconds = np.repeat(both.cnn if cnn else both.rules, both.lengths_s).reshape(-1, step_s)
+    seconds = np.repeat(marks_of(appliance, both.edges, both.cnn if cnn else both.rules), both.lengths_s).reshape(
+        -1, step_s
+    )
     labels = np.select([(seconds == label).any(axis=1) for label in _PRECEDENCE], list(_PRECEDENCE), UNLABELLED)
     disputed = np.repeat(both.differs, both.lengths_s).reshape(-1, step_s).max(axis=1)
 
@@ -37,5 +40,5 @@ def scatter(appliance: Appliance, start: int, end: int, step_s: int, *, cnn: boo
         steps = np.sort(steps[np.unique(places[steps], return_index=True)[1]])
         return {"x": (start + steps * step_s).tolist(), "y": listed(mean_w[steps])}
 
-    categories = {label.key: points(labels == label) for label in Label}
+    categories = {key: points(labels == mark) for mark, key in KEYS.items()}
     return {"start": start, "end": end, "points": categories | {"disputed": points(disputed)}}

@@ -9,9 +9,10 @@ from django.urls import reverse
 from energy.alerts import wording
 from energy.alerts.models import Alert
 from energy.dashboard.plots.expected import expected
+from energy.dashboard.plots.marks import KEYS, marks_of
 from energy.dashboard.plots.values import listed
 from energy.detection.habits import covered_s
-from energy.detection.outline import UNLABELLED, Flag, Label
+from energy.detection.outline import UNLABELLED, Flag
 from energy.history import days
 from energy.history.buckets import Buckets, buckets, even_edges
 from energy.history.cnn_labels import compare
@@ -52,9 +53,9 @@ def power_timeline(appliance: Appliance, start: int, end: int, points: int, *, c
         return np.flatnonzero(covered_s(cells, spans)).tolist()
 
     both = compare(appliance, start, end, outline, fill=cnn)
-    labels = both.cnn if cnn else both.rules
+    marks = marks_of(appliance, both.edges, both.cnn if cnn else both.rules)
     return drawn | {
-        "labels": {label.key: touched(Spans.where(both.edges, labels == label)) for label in Label if label},
+        "labels": {key: touched(Spans.where(both.edges, marks == mark)) for mark, key in KEYS.items() if mark},
         "cnn_labelled": bool((both.cnn != UNLABELLED).any()),
         "disputed": touched(Spans.where(both.edges, both.differs)),
     }

@@ -49,6 +49,7 @@ def appliance(request: HttpRequest, household: Household, pk: int) -> HttpRespon
         "timeline": known and timeline_settings(shown, max(known[0], known[1] - _FIRST_VIEW_S), known[1]),
         "limits": limits_of(shown, profiles.thresholds(shown)),
         "steps": shown.days.aggregate(finest=Min("step_s"), coarsest=Max("step_s")),
+        "times_long_means": profiles.in_force(shown).habits.times_long_means,
         "coarsest_unbroken_s": COARSEST_UNBROKEN_S,
         "alerts": Alert.objects.filter(channel_id=pk).select_related("channel", "household")[:5],
     }

@@ -11,8 +11,9 @@ from energy.series.trace import Trace
 from households.kinds import Kind
 
 HOUR_S = 3600
+LEAST_WASTE_WH = 200  # a run that uses less is harmless, however long it is
 MARGIN_S = 1800  # of rest on each side, so that a fault has a start of its own
-# No public recording here has one of these, so their thermostats are simulated: seconds from one burst to the next.
+# A forgotten one is simulated at the recorded appliance's power. These are the seconds from one burst to the next.
 THERMOSTAT_PERIODS_S = {Kind.IRON: (30, 240), Kind.OVEN: (120, 720), Kind.HEATER: (300, 1500)}
 
 # Each fault, and the kind of alert that is right for it.
@@ -36,6 +37,7 @@ class Fault:
     occupied: Trace | None = None  # likewise
 
     def written_into(self, recording: Recording) -> Recording:
+        recording = recording.between(recording.power.start, max(recording.power.end, self.power.end))
         occupied = recording.occupied if self.occupied is None else _spliced(recording.occupied, self.occupied)
         return replace(recording, power=_spliced(recording.power, self.power), occupied=occupied)
 
@@ -48,47 +50,65 @@ class _Usage:
     always_on: bool
 
 
-def faults_for(recording: Recording, repeats: int, random: Generator) -> Iterator[Fault]:
-    """This many of each fault that the appliance can have, each at a random time."""
-    usage, kind = _usage(recording.power), recording.kind
+def faults_for(recording: Recording, since: int, rounds: int, random: Generator) -> list[list[Fault]]:
+    """For each round, one of each fault that the appliance can have, at a random time from `since` on."""
+    usage, kind = _usage(recording), recording.kind
+    starts = np.arange(since + MARGIN_S, recording.power.end, 61)
+    starts = starts[recording.power.known[recording.power.piece_at(starts)]]
+    if usage is None or not len(starts):
+        return []
     cools = kind in (Kind.FRIDGE, Kind.FREEZER)
 
+    def period(least_s: float, most_s: float) -> tuple[int, int]:
+        start = int(random.choice(starts))
+        return start, start + int(random.uniform(least_s, most_s))
+
     def steady(name: str, power_w: float, least_s: float, most_s: float, *, empty: bool = False) -> Fault:
-        start, end = _period(recording.power, int(random.uniform(least_s, most_s)), random)
+        start, end = period(least_s, most_s)
         power = Trace.of([start, end], [power_w])
         if not usage.always_on and name not in ("overload", "stopped cooling"):
             power = _at_rest_around(power)
         return Fault(name, start, end, power, _absence(start, end) if empty else None)
 
     def cycling(name: str, least_s: int, most_s: int, *, empty: bool) -> Fault:
-        start, end = _period(recording.power, int(random.uniform(least_s, most_s)), random)
+        start, end = period(least_s, most_s)
         period_s, duty = random.uniform(*THERMOSTAT_PERIODS_S[kind]), random.uniform(0.1, 0.5)
         heating = np.arange(end - start) % period_s < duty * period_s
         power = _at_rest_around(Trace.from_seconds(start, heating * usage.usual_w))
         return Fault(name, start, end, power, _absence(start, end) if empty else Trace.unknown(start, end))
 
-    for _ in range(repeats):
+    def one_of_each() -> Iterator[Fault]:
+        yield steady("overload", usage.top_w * random.uniform(1.5, 2), 120, 600)
         if kind in THERMOSTAT_PERIODS_S:
             yield cycling("thermostat in an empty home", 2 * HOUR_S, 4 * HOUR_S, empty=True)
             yield cycling("thermostat, no presence data", 6 * HOUR_S, 12 * HOUR_S, empty=False)
-            continue
-        yield steady("overload", usage.top_w * random.uniform(1.5, 2), 120, 600)
+            return
         if kind.needs_presence:
             yield steady("left on in an empty home", usage.usual_w, HOUR_S / 2, 3 * HOUR_S, empty=True)
         if cools:
             yield steady("stopped cooling", 0, 4 * HOUR_S, 12 * HOUR_S)
         if cools and not usage.always_on:
-            yield steady("compressor never rests", usage.usual_w, 2 * HOUR_S, 8 * HOUR_S)
+            least_s = max(2 * usage.longest_run_s, 2 * HOUR_S)
+            yield steady("compressor never rests", usage.usual_w, least_s, least_s + 6 * HOUR_S)
         elif not usage.always_on:
-            least_s = max(2 * usage.longest_run_s, 4 * HOUR_S)
+            least_s = max(2 * usage.longest_run_s, 4 * HOUR_S, LEAST_WASTE_WH / usage.usual_w * HOUR_S)
             fault = steady("run far beyond habit", usage.usual_w, least_s, 2 * least_s)
             yield replace(fault, occupied=Trace.unknown(fault.start, fault.end))
 
+    return [list(one_of_each()) for _ in range(rounds)]
 
-def _usage(power: Trace) -> _Usage:
-    medians = np.median(power.seconds().reshape(-1, 20), axis=1)
-    top_w = float(np.nanmax(medians))
-    least_w = max(5, 0.05 * top_w)
+
+def _usage(recording: Recording) -> _Usage | None:
+    """None for an appliance that was never used."""
+    power = recording.power
+    medians = np.array([np.sort(day.seconds().reshape(-1, 20))[:, 10] for day in recording.days()])
+    tops_w = np.fmax.reduce(medians, axis=1)
+    if not (tops_w > 5).any():
+        return None
+    # A share of a usual day's top, as something else may have been plugged in on the greatest. A stereo's standby
+    # is a larger share of its top than a washer's rinse is.
+    share = 0.2 if recording.kind.needs_presence else 0.05
+    top_w, least_w = float(np.nanmax(tops_w)), max(5, share * float(np.median(tops_w[tops_w > 5])))
     working = power.where(power.values > least_w)
     return _Usage(
         usual_w=float(np.median(medians[medians > least_w])),
@@ -96,14 +116,6 @@ def _usage(power: Trace) -> _Usage:
         longest_run_s=int(working.lengths_s.max()),
         always_on=bool(working.lengths_s.sum() > 0.9 * (power.lengths_s @ power.known)),
     )
-
-
-def _period(power: Trace, length_s: int, random: Generator) -> tuple[int, int]:
-    """It starts at a time that has a reading, and fits in the recording with its margins."""
-    length_s = min(length_s, (power.end - power.start) // 2)
-    starts = np.arange(power.start + MARGIN_S, power.end - length_s - MARGIN_S, 61)
-    start = int(random.choice(starts[power.known[power.piece_at(starts)]]))
-    return start, start + length_s
 
 
 def _at_rest_around(power: Trace) -> Trace:

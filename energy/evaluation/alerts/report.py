@@ -1,91 +1,88 @@
-"""The evaluation's tables, in Markdown."""
+"""The evaluation's headline and tables, in Markdown."""
 
-import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from statistics import median
 
+from energy.alerts.wording import duration
 from energy.evaluation.alerts.faults import FAULTS
-from energy.evaluation.alerts.trials import Outcome, Score, Trial, alerts_day_by_day
-from energy.evaluation.alerts.tuning import tuned_rules
+from energy.evaluation.alerts.leaving_out import baseline_rule_for, margin_for, missed, needless
+from energy.evaluation.alerts.trials import MARGINS, MONTH_DAYS, HomeTrials, Outcome, Score
 from energy.evaluation.markdown import table
 
-QUIET_ALERTS_PER_MONTH = 0.5
+_FIGURES = ("Faults", "As one alert", "Other alerts", "A home-month")
 
 
-def report(trials: Sequence[Trial]) -> Iterator[str]:
-    quiet, keen = tuned_rules(trials, QUIET_ALERTS_PER_MONTH), tuned_rules(trials, math.inf)
-    detectors: dict[str, Callable[[Trial], Score]] = {
-        "Wattward": lambda trial: trial.wattward,
-        "Published rules and limits": lambda trial: trial.published,
-        "Fixed threshold, tuned for recall": lambda trial: trial.held[keen[trial.part.appliance]],
-        "Fixed threshold, tuned for quiet": lambda trial: trial.held[quiet[trial.part.appliance]],
-    }
-    for title, held_out in (("Development", False), ("Held out", True)):
-        chosen = [trial for trial in trials if trial.part.held_out == held_out]
-        if not chosen:
-            continue
-        months = sum(trial.months for trial in chosen)
-        yield f"## {title}: {months:.1f} appliance-months"
-        yield from table(
-            ("Detector", "Found", "As exactly one alert", "Alerts on untouched data", "Per appliance-month"),
-            (_totals(name, chosen, score_of, months) for name, score_of in detectors.items()),
-        )
-        yield from table(
-            ("Fault", "Injected", "Wattward, one alert", "Median delay", "Published, found", "Fixed, found"),
-            (_by_fault(fault, chosen, list(detectors.values())[:3]) for fault in FAULTS),
-        )
-        yield from table(("Alert on untouched data", "Kind", "Start, UTC", "Lasted", "Peak", "Limit"), _left(chosen))
-        stuck = [trial.stuck for trial in chosen if trial.stuck]
-        found = [outcome.found_once for score in stuck for outcome in score.outcomes]
-        flags = sum(score.untouched for score in stuck)
-        yield f"Stuck presence sensors: {sum(found)} of {len(found)} flagged once; {flags} flags on untouched presence."
-        if held_out:
-            count = alerts_day_by_day([trial.part for trial in trials])
-            yield f"Judging each day by the days before it alone: {count} alerts, {count / months:.2f} a month."
+def report(homes: Sequence[HomeTrials], devices: HomeTrials) -> Iterator[str]:
+    others = {home: [each for each in homes if each is not home] for home in homes}
+    margins = {home: margin_for(others[home]) for home in homes}
+    scores = {home: [trial.by_margin[margins[home]] for trial in home.trials] for home in homes}
+    pooled, months = [score for home in homes for score in scores[home]], sum(home.months for home in homes)
+    _, found, _, rate = _figures(pooled, months)
+    yield f"{found} at {rate} other alerts a home-month, in {len(homes)} homes, each left out in turn"
 
-
-def _totals(name: str, trials: Sequence[Trial], score_of: Callable[[Trial], Score], months: float) -> list[str]:
-    outcomes = [outcome for trial in trials for outcome in score_of(trial).outcomes]
-    untouched = sum(score_of(trial).untouched for trial in trials if not trial.part.stand_in)
-    found, once = _share([o.found for o in outcomes]), _share([o.found_once for o in outcomes])
-    return [name, found, once, f"{untouched:,}", f"{untouched / months:,.2f}"]
-
-
-def _by_fault(fault: str, trials: Sequence[Trial], detectors: Sequence[Callable[[Trial], Score]]) -> list[str]:
-    def outcomes(score_of: Callable[[Trial], Score]) -> list[Outcome]:
-        return [outcome for trial in trials for outcome in score_of(trial).outcomes if outcome.fault == fault]
-
-    ours, *baselines = map(outcomes, detectors)
-    delays_s = [outcome.delay_s for outcome in ours if outcome.delay_s is not None]
-    return [
-        fault.capitalize(),
-        str(len(ours)),
-        _share([outcome.found_once for outcome in ours]),
-        _duration(median(delays_s)) if delays_s else "",
-        *(_share([outcome.found for outcome in baseline]) for baseline in baselines),
-    ]
-
-
-def _left(trials: Sequence[Trial]) -> Iterator[list[str]]:
-    for trial in trials:
-        for episode in trial.remaining:
-            unit = "W" if episode.kind == "overload" else "min"
-            yield [
-                trial.part.appliance,
-                episode.kind,
-                f"{datetime.fromtimestamp(episode.start, UTC):%Y-%m-%d %H:%M}",
-                _duration(episode.duration_s),
-                f"{episode.peak_w:.0f} W",
-                "" if episode.limit is None else f"{episode.limit:.0f} {unit}",
+    yield from table(
+        ("Home left out", "Appliances", "Months", "Margin", *_FIGURES),
+        (
+            [
+                home.name,
+                str(len(home.trials)),
+                f"{home.months:.1f}",
+                f"{margins[home]:g}",
+                *_figures(scores[home], home.months),
             ]
+            for home in homes
+        ),
+    )
+    trials = [trial for home in homes for trial in home.trials]
+    rules = [(trial, baseline_rule_for(trial.kind, others[home])) for home in homes for trial in home.trials]
+    baseline = sum(t.baseline_missed[rule] for t, rule in rules), sum(t.baseline_others[rule] for t, rule in rules)
+    yield from table(
+        ("All homes", *_FIGURES),
+        [
+            ["Wattward, each home left out", *_figures(pooled, months)],
+            ["Wattward as shipped", *_figures([trial.by_margin[MARGINS[0]] for trial in trials], months)],
+            ["The same, faults and all in one upload", *_figures([trial.uploaded for trial in trials], months)],
+            ["A fixed power and time for each kind", *_cells(len(_outcomes(pooled)), *baseline, months)],
+        ],
+    )
+    apart = [trial.by_margin[MARGINS[0]] for trial in devices.trials]
+    yield from table(
+        ("Fault", "In homes", "As one alert", "Median delay", f"In {devices.name}", "As one alert"),
+        ([fault.capitalize(), *_of_fault(fault, pooled), *_of_fault(fault, apart)[:2]] for fault in FAULTS),
+    )
+    device_months = sum(trial.days for trial in devices.trials) / MONTH_DAYS
+    faults, found, alerts, rate = _figures(apart, device_months)
+    yield (
+        f"{devices.name}, {len(apart)} devices: {found} of {faults} faults as one alert, "
+        f"and {alerts} other alerts, {rate} an appliance-month."
+    )
+    rows = (row for home, each in (*scores.items(), (devices, apart)) for row in _untouched(home, each))
+    yield from table(("Alert on untouched readings", "Kind", "Start, UTC", "Lasted", "Peak", "Energy"), rows)
 
 
-def _share(successes: Sequence[bool]) -> str:
-    return f"{sum(successes) / len(successes):.1%}" if successes else ""
+def _figures(scores: Sequence[Score], months: float) -> list[str]:
+    return _cells(len(_outcomes(scores)), sum(map(missed, scores)), sum(map(needless, scores)), months)
 
 
-def _duration(seconds: float) -> str:
-    if seconds < 120:
-        return f"{seconds:.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
+def _cells(faults: int, misses: int, alerts: int, months: float) -> list[str]:
+    return [f"{faults:,}", f"{1 - misses / faults:.1%}" if faults else "", f"{alerts:,}", f"{alerts / months:.2f}"]
+
+
+def _outcomes(scores: Sequence[Score]) -> list[Outcome]:
+    return [outcome for score in scores for outcome in score.outcomes]
+
+
+def _of_fault(fault: str, scores: Sequence[Score]) -> list[str]:
+    outcomes = [outcome for outcome in _outcomes(scores) if outcome.fault == fault]
+    delays_s = [outcome.delay_s for outcome in outcomes if outcome.delay_s is not None]
+    share = f"{len(delays_s) / len(outcomes):.1%}" if outcomes else ""
+    return [str(len(outcomes)), share, duration(median(delays_s)) if delays_s else ""]
+
+
+def _untouched(home: HomeTrials, scores: Sequence[Score]) -> Iterator[list[str]]:
+    for trial, score in zip(home.trials, scores, strict=True):
+        for alert in score.others:
+            start = f"{datetime.fromtimestamp(alert.start, UTC):%Y-%m-%d %H:%M}"
+            amounts = duration(alert.duration_s), f"{alert.peak_w:.0f} W", f"{alert.energy_wh:.0f} Wh"
+            yield [f"{home.name} {trial.name}", alert.kind, start, *amounts]

@@ -52,8 +52,12 @@ def next_due(past: Outline, kind: Kind, limits: Thresholds, habits: Habits, *, a
     """The earliest that an alert could fall due within `HORIZON_S`, leaving aside an overload that has not begun."""
     end = past.end
     dues = [end + VACANCY_S] if attended else []
+    # A harmless episode falls due by its energy, so the appliance is taken to go on at its latest power.
+    latest = past.stretches[past.has(Flag.ON)][-1:]
+    power_w = float((3600 * latest["energy_wh"] / latest["length_s"]).sum())
     for future in _worst_continuations(past, limits, habits, attended):
-        added = np.array([(length_s, flags, 0, 0, 0) for length_s, flags in future if length_s], STRETCH)
+        stretches = [(length_s, flags, 0, power_w * length_s / 3600, power_w) for length_s, flags in future if length_s]
+        added = np.array(stretches, STRETCH)
         outline = Outline(past.start, np.frombuffer(past.stretches.tobytes() + added.tobytes(), STRETCH))
         dues += [episode.due for episode in find_episodes(outline, kind, limits, habits) if episode.due > end]
     return min(dues, default=None)

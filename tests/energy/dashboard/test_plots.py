@@ -60,6 +60,7 @@ def test_the_scatter_has_all_five_categories(resident, tv, minutes):
         "switch_off": {1},
         "overload": {300},
         "vacancy": {100},
+        "minor": set(),
         "disputed": set(),
     }
 
@@ -76,11 +77,6 @@ def test_the_heat_map_follows_the_households_clock_through_its_change(household)
 
 def test_the_histogram_counts_each_known_second(tv):
     assert [each for each in histogram(tv, START, START + DAY)["seconds"] if each] == [6600, 7080, 120]
-
-
-def test_coarse_readings_say_what_they_cannot_show(resident, household):
-    import_text(household, plain_file(step_s=3600, heater=[(3 * DAY, 800)]))
-    assert "no alert for running too long" in resident.get(Appliance.objects.get().get_absolute_url()).text
 
 
 @pytest.mark.parametrize("plot", ["channels/{}/timeline", "appliances/{}/scatter", "appliances/{}/heatmap"])

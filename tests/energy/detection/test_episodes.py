@@ -85,6 +85,12 @@ def test_grazing_a_learned_limit_soon_after_an_overload_is_not_announced(learned
     assert len(episodes(trace, habits=Habits(active_max_w=learned_w))) == count
 
 
+def test_a_vacancy_of_a_few_watts_falls_due_once_it_has_used_five_watt_hours():
+    dim = Thresholds(1, 2)
+    assert episodes(power((HOUR, 4)), Kind.LAMP, dim, empty=ALWAYS) == []
+    assert [each.due for each in episodes(power((HOUR, 10)), Kind.LAMP, dim, empty=ALWAYS)] == [1800]
+
+
 def test_an_admins_limit_is_applied_to_the_letter_even_if_it_equals_the_learned_one():
     chosen = Learned(LIMITS, Habits(active_max_w=200, surge_s=75)).overridden({"active_max_w": 200})
     assert len(episodes(power((600, 0), (60, 900), (600, 70)), Kind.FRIDGE, chosen.thresholds, chosen.habits)) == 1

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from energy.detection.learning import Habits, learn
-from energy.evaluation.alerts.detectors import episodes_of
+from energy.evaluation.alerts.detectors import alerts_of, episodes_of
 from energy.evaluation.recordings import Recording
 from energy.series.spans import DAY_S
 from energy.series.trace import Quality, Trace
@@ -39,7 +39,7 @@ def learned(name, watts, step_s=1):
 
 
 def alerts(name, watts, step_s=1):
-    return [episode.kind for episode in episodes_of(recording(name, watts, step_s))]
+    return [episode.kind for episode in alerts_of(recording(name, watts, step_s))]
 
 
 @pytest.mark.parametrize("standby_w", [0, 1, 15, 35])
@@ -104,9 +104,9 @@ def test_a_fridge_is_judged_by_its_own_habit(fault_w, kind):
     assert alerts("fridge", watts) == [kind]
 
 
-def test_a_setting_used_twice_is_normal():
+def test_a_setting_used_every_week_is_normal():
     watts = television(30) / 2
-    watts[[4, 20], 20 * HOUR : 20 * HOUR + 600] = 150
+    watts[4::7, 20 * HOUR : 20 * HOUR + 600] = 150
     assert alerts("fan", watts) == []
 
 
@@ -196,10 +196,11 @@ def test_the_same_brief_overload_on_three_days_is_three_alerts(name):
     assert alerts(name, watts) == ["overload"] * 3
 
 
-def test_a_console_that_shares_the_televisions_plug_at_weekends_is_normal():
+@pytest.mark.parametrize("name", ["dishwasher", "coffee maker", "tv"])
+def test_an_overload_that_recurs_in_an_upload_does_not_pass_for_a_setting(name):
     watts = television(14)
-    watts[[5, 6, 12, 13], 20 * HOUR : 21 * HOUR] = 240
-    assert alerts("tv", watts) == []
+    watts[[2, 6, 11], 20 * HOUR : 20 * HOUR + 1200] = 190
+    assert alerts(name, watts) == ["overload"] * 3
 
 
 @pytest.mark.parametrize(("fault_w", "kind"), [(70, "overrun"), (0, "stopped")])
@@ -229,11 +230,60 @@ def test_a_gross_overload_shows_in_the_first_ten_minutes(name):
     assert alerts(name, watts) == ["overload"]
 
 
-@pytest.mark.parametrize(("days", "count"), [(1, 0), (3, 1)])
-def test_an_unknown_load_has_no_longest_run_on_its_first_day(days, count):
-    watts = np.resize(np.repeat([500.0, 0.0], [300, 3300]), (days, DAY_S))
-    watts[0, 12 * HOUR : 18 * HOUR] = 500
-    assert alerts("circuit 12", watts) == ["overrun"] * count
+@pytest.mark.parametrize(("name", "count"), [("circuit 12", 1), ("car charger", 0), ("heat pump", 0), ("pool pump", 0)])
+def test_a_day_and_a_night_of_running_is_no_fault_in_a_charger_or_a_pump(name, count):
+    watts = np.resize(np.repeat([3000.0, 0.0], [HOUR, 11 * HOUR]), (10, DAY_S))
+    watts[6] = 3000
+    assert alerts(name, watts) == ["overrun"] * count
+
+
+@pytest.mark.parametrize(("name", "power_w", "count"), [("charger", 9, 0), ("charger", 90, 1), ("straightener", 9, 1)])
+def test_an_overrun_of_a_few_watt_hours_is_no_alert_unless_the_appliance_is_hot(name, power_w, count):
+    watts = np.zeros((8, DAY_S))
+    watts[:, : HOUR // 2] = watts[5, : 4 * HOUR] = power_w
+    assert alerts(name, watts) == ["overrun"] * count
+
+
+def test_a_coffee_machine_that_keeps_warm_all_morning_in_bursts_of_two_seconds_learns_that():
+    watts = np.zeros((8, DAY_S))
+    watts[:, 6 * HOUR : 12 * HOUR] = np.resize(np.repeat([1200, 0], [2, 181]), 6 * HOUR)
+    watts[:, 6 * HOUR : 6 * HOUR + 60] = 1200
+    assert learned("coffee machine", watts).thresholds.max_run_minutes > 360
+
+
+@pytest.mark.parametrize(("name", "count"), [("tv", 2), ("heater", 8)])
+def test_being_left_on_every_week_becomes_a_habit_unless_it_is_hot(name, count):
+    watts = television(56)
+    watts[3::7, 8 * HOUR : 19 * HOUR] = 120
+    assert alerts(name, watts, 10) == ["overrun"] * count
+
+
+def test_a_habit_that_runs_far_longer_than_usual_is_an_alert_again():
+    watts = television(42)
+    watts[3::7, 12 * HOUR : 19 * HOUR] = watts[38, 12 * HOUR :] = watts[39, : 10 * HOUR] = 120
+    assert [each.start // DAY_S for each in alerts_of(recording("tv", watts, 10))] == [3, 10, 38]
+
+
+@pytest.mark.parametrize(("fault_w", "kind"), [(70, "overrun"), (0, "stopped")])
+def test_a_fridges_weekly_fault_never_becomes_a_habit(fault_w, kind):
+    watts = fridge(56)
+    watts[3::7, 8 * HOUR : 13 * HOUR] = fault_w
+    assert alerts("fridge", watts, 10) == [kind] * 8
+
+
+@pytest.mark.parametrize("step_s", [900, HOUR])
+@pytest.mark.parametrize("name", ["kettle", "microwave"])
+def test_long_means_show_a_kettle_or_microwave_that_stays_on(name, step_s):
+    watts = np.zeros((10, DAY_S))
+    watts[:, 7 * HOUR : 7 * HOUR + 200] = watts[4, 12 * HOUR : 17 * HOUR] = 1200
+    assert alerts_of_means(name, watts, step_s) == ["overrun"]
+
+
+@pytest.mark.parametrize("name", ["kitchen outlets", "water heater", "washer"])
+def test_hourly_means_of_what_may_have_paused_raise_no_overrun(name):
+    watts = television() * 8
+    watts[4:6] = 800
+    assert alerts_of_means(name, watts, HOUR) == []
 
 
 def test_a_gross_fault_does_not_make_ordinary_use_look_like_standby():

@@ -6,7 +6,7 @@ from energy.detection.cnn.glitches import LONGEST_DIP_S, LONGEST_FLIP_S
 from energy.detection.habits import LONGEST_HABIT_S, between, covered_s
 from energy.detection.outline import Flag, Outline
 from energy.detection.thresholds import Thresholds
-from energy.series.spans import Spans
+from energy.series.spans import Spans, all_edges
 
 # A flip is at most this share of the absences on its two sides. Presence that comes and goes more is real.
 _FLIP_SHARE = 0.1
@@ -39,7 +39,7 @@ def reflagged(outline: Outline, conditions: dict[int, Spans]) -> Outline:
     """The outline with these flags set anew. A stretch that is cut shares out its energy by time."""
     before = outline.edges
     turns = [bound for spans in conditions.values() for bound in (spans.start, spans.end)]
-    edges = np.unique(np.concatenate([before, *turns]).clip(before[0], before[-1]))
+    edges = all_edges(np.concatenate([before, *turns]).clip(before[0], before[-1]))
     stretches = outline.stretches[np.searchsorted(before, edges[:-1], "right") - 1]
     shares = np.diff(edges) / stretches["length_s"]
     stretches["length_s"] = np.diff(edges)

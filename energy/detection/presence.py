@@ -10,7 +10,7 @@ import numpy as np
 
 from energy.detection.habits import between, covered_s, joined
 from energy.detection.outline import Flag, Outline
-from energy.series.spans import DAY_S, Seconds, Spans
+from energy.series.spans import DAY_S, Seconds, Spans, all_edges
 from energy.series.trace import Trace
 from households.kinds import Kind, Sense
 
@@ -148,7 +148,7 @@ def _never_still(sensor: Sensor) -> Spans:
 def _without(sensor: Sensor, spans: Spans) -> Sensor:
     if not len(spans):
         return sensor
-    trace = sensor.trace.cut(np.unique(np.concatenate((sensor.trace.edges, spans.start, spans.end))))
+    trace = sensor.trace.cut(all_edges(sensor.trace.edges, spans.start, spans.end))
     return replace(sensor, trace=Trace.of(trace.edges, np.where(spans.contain(trace.edges[:-1]), np.nan, trace.values)))
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from energy.detection.outline import STRETCH, Flag, Outline
 from energy.detection.thresholds import Thresholds
-from energy.series.spans import DAY_S, Seconds, Spans
+from energy.series.spans import DAY_S, Seconds, Spans, all_edges
 from energy.series.trace import Quality, Trace
 
 COARSEST_UNBROKEN_S = 300
@@ -92,7 +92,7 @@ def apply_rules(
 def outline_of(power: Trace, conditions: dict[int, Spans], day_ends: Seconds) -> Outline:
     """Cut a trace wherever a condition starts or ends, and measure each stretch."""
     turns = [bound for spans in conditions.values() for bound in (spans.start, spans.end)]
-    edges = np.unique(np.concatenate([[power.start], day_ends, *turns]).clip(power.start, power.end))
+    edges = all_edges(np.concatenate([[power.start], day_ends, *turns]).clip(power.start, power.end))
     stretches = np.zeros(len(edges) - 1, STRETCH)
     stretches["length_s"] = np.diff(edges)
     stretches["flags"] = sum(flag * spans.contain(edges[:-1]) for flag, spans in conditions.items())
@@ -106,7 +106,7 @@ def _partly_attended(power: Trace, empty: Spans, averaged: Spans, day_ends: Seco
     """Intervals of a mean with someone perhaps there for a part: all their energy may have been used then."""
     if not len(averaged):
         return averaged
-    edges = np.union1d(power.edges, day_ends)
+    edges = all_edges(power.edges, day_ends)
     leaving, returning = np.append(empty.start, power.end), np.append(empty.end, power.end)
     absence = np.searchsorted(returning, edges[:-1], "right").clip(max=len(empty))
     return averaged & Spans.where(edges, (leaving[absence] > edges[:-1]) | (returning[absence] < edges[1:]))

@@ -57,21 +57,26 @@ class Buckets:
         if not len(cells):
             return
         firsts = np.flatnonzero(np.append(True, places[1:] != places[:-1]))
-        first, last, each = places[0], places[-1], len(cells) // len(firsts)
-        if (
-            each <= _FEW_CELLS
-            and last - first + 1 == len(firsts)
-            and (np.diff(firsts, append=len(cells)) == each).all()
-        ):
-            # A plot's many equal buckets of a few cells are several times quicker by strides.
-            for name, combine in COMBINE.items():
-                values = getattr(self, name)[first : last + 1]
-                for offset in range(each):
-                    combine(values, cells[name][offset::each], out=values)
-            return
+        chosen, sizes = places[firsts], np.diff(firsts, append=len(cells))
         for name, combine in COMBINE.items():
-            values, chosen = getattr(self, name), places[firsts]
-            values[chosen] = combine(values[chosen], combine.reduceat(cells[name], firsts, dtype=float))
+            values = getattr(self, name)
+            values[chosen] = combine(values[chosen], _combined(combine, cells[name], firsts, sizes))
+
+
+def _combined(
+    combine: np.ufunc, values: NDArray[np.float32], firsts: NDArray[np.intp], sizes: NDArray[np.intp]
+) -> NDArray[np.float64]:
+    """One value for each group of consecutive ones."""
+    if len(sizes) < 3 or sizes[1] > _FEW_CELLS or (sizes[2:-1] != sizes[1]).any():
+        return np.asarray(combine.reduceat(values, firsts, dtype=float))
+    # Many equal groups of a few cells are several times quicker by strides. The outer two may be cut short.
+    start, end, size = firsts[1], firsts[-1], sizes[1]
+    found = np.empty(len(firsts))
+    found[0], found[-1] = combine.reduce(values[:start], dtype=float), combine.reduce(values[end:], dtype=float)
+    found[1:-1] = values[start:end:size]
+    for offset in range(1, size):
+        combine(found[1:-1], values[start + offset : end : size], out=found[1:-1])
+    return found
 
 
 def even_edges(start: int, end: int, points: int) -> Seconds:

@@ -11,7 +11,7 @@ from energy.history.days import QUARTER_S
 from energy.history.models import Day
 from energy.history.supplies import Energy, Values
 from energy.series import store
-from energy.series.spans import DAY_S, Seconds, Spans
+from energy.series.spans import DAY_S, Seconds, Spans, all_edges
 from households.models import Appliance
 from households.roles import Flow, Role
 
@@ -133,7 +133,7 @@ def _quarter_hours(channels: Sequence[Appliance], edges: Seconds) -> Seconds:
     rows = Day.objects.filter(appliance__in=channels, day__range=(start // DAY_S, (end - 1) // DAY_S))
     days = np.array(rows.values_list("day", flat=True).distinct(), np.int64)
     quarters = np.add.outer(days * DAY_S, np.arange(0, DAY_S + 1, QUARTER_S)).ravel()
-    return np.union1d(edges, quarters[(quarters > start) & (quarters < end)])
+    return all_edges(edges, quarters[(quarters > start) & (quarters < end)])
 
 
 def _exactly(
@@ -150,7 +150,7 @@ def _exactly(
         first, last = np.searchsorted(grid, np.clip(window, grid[0], grid[-1]))
         cuts = grid[first : last + 1]
         traces = store.traces(ids, int(cuts[0]), int(cuts[-1]))
-        pieces = np.unique(np.concatenate([cuts, *(trace.edges for trace in traces.values())]))
+        pieces = all_edges(cuts, *(trace.edges for trace in traces.values()))
         steady = {pk: Buckets.of_pieces(trace.cut(pieces)) for pk, trace in traces.items()}
         steady = {pk: each.inverted() if pk in inverted else each for pk, each in steady.items()}
         exact = balance(supplies, outside_circuits(supplies, steady), pieces).drawn

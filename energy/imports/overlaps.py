@@ -10,7 +10,7 @@ from energy.imports.spool import Spool, Spooled, trace_with, windows
 from energy.series import store
 from energy.series.channels import find_channel
 from energy.series.models import Source
-from energy.series.spans import DAY_S, Spans
+from energy.series.spans import DAY_S, Spans, all_edges
 from energy.series.trace import Trace
 from households.models import Channel
 
@@ -100,7 +100,7 @@ def outranked(source: Source, spooled: Spool) -> Iterator[tuple[Channel, Stretch
 
 
 def _aligned(one: Trace, other: Trace) -> tuple[Trace, Trace]:
-    edges = np.union1d(one.edges, other.edges)
+    edges = all_edges(one.edges, other.edges)
     return one.cut(edges), other.cut(edges)
 
 

@@ -12,7 +12,7 @@ from energy.detection.outline import Flag
 from energy.history import days
 from energy.history.buckets import buckets
 from energy.history.days import QUARTER_S
-from energy.series.spans import Seconds, Spans
+from energy.series.spans import Seconds, Spans, all_edges
 from households.models import Appliance
 from households.roles import Role
 
@@ -39,7 +39,7 @@ class Accrual:
         return np.diff(np.interp(edges, self.edges, np.append(0, np.cumsum(self.energy_wh))))
 
     def within(self, start: int, end: int) -> "Accrual":
-        edges = np.union1d(self.edges.clip(start, end), [start, end])
+        edges = all_edges(self.edges.clip(start, end), [start, end])
         return Accrual(edges, self.between(edges))
 
 
@@ -80,7 +80,7 @@ def drawn_with_flags(appliance_id: int, spans: Spans) -> tuple[Accrual, NDArray[
     """What was drawn, and the rules' flags, in pieces that end at each change of flags and each quarter hour."""
     outline = days.outline(appliance_id, int(spans.start[0]), int(spans.end[-1]))
     quarters = [np.arange(start // QUARTER_S * QUARTER_S, end, QUARTER_S) for start, end in spans]
-    grid = np.unique(np.concatenate([[outline.start, outline.end], *quarters]))
+    grid = all_edges([outline.start, outline.end], *quarters)
     both_wh = buckets([appliance_id], grid)[appliance_id].energy_wh, outline.stretches["energy_wh"]
     edges, firsts = np.unique(np.concatenate((grid, outline.edges)), return_index=True)
     so_far_wh = np.concatenate([np.append(0, np.cumsum(each, dtype=float)) for each in both_wh])[firsts]

@@ -10,7 +10,7 @@ from energy.history.whole import Whole, whole
 from energy.money.models import Candidate
 from energy.money.prices import Prices
 from energy.money.terms import Floats, Terms
-from energy.series.spans import DAY_S, Seconds
+from energy.series.spans import DAY_S, Seconds, all_edges
 from households.models import Appliance, Household
 
 YEAR_DAYS = 365
@@ -81,7 +81,7 @@ def compare(household: Household, prices: Prices, offered: list[Offer]) -> Compa
     if (known := recorded(household)) is None:
         return None
     start, end = max(known[0], known[1] - YEAR_DAYS * DAY_S), known[1]
-    edges = np.union1d([start, end], np.arange(start - start % QUARTER_S + QUARTER_S, end, QUARTER_S))
+    edges = all_edges([start, end], np.arange(start - start % QUARTER_S + QUARTER_S, end, QUARTER_S))
     used = whole(list(Appliance.objects.filter(household=household)), edges)
     read_s = np.where(used.known_s > 0, np.diff(edges), 0)
     if not read_s.any():

@@ -20,7 +20,7 @@ from energy.money.market import market_prices
 from energy.money.models import Billing
 from energy.money.terms import A_DAY, Floats, Terms, terms_by_day
 from energy.series.clock import on_the_clock
-from energy.series.spans import DAY_S, Seconds, Spans
+from energy.series.spans import DAY_S, Seconds, Spans, all_edges
 from households.models import Appliance, Household
 from households.times import instant, midnight
 
@@ -86,7 +86,7 @@ class Prices:
         """What the household owes and has earned for a period. Its pieces also end at the `cuts` within it."""
         edges, both = self._table(start, end)
         if cuts is not None:
-            edges = np.union1d(edges, cuts.clip(start, end))
+            edges = all_edges(edges, cuts.clip(start, end))
             both = self.at(edges)
         used = whole(appliances, edges)
         drawn = Priced(np.where(used.known_s > 0, used.energy_wh, np.nan), both[0])

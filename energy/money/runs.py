@@ -8,7 +8,7 @@ from energy.detection.runs import Run
 from energy.money.accrual import drawn_with_flags
 from energy.money.charges import Priced
 from energy.money.prices import Prices
-from energy.series.spans import Spans
+from energy.series.spans import Spans, all_edges
 
 
 def run_costs(prices: Prices, appliance_id: int, runs: Sequence[Run]) -> list[float | None]:
@@ -18,7 +18,7 @@ def run_costs(prices: Prices, appliance_id: int, runs: Sequence[Run]) -> list[fl
     spans = Spans.of((run.start_s, run.end_s) for run in runs)
     changes, _ = prices.between(int(spans.start[0]), int(spans.end[-1]))
     bounds = np.array([(run.start_s, run.end_s) for run in runs])
-    edges = np.union1d(changes, bounds)
+    edges = all_edges(changes, bounds)
     energy_wh, per_kwh = drawn_with_flags(appliance_id, spans)[0].between(edges), prices.at(edges)[0]
     costs = []
     for run, (first, after) in zip(runs, edges.searchsorted(bounds), strict=True):

@@ -9,7 +9,7 @@ import numpy as np
 from energy.alerts.models import Alert
 from energy.money.accrual import Accrual, accruals
 from energy.money.prices import Prices
-from energy.series.spans import Seconds
+from energy.series.spans import Seconds, all_edges
 from households.models import Appliance
 from households.roles import Role
 
@@ -59,8 +59,8 @@ def _around(pk: int, appliances: dict[int, Appliance], meters: set[int]) -> set[
 
 def _once(alerts: list[Alert], cuts: Seconds) -> Accrual:
     """One channel's alerts together. Where two overlap, the greater counts."""
-    each = accruals(alerts, np.union1d(cuts, [(alert.start_s, alert.end_s) for alert in alerts]))
-    edges = np.unique(np.concatenate([accrual.edges for accrual in each]))
+    each = accruals(alerts, all_edges(cuts, [(alert.start_s, alert.end_s) for alert in alerts]))
+    edges = all_edges(*(accrual.edges for accrual in each))
     energy_wh = np.zeros(len(edges) - 1)
     for accrual in each:
         first, last = edges.searchsorted(accrual.edges[[0, -1]])

@@ -15,7 +15,7 @@ from energy.money.terms import A_DAY, Floats
 from energy.money.totals import bill_period
 from energy.money.waste import waste
 from energy.series.clock import on_the_clock
-from energy.series.spans import DAY_S
+from energy.series.spans import DAY_S, all_edges
 from households.models import Appliance
 from households.times import instant
 
@@ -32,7 +32,7 @@ def forecast(appliances: Sequence[Appliance], prices: Prices, last: int) -> dict
     if last > end - DAY_S // 24:
         return None
     since = last - RECENT_DAYS * DAY_S
-    edges = np.union1d(quarter_edges(min(start, since), end), [start, last])
+    edges = all_edges(quarter_edges(min(start, since), end), [start, last])
     home, lengths_s = whole(appliances, edges), np.diff(edges)
     read, in_bill = home.known_s > 0, edges[:-1] >= start
     recent = read & (edges[:-1] >= since)

@@ -4,11 +4,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 DAY_S = 86_400
 
 Seconds = NDArray[np.int64]
+
+
+def all_edges(*edges: ArrayLike) -> Seconds:
+    """Each of these seconds once, in order. `np.union1d` hashes them, which is tens of times slower for sorted ones."""
+    joined = np.sort(np.concatenate(edges, axis=None), kind="stable")
+    return np.append(joined[:1], joined[1:][joined[1:] != joined[:-1]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,5 +70,5 @@ class Spans:
         return Spans(self.start[np.append(True, apart)], self.end[np.append(apart, True)])
 
     def _combine(self, other: "Spans", keep: np.ufunc) -> "Spans":
-        edges = np.unique(np.concatenate((self.start, self.end, other.start, other.end)))
+        edges = all_edges(self.start, self.end, other.start, other.end)
         return Spans.where(edges, keep(self.contain(edges[:-1]), other.contain(edges[:-1])))

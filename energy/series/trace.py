@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from energy.series.spans import Seconds, Spans
+from energy.series.spans import Seconds, Spans, all_edges
 
 CELL = np.dtype([("min_w", "<f4"), ("max_w", "<f4"), ("energy_wh", "<f4"), ("export_wh", "<f4"), ("known_s", "<f4")])
 EXACT_CELL = np.dtype(
@@ -103,7 +103,7 @@ class Trace:
 
     def over(self, under: "Trace") -> "Trace":
         """This trace, with its unknown stretches taken from another of the same period."""
-        edges = np.union1d(self.edges, under.edges)
+        edges = all_edges(self.edges, under.edges)
         top, bottom = self.cut(edges), under.cut(edges)
         return Trace(
             edges,

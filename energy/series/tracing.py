@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from energy.readers.readings import PLAUSIBLE_POWER_W, STANDINGS, Form, Timing, last_of_each
 from energy.readers.timing import CHANGE_ONLY
-from energy.series.spans import DAY_S
+from energy.series.spans import DAY_S, all_edges
 from energy.series.trace import Quality, Trace
 
 LONGEST_FILL_S = 60
@@ -105,7 +105,7 @@ def _layers(parts: Sequence[Points], start: int, end: int) -> list[tuple[int, Tr
     for part in parts:
         by_timing.setdefault(part.timing, []).append(part)
     groups = [_near(Points.joined(alike), start, end) for alike in reversed(by_timing.values())]
-    stamps = np.unique(np.concatenate([group.at_ms // 1000 for group in groups])) if len(groups) > 1 else None
+    stamps = all_edges(*(group.at_ms // 1000 for group in groups)) if len(groups) > 1 else None
     return [(group.timing.step_s, _pieces(group, stamps).between(start, end)) for group in groups]
 
 

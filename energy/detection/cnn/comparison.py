@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from energy.detection.cnn.glitches import LONGEST_DIP_S
 from energy.detection.outline import UNLABELLED, Flag, Label, Outline
-from energy.series.spans import Seconds, Spans
+from energy.series.spans import Seconds, Spans, all_edges
 
 RUN = np.dtype([("length_s", "<i4"), ("cnn", "i1"), ("rules", "i1")])
 # A lone label could otherwise make the whole rest of a run too long.
@@ -40,7 +40,7 @@ class Comparison:
         runs = np.frombuffer(blank + b"".join(day.tobytes() + blank for _, day in stored), RUN)
         bounds = (at + np.append(0, np.cumsum(day["length_s"], dtype=np.int64)) for at, day in stored)
         starts = np.concatenate([[min(start, rules.start)], *bounds])
-        edges = np.unique(np.concatenate((starts, rules.edges)).clip(start, end))
+        edges = all_edges(np.concatenate((starts, rules.edges)).clip(start, end))
         then = runs[np.searchsorted(starts, edges[:-1], "right") - 1]
         now = rules.labels()[np.searchsorted(rules.edges, edges[:-1], "right") - 1]
         return cls(edges, np.where(then["rules"] == now, then["cnn"], np.int8(UNLABELLED)), now)

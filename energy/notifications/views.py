@@ -60,7 +60,7 @@ def subscription(request: HttpRequest, household: Household, pk: int) -> HttpRes
 
 def _page(request: HttpRequest, household: Household, refused: SubscriptionForm | None = None) -> HttpResponse:
     mine = list(household.subscriptions.filter(user=request.user.pk).select_related("user"))
-    forms = {each.pk: SubscriptionForm(None, each) for each in mine}
+    forms: dict[int | None, SubscriptionForm] = {each.pk: SubscriptionForm(None, each) for each in mine}
     forms[None] = NewSubscriptionForm(None, Subscription(household=household))
     if refused:
         mark_refused(request)

@@ -1,6 +1,7 @@
 """Alerts and quantities in a resident's words."""
 
 from energy.alerts.models import Alert
+from energy.detection.drift.measures import Job
 from energy.detection.episodes import VACANCY_S
 from energy.detection.meter.excess import Cause
 from energy.detection.thresholds import OVERLOAD_SHARE
@@ -32,6 +33,8 @@ def energy(wh: float) -> str:
 def headline(alert: Alert) -> str:
     still = alert.ongoing and not alert.paused
     name, lasted, was = alert.channel.label, duration(alert.duration_s), "has been" if still else "was"
+    if alert.of_drifting_appliance:
+        return _drift_headline(alert, name, still)
     if alert.is_excess:
         return _excess_headline(alert, still)
     if alert.estimated:
@@ -53,6 +56,8 @@ def headline(alert: Alert) -> str:
 def reason(alert: Alert) -> str:
     """Why it fired: the reading, the limit, the duration and the energy."""
     lasted, limit = duration(alert.duration_s), duration(60 * (alert.limit or 0))
+    if alert.of_drifting_appliance:
+        return _drift_reason(alert)
     if alert.is_excess:
         return _excess_reason(alert)
     if alert.estimated:
@@ -94,6 +99,27 @@ def _overrun_headline(alert: Alert, still: bool) -> str:
 
 def _is_supply(alert: Alert) -> bool:
     return alert.channel.appliance.role == Role.GRID
+
+
+def _drift_headline(alert: Alert, name: str, still: bool) -> str:
+    before, now, uses = alert.limit or 0, alert.level or 0, "uses" if still else "used"
+    if alert.cause == Job.STANDBY:
+        return f"{name} {uses} about {_about(now - before)} more on standby"
+    job = "to keep cold" if alert.cause == Job.COOLING else "for each run"
+    return f"{name} {uses} about {round(now / before - 1, 2):.0%} more {job}"
+
+
+def _drift_reason(alert: Alert) -> str:
+    before, now, since = alert.limit or 0, alert.level or 0, instant(alert.start_s, alert.household.zone)
+    change = {
+        Job.COOLING: f"its use has gone from {before * 0.024:.2f} to {now * 0.024:.2f} kWh a day",
+        Job.PROGRAMME: f"a typical run has gone from {before / 1000:.2f} to {now / 1000:.2f} kWh",
+        Job.STANDBY: f"its standby has gone from {_about(before)} to {_about(now)}",
+    }[Job(alert.cause)]
+    return (
+        f"Since about {since.day} {since:%B %Y}, {change}. That was {energy(alert.energy_wh or 0)} more in "
+        f"{duration(alert.duration_s)}, and would be {energy(alert.yearly_wh or 0)} in a year."
+    )
 
 
 def _excess_headline(alert: Alert, still: bool) -> str:

@@ -16,7 +16,9 @@ from rest_framework.views import APIView
 from energy.history.buckets import buckets, even_edges
 from energy.history.periods import period, recorded
 from energy.history.refresh import catch_up
-from energy.history.split.runs import runs_of
+from energy.history.runs import runs_of
+from energy.money.prices import Prices
+from energy.money.runs import run_costs
 from energy.reports.export import export
 from energy.reports.report import report, table
 from households.api_schema import summaries
@@ -131,12 +133,16 @@ class Runs(HouseholdRoute, APIView):
         asked, zone = asked_period(request, appliance), self.household.zone
         first, last = recorded(appliance) or (0, 0)
         known = asked and (max(asked[0], first), min(asked[1], last))
+        found = runs_of(appliance, *known) if known and known[0] < known[1] else []
+        prices = Prices(self.household)
         runs = [
             {"start": instant(run.start_s, zone).isoformat(), "end": instant(run.end_s, zone).isoformat()}
-            | {"energy_wh": round(run.energy_wh, 3), "peak_w": round(run.peak_w, 2)}
-            for run in (runs_of(appliance, *known) if known and known[0] < known[1] else ())
+            | {"duration_s": run.duration_s, "energy_wh": round(run.energy_wh, 3), "peak_w": round(run.peak_w, 2)}
+            | {"cost": cost, "coverage": round(run.coverage, 4), "finished": run.finished}
+            for run, cost in zip(found, run_costs(prices, appliance.pk, found), strict=True)
         ]
-        return Response({"name": appliance.name, "estimated": appliance.estimated, "runs": runs})
+        about = {"name": appliance.name, "estimated": appliance.estimated, "currency": prices.currency}
+        return Response(about | {"runs": runs})
 
 
 def _download(name: str) -> dict[str, str]:

@@ -9,6 +9,8 @@ from django.db.models import Max, Min, Sum
 from django.urls import reverse
 
 from energy.alerts import wording
+from energy.detection.drift import rises
+from energy.detection.drift.measures import jobs_of
 from energy.detection.meter.drift import FEWEST_HISTORY_DAYS
 from energy.detection.meter.long_loads import LONG_HOURS
 from energy.detection.meter.usual import FEWEST_DAYS, RECENT_DAYS
@@ -184,6 +186,10 @@ class _Survey:
         if PROFILES[appliance.judged_as].cools:
             unlearned = "Wattward has not yet learned how long it usually rests.", "", ""
             faults["no longer cooling"] = None if learned.habits.max_rest_minutes else unlearned
+        if jobs_of(appliance.judged_as):
+            enough = appliance.days.filter(day__lte=self.days[1]).count() >= rises.FEWEST_DAYS
+            young = f"That takes {rises.FEWEST_DAYS} days of readings.", "Upload earlier readings", "uploads"
+            faults["a lasting rise in what it uses"] = None if enough else young
         return faults
 
     def _loads(self, channels: Sequence[Appliance], *, fast: bool) -> None:

@@ -10,7 +10,7 @@ from energy.alerts import wording
 from energy.detection.profiles import PROFILES
 from energy.detection.runs import Run
 from energy.history.refresh import catch_up
-from energy.history.split.runs import FOLLOWED_S, runs_in_readings
+from energy.history.runs import FOLLOWED_S, runs_in_readings
 from energy.money.prices import Prices, amount
 from energy.money.runs import run_costs
 from energy.notifications.models import Delivery, FinishRequest

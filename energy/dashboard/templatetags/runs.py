@@ -7,7 +7,7 @@ from django import forms, template
 from django.template import Context
 
 from energy.dashboard.forms import cleaned
-from energy.history.split.runs import runs_before
+from energy.history.runs import runs_before
 from energy.money.prices import Prices
 from energy.money.runs import run_costs
 from energy.notifications.finished import can_finish

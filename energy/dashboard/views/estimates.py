@@ -13,10 +13,10 @@ from energy.dashboard.forms import cleaned
 from energy.history.buckets import buckets
 from energy.history.models import SplitState
 from energy.history.periods import recorded
+from energy.history.runs import runs_of
 from energy.history.split import decisions, naming
 from energy.history.split.channels import shown_estimates
 from energy.history.split.coverage import unsplit
-from energy.history.split.runs import runs_of
 from energy.money.prices import Prices
 from energy.series.spans import DAY_S
 from energy.series.store import ALL_TIME

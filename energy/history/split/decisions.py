@@ -5,9 +5,9 @@ from django.db import transaction
 from energy.alerts.reconcile import withdraw
 from energy.history.meter.marks import mark_from
 from energy.history.models import RejectedRun, SplitDay
+from energy.history.runs import runs_of
 from energy.history.split.channels import lock, show_what_is_found
 from energy.history.split.marks import mark_split
-from energy.history.split.runs import runs_of
 from energy.series import store
 from energy.series.spans import Spans
 from households.models import Appliance

@@ -7,10 +7,10 @@ import pytest
 
 from energy.alerts.models import Alert
 from energy.history.models import SplitDay
+from energy.history.runs import runs_of
 from energy.history.split import decisions, upkeep
 from energy.history.split.channels import shown_estimates
 from energy.history.split.naming import name_load
-from energy.history.split.runs import runs_of
 from energy.history.watching import watched
 from energy.money.prices import Prices
 from energy.money.waste import waste

@@ -15,9 +15,9 @@ from energy.history.periods import recorded
 from energy.history.placement.choosing import choose
 from energy.history.refresh import refresh_household
 from energy.history.repairing import add_repair, undo_repair
+from energy.history.runs import runs_of
 from energy.history.split import decisions, upkeep
 from energy.history.split.channels import shown_estimates
-from energy.history.split.runs import runs_of
 from energy.history.watching import watched
 from energy.imports import importing
 from energy.operations.export import export

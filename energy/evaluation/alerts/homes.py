@@ -25,14 +25,14 @@ class Home:
     recordings: list[Recording]
 
 
-def homes(datasets: Path) -> Iterator[Home]:
+def homes(datasets: Path, most_days: float = MOST_DAYS) -> Iterator[Home]:
     """ECO's house 2, every other home in `plugs`, and the submeters of those in `homes` that last long enough."""
     yield Home("eco-2", eco(datasets))
     plugs = sorted(path for path in (datasets / "plugs").glob("*.parquet") if path.stem != "tracebase")
     for path in [*plugs, *(datasets / "homes" / f"{name}.parquet" for name in _SUBMETERED)]:
         table = pd.read_parquet(_existing(path))
         at_ms = _milliseconds(table.pop("time"))
-        kept = at_ms < at_ms[0] + MOST_DAYS * DAY_S * 1000
+        kept = at_ms < at_ms[0] + most_days * DAY_S * 1000
         names = table.columns.drop("mains", errors="ignore")
         columns = [(name, table[name].to_numpy(np.float32)[kept]) for name in names]
         yield Home(path.stem, [_recording(name, at_ms[kept], watts) for name, watts in columns])

@@ -1,17 +1,20 @@
 """The drift tables that `./run evaluate alerts` prints."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
 
+from energy.evaluation.alerts.homes import homes
 from energy.evaluation.drift.faults import RISE
-from energy.evaluation.drift.trials import WITHIN_DAYS, Trial
+from energy.evaluation.drift.trials import WITHIN_DAYS, Trial, trial_of
 from energy.evaluation.markdown import table
 
 HELD_OUT = "eco-2"  # it was first looked at once the settings were fixed
 
 
-def report(trials: Sequence[Trial]) -> Iterator[str]:
+def report_on(datasets: Path) -> Iterator[str]:
+    trials = [trial_of(home.name, home.recordings) for home in homes(datasets, most_days=np.inf)]
     yield f"Drift: rises of {RISE:.0%} found within {WITHIN_DAYS} days, and drift alerts on the unchanged readings."
     held_out = [trial for trial in trials if trial.home == HELD_OUT]
     development = [trial for trial in trials if trial.home != HELD_OUT]

@@ -20,7 +20,7 @@ def mark_last_days(apps: Any, schema_editor: Any) -> None:
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("history", "0007_fridge_watched"),
+        ("history", "0008_three_minutes"),
         ("households", "0008_estimates"),
         ("series", "0002_stale_cause"),
     ]

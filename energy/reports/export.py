@@ -42,11 +42,13 @@ def _chunks(appliance: Appliance, start: int, end: int, step_s: int) -> Iterator
         first, last = max(since, start), min(since + length_s, end)
         if last > labelled_until:  # The CNN looks days back, so a day at a time would read each of them over and over.
             labelled_from, labelled_until = first, min(since + store.WINDOW_DAYS * length_s, end)
-            labelled = np.array(_labels(appliance, labelled_from, labelled_until))
+            window = labelled_from, labelled_until
+            labelled = np.array(_labels(appliance, *window))
+            read = store.trace(appliance.pk, *window), Occupancy(household).trace(appliance.room_id, *window)
         seconds = labelled[:, first - labelled_from : last - labelled_from]
         stamps = np.arange(first // step_s * step_s, last, step_s)
         edges = np.append(stamps.clip(first), last)
-        traces = store.trace(appliance.pk, first, last), Occupancy(household).trace(appliance.room_id, first, last)
+        traces = (trace.between(first, last) for trace in read)
         values = (trace.seconds() if step_s == 1 else _means(trace, edges) for trace in traces)
         labels = (each if step_s == 1 else _commonest(each, edges) for each in seconds)
         columns = [_times(stamps, household.zone), *(pa.array(v, mask=np.isnan(v)) for v in values)]
@@ -70,7 +72,9 @@ def _means(trace: Trace, edges: Seconds) -> NDArray[np.float32]:
 
 
 def _commonest(labels: NDArray[np.int8], edges: Seconds) -> NDArray[np.int64]:
-    counts = np.array([np.add.reduceat(labels == label, edges[:-1] - edges[0], dtype=int) for label in Label])
+    firsts = np.append(0, np.flatnonzero(labels[1:] != labels[:-1]) + 1)
+    runs = Trace.of(np.append(edges[0] + firsts, edges[-1]), labels[firsts])
+    counts = np.array([runs.integral(runs.values == label, edges) for label in Label])
     return np.where(counts.any(axis=0), np.array([*Label])[counts.argmax(axis=0)], UNLABELLED)
 
 

@@ -11,7 +11,7 @@ from energy.disaggregation.training import appliances
 from energy.disaggregation.training.decoys import DECOYS
 from energy.disaggregation.training.library import Library
 from energy.disaggregation.training.recordings import Home
-from energy.disaggregation.training.shapes import Curve, Device, Shapes
+from energy.disaggregation.training.shapes import MOTOR_W, Curve, Device, Shapes
 from households.kinds import Kind
 
 SLOTS = 768
@@ -26,6 +26,7 @@ _SIMULATORS = {
 }
 _RUNS_A_WINDOW = {Kind.KETTLE: 1.3, Kind.MICROWAVE: 1.2, Kind.DISHWASHER: 0.3, Kind.WASHING_MACHINE: 0.3}
 _WEIGHTS = np.array([1, 6, 6, 2, 2], np.float32)[:, None]  # the brief ones fill few slots
+_HAS_A_MOTOR = np.array([kind not in (Kind.KETTLE, Kind.MICROWAVE) for kind in TARGETS])
 # Seconds between a meter's readings, and how common each is.
 _METER_STEPS_S, _METER_SHARES = (5, 7, 10, 15, 30, 60), (0.36, 0.16, 0.13, 0.05, 0.2, 0.1)
 
@@ -58,8 +59,12 @@ class Examples:
                 for _ in range(runs if row < 3 else 1):
                     self._add(added_w[row], device())
         self._add_decoys(mains_w, busy * (0.35 if real else 1), american)
-        # Clamps read apparent power, and a submeter is seldom in step with the mains or agrees with it exactly.
-        seen_w = np.array([draw.near(1.04, 0.06) for _ in TARGETS]) @ added_w
+        if draw.chance(0.15):
+            self._add(mains_w, self._left_by_a_plug(american))
+        # A submeter is seldom in step with the mains or agrees with it exactly.
+        seen_w = np.array([draw.near(1.03, 0.06) for _ in TARGETS]) @ added_w
+        if draw.chance(0.25):  # a clamp reads apparent power, which is more for motors
+            seen_w += (draw.random.uniform(-0.1, 0.5, len(TARGETS)) * _HAS_A_MOTOR) @ added_w.clip(max=MOTOR_W)
         metered_w = self._metered(mains_w + np.roll(seen_w, draw.count(-1, 1) * draw.chance(0.3)), finest_s)
 
         # Where an appliance has no submeter, only what was added is known of it.
@@ -70,7 +75,7 @@ class Examples:
 
     def _real(self) -> tuple[Curve, Curve, float]:
         home, submeters = self._homes[self._draw.random.choice(len(self._homes), p=self._shares)]
-        stretch, scale = self._draw.near(1, 0.12) if home.step_s < 20 else 1, self._draw.near(1, 0.08)
+        stretch, scale = self._draw.near(1, 0.17) if home.step_s < 20 else 1, self._draw.near(1, 0.1)
         first = self._draw.count(0, max(len(home.mains_w) - int(_SIZE / stretch), 0))
         first -= first % SAMPLES_A_SLOT if home.step_s >= 20 else 0
         rows = (first + np.arange(_SIZE) / stretch).astype(int).clip(max=len(home.mains_w) - 1)
@@ -98,7 +103,7 @@ class Examples:
             return appliances.fridge(draw, _SIZE, american=american)
         watts = recorded[draw.count(0, len(recorded) - 1)]
         rows = draw.count(0, len(watts)) + np.arange(_SIZE) / draw.near(1, 0.25)
-        return watts[rows.astype(int) % len(watts)] * draw.near(1.6 if american else 1.05, 0.2)
+        return watts[rows.astype(int) % len(watts)] * draw.near(1.6 if american else 1.05, 0.22)
 
     def _device(self, kind: Kind, american: bool) -> Device:
         if self._draw.chance((0.6 if kind is Kind.MICROWAVE else 1) if american else 0.4):
@@ -109,7 +114,21 @@ class Examples:
     def _recorded(self, kind: Kind | None, scale: float) -> Device:
         draw, devices = self._draw, self._library.runs[kind]
         runs = devices[draw.count(0, len(devices) - 1)]
-        return lambda: scale * draw.stretched(runs[draw.count(0, len(runs) - 1)].astype(float), draw.near(1, 0.17))
+        motor_gain = draw.near(1, 0.3) - 1 if kind in (Kind.DISHWASHER, Kind.WASHING_MACHINE) else 0
+
+        def run() -> Curve:
+            watts = draw.stretched(runs[draw.count(0, len(runs) - 1)].astype(float), draw.near(1, 0.2))
+            return scale * (watts + motor_gain * watts.clip(max=MOTOR_W))
+
+        return run
+
+    def _left_by_a_plug(self, american: bool) -> Curve:
+        """What remains of a run when a plug's readings of it, which are late and a little off, are subtracted."""
+        draw = self._draw
+        run = np.pad(self._device(TARGETS[draw.count(1, len(TARGETS) - 1)], american)(), 4)
+        every = draw.between(1, 3)
+        read = run[(np.floor(np.arange(len(run)) / every) * every).astype(int)]
+        return draw.near(1.02, 0.04) * run - np.roll(read, draw.count(-1, 2))
 
     def _add_decoys(self, mains_w: Curve, busy: float, american: bool) -> None:
         draw = self._draw

@@ -11,6 +11,7 @@ Curve = NDArray[np.float64]
 Device = Callable[[], Curve]  # gives a run each time that it is called
 
 MINUTE_S = 60
+MOTOR_W = 450  # up to this a machine's power is mostly its motor's, and beyond it its heater's
 
 
 class Shapes:
@@ -57,4 +58,7 @@ class Shapes:
         return np.interp(np.arange(size) / samples, np.arange(len(knots)), knots)
 
     def stretched(self, curve: Curve, factor: float) -> Curve:
-        return curve[(np.arange(max(int(len(curve) * factor), 1)) / factor).astype(int).clip(max=len(curve) - 1)]
+        """By about this factor, and by more in some parts than in others."""
+        size = max(int(len(curve) * factor), 1)
+        pace = np.exp(0.3 * self.wandering(size, 120))
+        return curve[((np.cumsum(pace) - pace) / pace.sum() * len(curve)).astype(int)]

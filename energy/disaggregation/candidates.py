@@ -20,7 +20,7 @@ RUN = np.dtype(
 
 _PAUSES_S = {Kind.FRIDGE: 60, Kind.KETTLE: 30, Kind.MICROWAVE: 90, Kind.DISHWASHER: 1200, Kind.WASHING_MACHINE: 900}
 # The quiet parts of a wash are seldom clear by themselves. Its run is judged by its clearer half.
-_LEAST_ODDS = np.array([-0.7, 0, -0.7, -1.5, -1.5])
+_LEAST_ODDS = np.array([-0.7, 0, 0, -1, -1])
 _LONGEST_DROPOUT_S = 120
 
 

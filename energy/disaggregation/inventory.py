@@ -19,16 +19,16 @@ class _Bar(NamedTuple):
     believed: float  # the least sureness of a run, once the home is known to have the appliance
     evident: float  # from this sureness up a run is evidence, worth 1 if it is certain
     evidence_a_day: float  # less is what the network imagines in homes without the appliance
+    least_evidence: float  # however few the days
 
 
 _BARS = {
-    Kind.FRIDGE: _Bar(60, 0.4, 0.8, 1.2),  # its evidence is counted in hours, and the others' in runs
-    Kind.KETTLE: _Bar(30, 0.7, 0.8, 0.3),
-    Kind.MICROWAVE: _Bar(30, 0.5, 0.7, 0.1),
-    Kind.DISHWASHER: _Bar(1500, 0.45, 0.8, 0.08),
-    Kind.WASHING_MACHINE: _Bar(900, 0.5, 0.8, 0.05),
+    Kind.FRIDGE: _Bar(60, 0.45, 0.7, 2.5, 1.25),  # its evidence is counted in hours, and the others' in runs
+    Kind.KETTLE: _Bar(30, 0.7, 0.8, 0.25, 0.2),
+    Kind.MICROWAVE: _Bar(30, 0.6, 0.8, 0.15, 0.3),
+    Kind.DISHWASHER: _Bar(1500, 0.4, 0.5, 0.15, 0.1),
+    Kind.WASHING_MACHINE: _Bar(900, 0.4, 0.65, 0.07, 0.1),
 }
-_LEAST_EVIDENCE = 0.3
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def inventory(runs: Sequence[NDArray[np.void]], known_s: int) -> Inventory:
         bar, own = _BARS[kind], _long_enough(every, kind)
         worth = np.maximum(own["sureness"] - bar.evident, 0) / (1 - bar.evident)
         evidence = worth @ own["on_slots"] * SLOT_S / 3600 if kind is Kind.FRIDGE else worth.sum()
-        return bool(evidence >= max(_LEAST_EVIDENCE, bar.evidence_a_day * max(known_s / DAY_S, 0.5)))
+        return bool(evidence >= max(bar.least_evidence, bar.evidence_a_day * known_s / DAY_S))
 
     return Inventory(tuple(filter(evident, TARGETS)))
 

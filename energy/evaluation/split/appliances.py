@@ -37,7 +37,8 @@ def report(datasets: Path, *, held_out: bool) -> Iterator[str]:
     for title, names in groups.items():
         homes = [recordings.home(datasets, name) for name in names]
         whole = [score for home in homes for score in scores(home, len(home.mains_w))]
-        shown = [kind in split(home, home.mains_w - watts) for home in homes for kind, watts in _submeters(home)]
+        cases = [(home, kind, watts) for home in homes for kind, watts in _submeters(home)]
+        shown = [f"{home.name} {kind}" for home, kind, watts in cases if kind in split(home, home.mains_w - watts)]
         yield f"## {title}"
         yield from table(
             ["Home", "Appliance", "F1", "MAE (W)", "MAE of always off (W)", "Error in energy"],
@@ -55,7 +56,7 @@ def report(datasets: Path, *, held_out: bool) -> Iterator[str]:
             ["Over", "Cases", "Mean F1", "Mean F1 of always on", "MAE over that of always off"],
             ([name, *_summary(found)] for name, found in summaries.items()),
         )
-        yield f"With its submeter taken out of the mains, an appliance was still shown in {sum(shown)} of {len(shown)}."
+        yield f"Still shown with its submeter subtracted: {len(shown)} of {len(cases)} ({', '.join(shown)})."
         yield ""
 
 

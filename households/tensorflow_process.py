@@ -25,6 +25,9 @@ _QUIET = {"TF_CPP_MIN_LOG_LEVEL": "3", "TF_ENABLE_ONEDNN_OPTS": "0"}
 class TensorFlowProcess:
     """Starts at a call, and ends once none has come for `linger_s`. `work` names its purpose in a refusal."""
 
+    _child: subprocess.Popen[bytes] | None
+    _timer: threading.Timer | None
+
     def __init__(self, work: str, linger_s: float = 0) -> None:
         self._work, self._linger_s = work, linger_s
         self._forget()
@@ -100,8 +103,7 @@ class TensorFlowProcess:
 
     def _forget(self) -> None:
         self._lock = threading.RLock()
-        self._child: subprocess.Popen[bytes] | None = None
-        self._timer: threading.Timer | None = None
+        self._child = self._timer = None
 
 
 def _send(pipe: IO[bytes], message: Any) -> None:

@@ -1,5 +1,7 @@
 """The network's weights as a LiteRT model, which needs no TensorFlow to build or to run."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -27,7 +29,8 @@ def _flatbuffer(weights: Weights, columns: int) -> bytes:
     import flatbuffers
     from ai_edge_litert import schema_py_generated as schema
 
-    model, graph = schema.ModelT(version=3, buffers=[schema.BufferT()]), schema.SubGraphT(tensors=[], operators=[])
+    model: Any = schema.ModelT(version=3, buffers=[schema.BufferT()])
+    graph: Any = schema.SubGraphT(tensors=[], operators=[])
     codes = [schema.BuiltinOperator.CONV_2D, schema.BuiltinOperator.MAX_POOL_2D]
     model.operatorCodes = [schema.OperatorCodeT(deprecatedBuiltinCode=code, builtinCode=code) for code in codes]
     model.subgraphs = [graph]

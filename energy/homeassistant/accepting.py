@@ -2,7 +2,8 @@
 
 import time
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from itertools import chain, count
 from typing import Any
 
 from django.db import transaction
@@ -14,12 +15,14 @@ from energy.homeassistant.filling import HISTORY_S
 from energy.homeassistant.finding import Finding
 from energy.homeassistant.matching import Match, matches
 from energy.homeassistant.models import Gap, Hub, Link
+from energy.live.writing import MOST_SENDERS
 from energy.readers.options import ROLES
 from energy.readers.readings import Origin
 from energy.series.channels import channel_for, find_channel
 from households import jobs
 from households.kinds import Kind, Sense, guess_kind
 from households.models import Appliance, Channel, Household, Room, Sensor
+from households.refusal import Refusal
 from households.roles import Flow, Role
 
 
@@ -32,21 +35,24 @@ def role_word(appliance: Appliance) -> str:
 @transaction.atomic
 def accept(hub: Hub, chosen: Mapping[str, str], *, by: str) -> None:
     """`chosen` has the key of each finding to follow, with a word of `ROLES` where it is a channel of power."""
-    feeds.locked_source(hub.pk)
     findings = hub.findings
+    if sum(each.key in chosen and not each.price_unit for each in findings) > MOST_SENDERS:
+        raise Refusal(f"Wattward can follow at most {MOST_SENDERS} devices and sensors. Leave some out.")
+    feeds.locked_source(hub.pk)
     links, matched = {link.finding.key: link for link in hub.links.all()}, matches(hub, findings)
     _leave_out(hub, [link for key, link in links.items() if key not in chosen], by)
     placed: dict[str, Appliance] = {}
     for finding in (each for each in findings if each.key in chosen):
         match, link = matched[finding.key], links.get(finding.key)
         is_new = link is None or link.finding.sources != finding.sources
+        unused = match.same is None or (isinstance(match.same, Appliance) and not match.same.counts)
         channel: Channel | None = None
         if finding.sense:
             channel = _sensor(hub.household, finding, match, is_new=is_new)
         elif finding.is_power:
             channel = placed[finding.key] = _appliance(hub.household, finding, chosen[finding.key], match, is_new, by)
         if link is None:
-            link = Link.objects.create(hub=hub, channel=channel, accepted={}, made_channel=match.same is None)
+            link = Link.objects.create(hub=hub, channel=channel, accepted={}, made_channel=unused)
             Gap.objects.create(link=link, start_s=int(time.time()) - (HISTORY_S if channel else 0))
         link.accepted = asdict(finding)
         link.save()
@@ -82,7 +88,7 @@ def _leave_out(hub: Hub, links: list[Link], by: str) -> None:
 
 
 def _sensor(household: Household, finding: Finding, match: Match, *, is_new: bool) -> Sensor:
-    sensor: Any = match.same or channel_for(household, Origin(finding.name, Sense(finding.sense)))[0]
+    sensor: Any = match.same or _new_channel(household, Origin(finding.name, Sense(finding.sense)))
     if match.same is None:
         sensor.name = finding.title
     if is_new and finding.area and (match.same is None or not (sensor.whole_home or sensor.room_id)):
@@ -95,14 +101,15 @@ def _sensor(household: Household, finding: Finding, match: Match, *, is_new: boo
 def _appliance(household: Household, finding: Finding, word: str, match: Match, is_new: bool, by: str) -> Appliance:
     role, flow = ROLES[word]
     parts = {"phase": finding.phase, "register": finding.register, "supply": finding.supply}
+    parts |= {"inverted": finding.inverted} if match.same is None else {}
     described: dict[str, Any] = {"role": role, "flow": flow or Flow.BOTH, **(parts if word == finding.role else {})}
     appliance: Any = match.same
     if appliance is None:
         kinds = (
             kind for kind in map(guess_kind, (finding.title, finding.name)) if kind not in (Kind.OTHER, Kind.MAINS)
         )
-        origin = Origin(_free_name(household, finding.name), kind=next(kinds, Kind.OTHER), **described)
-        appliance = channel_for(household, origin)[0]
+        origin = Origin(finding.name, kind=next(kinds, Kind.OTHER), **described)
+        appliance = _new_channel(household, origin)
         if Appliance.receiving(household, finding.title) in (None, appliance):
             appliance.name = finding.title
             appliance.save(update_fields=["name"])
@@ -132,7 +139,8 @@ def _put_inside(inner: Appliance, outer: Appliance, by: str) -> None:
         choose(inner, {"part_of": circuit}, by=by)
 
 
-def _free_name(household: Household, name: str) -> str:
-    """A channel of this name that was not matched measures something else."""
-    names = (name if number == 1 else f"{name[:110]} {number}" for number in range(1, 10_000))
-    return next(each for each in names if not find_channel(household, Origin(each)))
+def _new_channel(household: Household, origin: Origin) -> Appliance | Sensor:
+    """Number its name if need be, as a namesake that was not matched measures something else."""
+    numbered = (replace(origin, name=f"{origin.name[:110]} {number}") for number in count(2))
+    free = next(each for each in chain([origin], numbered) if not find_channel(household, each))
+    return channel_for(household, free)[0]

@@ -118,6 +118,7 @@ def session_with(
                 ping_timeout=max(patience_s, PING_S),
                 close_timeout=1,
                 max_size=_LARGEST_MESSAGE_BYTES,
+                max_queue=1024,  # a full queue would keep pings from being answered while the database is slow
                 logger=_quiet,
             )
         except ssl.SSLCertVerificationError as error:

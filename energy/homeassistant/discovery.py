@@ -37,6 +37,7 @@ def _from_settings(inventory: Inventory) -> list[Finding]:
     entries = Counter(device for own in devices for device in own)
     makes_power = any(measured.role in (Role.SOLAR, Role.BATTERY) for measured in every)
     findings: dict[str, Finding] = {}
+    counted: set[str] = set()
     numbers: Counter[Role] = Counter()
     for measured, own in zip(every, devices, strict=True):
         signs = pairing.power_of(measured, inventory, taken, alone=all(entries[device] == 1 for device in own))
@@ -47,7 +48,9 @@ def _from_settings(inventory: Inventory) -> list[Finding]:
             if number > 1 and measured.role is not Role.APPLIANCE:
                 finding.supply = f"{measured.role.capitalize()} {number}"
             finding.stated = True
-            findings.setdefault(finding.key, finding)  # a meter may be listed as a device too
+            if counted.isdisjoint(finding.counters):  # a meter may be listed as a device too
+                findings[finding.key] = finding
+                counted.update(finding.counters)
     return list(findings.values())
 
 
@@ -64,10 +67,10 @@ def _channels(measured: Measured, inventory: Inventory, number: int, makes_power
     if not (counters or measured.back_counters):
         return [Finding(next(iter(signs)), title, signs=signs, role=role.value)]
     if not (measured.back_counters or makes_power):
-        return [Finding(counters[0], title, signs=signs, counters=counters, role=inward)]
+        return [Finding(f"{inward}-{number}", title, signs=signs, counters=counters, role=inward)]
     back = {entity: -sign for entity, sign in signs.items()}
     return [
-        Finding(own[0] if own else word, f"{title} {word}", signs=terms, one_way=True, counters=own, role=word)
+        Finding(f"{word}-{number}", f"{title} {word}", signs=terms, one_way=True, counters=own, role=word)
         for word, terms, own in ((inward, signs, counters), (outward, back, measured.back_counters))
     ]
 
@@ -96,10 +99,14 @@ def _other_sensors(inventory: Inventory, stated: list[Finding]) -> list[Finding]
     for counter in counters:
         if any(_related(counter, each) and not _other_part(counter, each) for each in counted):
             continue
-        twins = [each for each in powers if _related(counter, each)]
-        if not twins:
+        if not any(_related(counter, each) for each in powers):
             findings.append(_by_name(counter, counters=[counter.id]))
             counted.append(counter)
+        for twin in (each for each in findings if each.role == Role.APPLIANCE and not each.counters):
+            # The counter may have the longer history.
+            alike = pairing.same_name(counter, inventory.entity(twin.key))
+            if alike and not pairing.disagree(Measured(Role.APPLIANCE, [counter.id], {}), twin.signs, inventory):
+                twin.counters = [counter.id]
     for finding in findings:
         entity, role = inventory.entity(finding.key), ROLES.get(finding.role, (None,))[0]
         repeats = entity.platform in _DERIVING or _SUM.search(entity.name)
@@ -131,7 +138,7 @@ def _by_name(entity: Entity, signs: dict[str, int] | None = None, counters: list
     flow = origin.flow if origin.flow is not Flow.BOTH and origin.role in _DIRECTIONS else None
     role = next((word for word, meant in ROLES.items() if meant == (origin.role, flow)), "")
     told = {"signs": signs or {}, "counters": counters or [], "phase": origin.phase, "register": origin.register}
-    return Finding(entity.id, "", role=role, **told)
+    return Finding(entity.id, "", role=role, inverted=origin.inverted, **told)
 
 
 def _describe(findings: list[Finding], inventory: Inventory) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from energy.homeassistant.inventory import label_of
 from households.roles import Role
 
 # The sign of each power sensor in what the grid or a battery gives to the home.
@@ -74,4 +75,4 @@ def _signs(row: Row) -> dict[str, int]:
 
 
 def _title(row: Row) -> str:
-    return str(row.get("name") or "")
+    return label_of(row.get("name"))

@@ -47,6 +47,7 @@ class Finding:
     phase: int | None = None
     register: str = ""
     supply: str = ""
+    inverted: bool = False  # its name says that it calls drawing negative
     inside: str = ""  # the key of the finding that includes it
     area: str = ""
     switch: str = ""

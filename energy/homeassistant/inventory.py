@@ -98,11 +98,11 @@ def _entities(session: Session) -> dict[str, Entity]:
         area = areas.get(entry.get("area_id") or device.get("area_id") or parent.get("area_id"), {})
         entities[entity_id] = Entity(
             entity_id,
-            _label(told.get("friendly_name")) or _spelt_out(short_id(entity_id)),
-            *(_label(told.get(name)) for name in ("unit_of_measurement", "device_class", "state_class")),
+            label_of(told.get("friendly_name")) or _spelt_out(short_id(entity_id)),
+            *(label_of(told.get(name)) for name in ("unit_of_measurement", "device_class", "state_class")),
             device=device.get("id", ""),
-            device_title=_label(device.get("name_by_user") or device.get("name")),
-            area=_label(area.get("name")),
+            device_title=label_of(device.get("name_by_user") or device.get("name")),
+            area=label_of(area.get("name")),
             platform=entry.get("platform", ""),
             is_setting=bool(entry.get("entity_category")),
         )
@@ -118,9 +118,10 @@ def _statistics_in(settings: Any) -> list[str]:
     return own + _statistics_in(list(settings.values()))
 
 
-def _label(text: object) -> str:
+def label_of(text: object) -> str:
+    """Make any text fit to be a name, or empty."""
     return " ".join("".join(filter(str.isprintable, str(text or ""))).split())[:LONGEST_NAME]
 
 
 def _spelt_out(name: str) -> str:
-    return _label(name.replace("_", " ").capitalize())
+    return label_of(name.replace("_", " ").capitalize())

@@ -20,7 +20,7 @@ def power_of(measured: Measured, inventory: Inventory, taken: Collection[str], *
     """
     named = measured.signs if all(inventory.entity(each).is_power for each in measured.signs) else {}
     signs = named or _guessed(measured, inventory, taken, alone)
-    return signs if signs and not _disagree(measured, signs, inventory) else {}
+    return signs if signs and not disagree(measured, signs, inventory) else {}
 
 
 def _guessed(measured: Measured, inventory: Inventory, taken: Collection[str], alone: bool) -> dict[str, int]:
@@ -56,7 +56,8 @@ def same_name(one: Entity, other: Entity) -> bool:
     return one.sender.origin.name == other.sender.origin.name
 
 
-def _disagree(measured: Measured, signs: dict[str, int], inventory: Inventory) -> bool:
+def disagree(measured: Measured, signs: dict[str, int], inventory: Inventory) -> bool:
+    """Whether the last week's statistics show that its counters and these power sensors measure different things."""
     counted = dict.fromkeys(measured.counters, 1) | dict.fromkeys(measured.back_counters, -1)
     week = {each: inventory.week.get(each, {}) for each in (*counted, *signs)}
     hours = set.intersection(*map(set, week.values()))

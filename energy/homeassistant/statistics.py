@@ -74,9 +74,10 @@ def hourly_wh(session: Session, ids: Sequence[str], start_s: int, end_s: int) ->
 
 def _of_statistic(session: Session, statistic_id: str, column: str, start_s: int, end_s: int) -> Means:
     """By five minutes where those are complete, and otherwise by the hour."""
+    early_s = start_s - 2 * DAY_S  # a row's interval begins where the row before it ends
     hourly, fine = (
         _means(_rows(session, [statistic_id], period, [column], since_s, end_s).get(statistic_id, []), column)
-        for period, since_s in (("hour", start_s), ("5minute", max(start_s, end_s - _FINE_KEPT_S)))
+        for period, since_s in (("hour", early_s), ("5minute", max(early_s, end_s - _FINE_KEPT_S)))
     )
     hourly, fine = (each.where((each.start >= start_s) & (each.end <= end_s)) for each in (hourly, fine))
     return hourly.where(hourly.covered_s(fine) < hourly.end - hourly.start).over(fine)

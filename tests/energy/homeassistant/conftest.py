@@ -5,7 +5,7 @@ import pytest
 from bs4 import BeautifulSoup
 from django.db import connection
 
-from energy.homeassistant import filling, listening
+from energy.homeassistant import filling, listener, listening
 from energy.homeassistant.models import Hub
 from tests.home_assistant import TOKEN, StandIn
 from tests.homes import work
@@ -17,8 +17,9 @@ PAGE = "/h/home/home-assistant/"
 @pytest.fixture
 def ha(monkeypatch):
     monkeypatch.setattr(filling, "COMMIT_WAIT_S", 0)
-    for name, value in {"LOOK_EVERY_S": 0.03, "BATCH_S": 0.03, "RETRY_AFTER_S": (0.03,)}.items():
-        monkeypatch.setattr(listening, name, value)
+    monkeypatch.setattr(listening, "LOOK_EVERY_S", 0.1)
+    monkeypatch.setattr(listener, "BATCH_S", 0.05)
+    monkeypatch.setattr(listener, "RETRY_AFTER_S", (0.3,))
     server = StandIn()
     yield server
     server.close()

@@ -242,7 +242,7 @@ def test_leaving_out_disconnecting_and_connecting_again_lose_and_repeat_nothing(
     ha.record(POWER, midnight, [1000])
     ha.record("sensor.tv_power", midnight, [100])
     owner.start()
-    for word, wh in (("", 1000), ("appliance", 1100)):
+    for word, wh in (("", 1000), ("appliance", 1100), ("", 1000)):
         owner.accept({"sensor.tv_power": word})
         owner.listen()
         assert (owner.proposed()["sensor.tv_power"], totals(household, midnight, 1)[0]) == (word, wh)
@@ -256,4 +256,4 @@ def test_leaving_out_disconnecting_and_connecting_again_lose_and_repeat_nothing(
     assert not any(rows.exists() for rows in (Hub.objects, Relay.objects, household.subscriptions))
     assert not Feed.objects.exclude(last_value=None, fault_s=None).exists()
     owner.start()
-    assert (Appliance.objects.count(), totals(household, midnight, 1)[0]) == (3, 1100)
+    assert (Appliance.objects.count(), totals(household, midnight, 1)[0]) == (3, 1000)

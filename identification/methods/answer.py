@@ -36,11 +36,17 @@ def examine(data: bytes, name: str = "", hints: Hints = NO_HINTS) -> Survey:
 
 @dataclass(frozen=True)
 class Verdict:
-    """`label` is None for "not sure". `taught` means that it is one of the household's own, not merely of that kind."""
+    """`taught` means that `label` is one of the household's own, not merely of that kind.
+
+    Where no `label` is sure, a `family` may be, and `doubt` tells a resident why there is no label.
+    """
 
     label: str | None
     candidates: tuple[tuple[str, float], ...]
     taught: bool = False
+    family: str | None = None
+    family_confidence: float | None = None
+    doubt: str | None = None
 
     @property
     def confidence(self) -> float:
@@ -61,6 +67,9 @@ class Answer:
             "file": file,
             "label": self.verdict.label,
             "confidence": round(self.verdict.confidence, 3),
+            "family": self.verdict.family,
+            "family_confidence": self.verdict.family_confidence and round(self.verdict.family_confidence, 3),
+            "doubt": self.verdict.doubt,
             "power_w": round(self.survey.load.power_w, 1),
             "candidates": [{"label": label, "confidence": round(share, 3)} for label, share in self.verdict.candidates],
             "events": [
@@ -68,6 +77,7 @@ class Answer:
                     "at_s": round(event.at_s, 3),
                     "direction": event.direction,
                     "label": verdict.label,
+                    "family": verdict.family,
                     "power_w": round(event.load.power_w, 1),
                 }
                 for event, verdict in zip(self.survey.events, self.event_verdicts, strict=True)

@@ -9,8 +9,9 @@ from django.db.models import QuerySet
 from energy.detection.outline import STRETCH, Outline
 from energy.detection.rules import UNSEEN, RuleState
 from energy.history.models import Day
+from energy.series import rows
 from energy.series.codec import zstd
-from energy.series.spans import DAY_S
+from energy.series.spans import DAY_S, Spans
 from energy.series.trace import CELL, COMBINE, EXACT_CELL, Trace
 
 THREE_MINUTES_S = 180
@@ -73,14 +74,30 @@ def stored_days(appliance_id: int, start: int, end: int) -> QuerySet[Day]:
 
 def state_at(appliance_id: int, midnight: int) -> RuleState:
     """The rules' stored state in the second before a UTC midnight."""
-    rows = stored_days(appliance_id, midnight - 1, midnight).values_list("seen", "on_since")
-    return next((RuleState(*row) for row in rows), UNSEEN)
+    return next((RuleState(*row) for row in rows.select(_state, appliance_id, (midnight - 1) // DAY_S)), UNSEEN)
+
+
+def _state(appliance_id: int, day: int) -> QuerySet[Day, Any]:
+    return Day.objects.filter(appliance=appliance_id, day=day).values_list("seen", "on_since")
+
+
+def stored_spans(appliance_id: int, start: int, end: int) -> Spans:
+    """From the first to the last known second of each of `stored_days`."""
+    return Spans.of(rows.select(_spans, appliance_id, start // DAY_S, (end - 1) // DAY_S))
+
+
+def _spans(appliance_id: int, first: int, last: int) -> QuerySet[Day, Any]:
+    return Day.objects.filter(appliance=appliance_id, day__range=(first, last)).values_list("first_s", "end_s")
+
+
+def _outlines(appliance_id: int, first: int, last: int) -> QuerySet[Day, Any]:
+    return Day.objects.filter(appliance=appliance_id, day__range=(first, last)).values_list("day", "outline")
 
 
 def outline(appliance_id: int, start: int, end: int, unsaved: Mapping[int, Day | None] | None = None) -> Outline:
     """The rules' outline of the whole UTC days that a period touches."""
     first, after = start // DAY_S, -(-end // DAY_S)
-    packed: dict[int, Any] = dict(stored_days(appliance_id, start, end).values_list("day", "outline"))
+    packed: dict[int, Any] = dict(rows.select(_outlines, appliance_id, first, after - 1))
     packed |= {day: row and bytes(row.outline) for day, row in (unsaved or {}).items() if first <= day < after}
     parts = [
         Outline(day * DAY_S, np.frombuffer(zstd.decompress(data), STRETCH))

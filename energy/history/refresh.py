@@ -109,10 +109,10 @@ def _refresh_marked(marks: QuerySet[Stale], appliance_ids: Sequence[int], progre
             stale[row.appliance_id].append(row)
         occupancy: dict[int, Occupancy] = {}
         conflicts, began_s = set(), int(time.time())
+        # One query, so that the settings are no older than the revision.
+        appliances = Appliance.objects.select_related("household", "profile").in_bulk(stale)
         for done, appliance_id in enumerate(stale):
-            # One query, so that the settings are no older than the revision.
-            appliance = Appliance.objects.select_related("household", "profile").filter(pk=appliance_id).first()
-            if appliance is None:
+            if (appliance := appliances.get(appliance_id)) is None:
                 continue
             progress(done / len(stale), f"Labelling {appliance}")
             if appliance.household_id not in occupancy:
@@ -147,7 +147,7 @@ def _attempt(appliance: Appliance, profile: Profile, stale: list[Any], occupancy
     rows, forecast = _relabel(appliance, learned.thresholds, period, occupancy, read), None
     if rows:
         zone, outline, found = _episodes(appliance, learned, rows)
-        live = list(store.affecting([appliance.pk], *zone).filter(source__live=True).values_list(*store.REACH))
+        live = [reach for reach in store.reaches(appliance.pk, *zone) if reach[store.REACH.index("source__live")]]
         if live and max(rows) >= (began_s - LONGEST_DROPOUT_S) // DAY_S:
             forecast = forecast_of(appliance, learned, outline, found, live, began_s)
             found = forecast.episodes
@@ -209,9 +209,11 @@ def _relabel(
 ) -> dict[int, Day | None]:
     """New rows for the stale days, and for later ones as far as a changed state at midnight carries."""
     bounds = int(period.start[0]), int(period.end[-1])
-    stored = Spans.of(days.stored_days(appliance.pk, *bounds).values_list("first_s", "end_s"))
-    stale_days = store.days_in(period & (store.extent(store.affecting([appliance.pk], *bounds)) | stored))
-    todo = deque(store.windows(stale_days, store.affecting([appliance.pk, *occupancy.sensor_ids], *bounds)))
+    stored = days.stored_spans(appliance.pk, *bounds)
+    stale_days = store.days_in(period & (store.spans_of(store.reaches(appliance.pk, *bounds)) | stored))
+    is_long = len(stale_days) > store.WINDOW_DAYS
+    to_read = store.affecting([appliance.pk, *occupancy.sensor_ids], *bounds) if is_long else None
+    todo = deque(store.windows(stale_days, to_read))
     rows: dict[int, Day | None] = {}
     done_until = None
     while todo:

@@ -6,7 +6,9 @@ from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
+from django.db.models import QuerySet
 
+from energy.series import rows
 from energy.series.trace import Trace
 from households.models import Repair
 
@@ -21,7 +23,8 @@ class Member(NamedTuple):
 
 def repaired(traces: dict[int, Trace], members: Sequence[Member], start: int, end: int) -> dict[int, Trace]:
     """The trace of each member that is shown. A repair applies to the readings that were shown when it was made."""
-    repairs = list(Repair.objects.filter(channel_id__in=traces, start_s__lt=end, end_s__gt=start))
+    ids = [pk for channel_id in traces for (pk,) in rows.select(_repairs, channel_id, start, end)]
+    repairs = list(Repair.objects.filter(pk__in=ids)) if ids else []
     shown: dict[int, Trace] = {}
     for pk, merged_into, merged_at in members:
         trace = traces[pk]
@@ -33,6 +36,10 @@ def repaired(traces: dict[int, Trace], members: Sequence[Member], start: int, en
         if merged_into in shown:
             shown[merged_into] = _finer(shown[merged_into], shown[pk])
     return shown
+
+
+def _repairs(channel_id: int, start: int, end: int) -> QuerySet[Repair, tuple[int]]:
+    return Repair.objects.filter(channel=channel_id, start_s__lt=end, end_s__gt=start).order_by().values_list("pk")
 
 
 def _with_repair(trace: Trace, repair: Repair) -> Trace:

@@ -7,19 +7,26 @@ from typing import Any
 from django.db import connection
 from django.db.models import Model, QuerySet
 
+_STAND_IN = 1_987_654_000  # for the first key while a query is compiled; no query has it as a constant
+
 
 def select(query: Callable[..., QuerySet[Any, Any]], *keys: int) -> list[tuple[Any, ...]]:
-    """The rows of a `values_list` whose parameters are `keys`, as the database gives them: JSON is still text."""
+    """The rows of a `values_list`, as the database gives them: JSON is still text.
+
+    `query` is called only once, so it must put its keys into the query as they are, and depend on nothing else.
+    """
+    statement, parameters = _compiled(query, len(keys))
     with connection.cursor() as cursor:
-        cursor.execute(_statement(query, len(keys)), keys)
+        cursor.execute(statement, [constant if place is None else int(keys[place]) for place, constant in parameters])
         return cursor.fetchall()
 
 
 @cache
-def _statement(query: Callable[..., QuerySet[Any, Any]], keys: int) -> str:
-    statement, parameters = query(*range(keys)).query.sql_with_params()
-    assert parameters == tuple(range(keys)), "The query must use each key once, in order, and no other value."
-    return statement
+def _compiled(query: Callable[..., QuerySet[Any, Any]], keys: int) -> tuple[str, list[tuple[int | None, Any]]]:
+    places = {_STAND_IN + 1000 * place: place for place in range(keys)}
+    statement, parameters = query(*places).query.sql_with_params()
+    assert set(places) <= set(parameters), "The query has changed or dropped a key."
+    return statement, [(places.get(value), value) for value in parameters]
 
 
 def insert(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:

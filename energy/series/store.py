@@ -84,6 +84,15 @@ def extent(segments: QuerySet[Segment]) -> Spans:
     return spans_of(segments.values_list(*REACH))
 
 
+def reaches(channel_id: int, start: int, end: int) -> list[tuple[Any, ...]]:
+    """The `REACH` of each segment that `affecting` gives for one channel."""
+    return [row for pk in with_merged([channel_id]) for row in rows.select(_reaches, pk, start, end)]
+
+
+def _reaches(channel_id: int, start: int, end: int) -> QuerySet[Any, Any]:
+    return _stored([channel_id], start, end).values_list(*REACH)
+
+
 def spans_of(reaches: Iterable[tuple[Any, ...]]) -> Spans:
     now_s = int(time.time()) + LONGEST_FILL_S
     return Spans.of(
@@ -136,7 +145,7 @@ def _stored(channel_ids: Iterable[int], start: int, end: int) -> QuerySet[Segmen
 def _needed(channel_ids: Iterable[int], start: int, end: int) -> list[tuple[Any, ...]] | None:
     """The segments in the period and each source's nearest on either side; None if one was compacted meanwhile."""
     start_ms, end_ms = (start - LONGEST_FILL_S - 1) * 1000, (end + LONGEST_FILL_S + 1) * 1000
-    nearby = list(_stored(channel_ids, start, end).values_list("pk", "channel_id", "source_id", "first_ms", "last_ms"))
+    nearby = [row for pk in channel_ids for row in rows.select(_nearby, pk, start, end)]
     earliest: dict[tuple[int, int], int] = {}
     latest: dict[tuple[int, int], int] = {}
     for _, channel_id, source_id, first_ms, last_ms in nearby:
@@ -144,15 +153,26 @@ def _needed(channel_ids: Iterable[int], start: int, end: int) -> list[tuple[Any,
             earliest[channel_id, source_id] = max(earliest.get((channel_id, source_id), last_ms), last_ms)
         elif first_ms >= end_ms:
             latest[channel_id, source_id] = min(latest.get((channel_id, source_id), first_ms), first_ms)
-    ids = [
-        pk
-        for pk, channel_id, source_id, first_ms, last_ms in nearby
-        if last_ms >= earliest.get((channel_id, source_id), last_ms)
-        and first_ms <= latest.get((channel_id, source_id), first_ms)
-    ]
-    chosen = Segment.objects.filter(pk__in=ids).order_by("source_id", "pk")
-    found = list(chosen.values_list("channel_id", "source_id", "source__live", *Packed._fields))
-    return found if len(found) == len(ids) else None
+    chosen: dict[int, dict[int, tuple[int, int]]] = defaultdict(dict)
+    for pk, channel_id, source_id, first_ms, last_ms in nearby:
+        source = channel_id, source_id
+        if last_ms >= earliest.get(source, last_ms) and first_ms <= latest.get(source, first_ms):
+            chosen[channel_id][pk] = first_ms, last_ms
+    found = []
+    for channel_id, stamps in chosen.items():
+        bounds_ms = min(last_ms for _, last_ms in stamps.values()), max(first_ms for first_ms, _ in stamps.values())
+        found += [row for row in rows.select(_within, channel_id, start, end, *bounds_ms) if row[0] in stamps]
+    found.sort(key=lambda row: (row[2], row[0]))
+    return [row[1:] for row in found] if len(found) == sum(map(len, chosen.values())) else None
+
+
+def _nearby(channel_id: int, start: int, end: int) -> QuerySet[Any, Any]:
+    return _stored([channel_id], start, end).values_list("pk", "channel_id", "source_id", "first_ms", "last_ms")
+
+
+def _within(channel_id: int, start: int, end: int, since_ms: int, until_ms: int) -> QuerySet[Any, Any]:
+    segments = _stored([channel_id], start, end).filter(last_ms__gte=since_ms, first_ms__lte=until_ms)
+    return segments.values_list("pk", "channel_id", "source_id", "source__live", *Packed._fields)
 
 
 def _stop_at(parts: list[Points], now_ms: int) -> None:

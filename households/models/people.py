@@ -196,7 +196,16 @@ class Token(models.Model):
 
     @classmethod
     def find(cls, secret: str) -> "Token | None":
-        return next(iter(cls.objects.select_related("household").filter(digest=digest(secret), revoked_at=None)), None)
+        """In plain SQL, as building the query would be a quarter of a live write."""
+        for token in cls.objects.raw(
+            f"SELECT * FROM {cls._meta.db_table} WHERE digest = %s AND revoked_at IS NULL", [digest(secret)]
+        ):
+            for household in Household.objects.raw(
+                f"SELECT * FROM {Household._meta.db_table} WHERE id = %s", [token.household_id]
+            ):
+                token.household = household
+                return token
+        return None
 
 
 @receiver(post_save, sender=settings.AUTH_USER_MODEL)

@@ -9,16 +9,16 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from energy.history.live import feeds
-from energy.history.live.checks import feeds_of
 from energy.history.live.compaction import DAY_MS, MARGIN_S
+from energy.history.models import Feed
 from energy.series import rows
 from energy.series.codec import Packed, pack, unpack
 from energy.series.models import Segment, Stale
 from energy.series.tracing import Points
-from households.models import Appliance
+from households.models import Appliance, Channel
 
 _AHEAD_S = 300
 _MOST_READINGS = 300  # in a segment that still grows, which keeps it within a page
@@ -35,7 +35,7 @@ class LatestSegments:
     """Those of a household's feeds. Use it under `feeds.locked_source`."""
 
     def __init__(self, household_id: int, source_id: int, since_s: int) -> None:
-        found = rows.select(_latest, household_id, since_s, _MOST_READINGS)
+        found = rows.select(_latest, household_id, since_s)
         self._found = {row[0]: row[2:] for row in found if row[1] == source_id}
         self._changed: list[tuple[Any, ...]] = []
 
@@ -49,7 +49,7 @@ class LatestSegments:
             return False
         before = unpack(old)
         at_ms, values = np.concatenate([before.at_ms, later.at_ms]), np.concatenate([before.values, later.values])
-        (new,) = pack(Points(later.timing, at_ms, values))
+        (new,) = pack(Points(later.timing, at_ms, values), quick=True)
         self._changed.append((new.last_ms, new.count, new.codec, new.data, pk))
         return True
 
@@ -57,9 +57,9 @@ class LatestSegments:
         rows.update(Segment, ("last_ms", "count", "codec", "data"), self._changed)
 
 
-def _latest(household_id: int, since_s: int, most: int) -> QuerySet[Any, Any]:
+def _latest(household_id: int, since_s: int) -> QuerySet[Any, Any]:
     recent = Segment.objects.filter(channel__household=household_id).filter(until_s__gte=since_s)
-    latest = recent.filter(count__lt=most).filter(last_ms=F("channel__feed__last_ms")).order_by("pk")
+    latest = recent.filter(count__lt=_MOST_READINGS).filter(last_ms=F("channel__feed__last_ms")).order_by("pk")
     return latest.values_list("channel_id", "source_id", "pk", "until_s", *Packed._fields)
 
 
@@ -69,22 +69,27 @@ def unmarked(household_id: int, periods: dict[int, tuple[int, int]]) -> dict[int
         return {}
     covered = {
         pk
-        for pk, start_s, end_s, cause in rows.select(_marks, household_id, min(end for _, end in periods.values()))
-        if cause == Stale.Cause.LIVE and pk in periods and start_s <= periods[pk][0] and periods[pk][1] <= end_s
+        for pk, start_s, end_s in rows.select(_marks, household_id, min(end for _, end in periods.values()))
+        if pk in periods and start_s <= periods[pk][0] and periods[pk][1] <= end_s
     }
     return {pk: period for pk, period in periods.items() if pk not in covered}
 
 
 def _marks(household_id: int, end_s: int) -> QuerySet[Any, Any]:
-    marks = Stale.objects.filter(appliance__household=household_id).filter(end_s__gte=end_s)
-    return marks.values_list("appliance_id", "start_s", "end_s", "cause")
+    marks = Stale.objects.filter(appliance__household=household_id, end_s__gte=end_s, cause=Stale.Cause.LIVE)
+    return marks.values_list("appliance_id", "start_s", "end_s")
 
 
 def heard(appliance_id: int, stale: Sequence[Any]) -> Heard:
     """How far an appliance's feeds have come. A refresh asks before it reads their segments."""
     if all(row.cause != Stale.Cause.LIVE for row in stale):
         return []
-    return list(feeds_of([appliance_id]).order_by("pk").values_list("pk", "count", "last_ms"))
+    return rows.select(_heard, appliance_id)
+
+
+def _heard(appliance_id: int) -> QuerySet[Any, Any]:
+    merged = Channel.objects.filter(Q(pk=appliance_id) | Q(merged_into=appliance_id))
+    return Feed.objects.filter(pk__in=merged.values("pk")).values_list("pk", "count", "last_ms")
 
 
 def mark_unseen(appliance: Appliance, stale: Sequence[Any], before: Heard) -> None:

@@ -1,5 +1,6 @@
 """InfluxDB line protocol. Lines are split in bulk, and each distinct series is interpreted once."""
 
+import re
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -27,6 +28,8 @@ _BARE = {
         null_values=[],
     ),
 }
+_FEW_BYTES = 2**14
+_PLAIN_LINE = re.compile(rb"^([^\s#\\\xef][^\s\\]*) value=(-?\d+\.?\d*)(?: (\d{1,18}|[1-8]\d{18}))?$", re.MULTILINE)
 _TEXT = r'"(?:[^"\\]|\\.)*"'
 _FIELD = rf'(?:[^ ,="\\]|\\.)+=(?:{_TEXT}|[^ ,"]+)'
 _LINE = rf"^\s*(?P<key>(?:[^ \\]|\\.)+) +(?P<fields>{_FIELD}(?:,{_FIELD})*)(?: +(?P<stamp>-?\d{{1,19}}))?\s*$"
@@ -52,7 +55,7 @@ def read_lines(body: bytes, precision: str, now_ms: int) -> Batch:
     batch = Batch(now_ms)
     if not body or body.isspace():
         return batch
-    lines = _bare_lines(body) or _any_lines(body)
+    lines = (_few_lines if len(body) <= _FEW_BYTES else _bare_lines)(body) or _any_lines(body)
     unit_ms = PRECISIONS[precision]
     at_ms = lines.stamps // round(1 / unit_ms) if unit_ms < 1 else lines.stamps * float(unit_ms)
     at_ms[lines.stamps == _UNSTAMPED] = now_ms
@@ -73,6 +76,18 @@ def read_lines(body: bytes, precision: str, now_ms: int) -> Batch:
         else:
             batch.unused[series.label] = series.why_unused
     return batch
+
+
+def _few_lines(body: bytes) -> _Lines | None:
+    """Like `_bare_lines`, for a short body: Arrow's reader hands work to other threads, which a busy server feels."""
+    found = _PLAIN_LINE.findall(body)
+    if not found or len(found) != body.rstrip(b"\n").count(b"\n") + 1:
+        return None
+    place_of: dict[bytes, int] = {}
+    places = np.array([place_of.setdefault(key, len(place_of)) for key, _, _ in found], np.int32)
+    values = np.array([float(value) for _, value, _ in found])
+    stamps = np.array([int(stamp or _UNSTAMPED) for _, _, stamp in found], np.int64)
+    return _Lines(_series([key.decode(errors="replace") for key in place_of]), places, values, stamps)
 
 
 def _bare_lines(body: bytes) -> _Lines | None:

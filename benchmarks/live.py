@@ -5,6 +5,7 @@
 
 Each household has ten appliances read at 1 Hz, sent every 5 s, and one overload and one vacancy that fall due at
 random instants of the measured period. It starts with 11 minutes of history, which is taken in while warming up.
+A quarter also have a grid meter read at 1 Hz, which is judged and split. `--meters 0` leaves those out.
 """
 
 import argparse
@@ -14,6 +15,7 @@ import statistics
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
@@ -49,7 +51,8 @@ from django.db.models import Sum
 from energy.alerts.models import Alert
 from energy.series.models import Segment
 rows = Alert.objects.values_list("household__slug", "kind", "due_s", "created_at")
-stored = Segment.objects.filter(channel__appliance__isnull=False).aggregate(total=Sum("count"))["total"]
+live = Segment.objects.filter(channel__appliance__isnull=False, source__live=True)
+stored = live.aggregate(total=Sum("count"))["total"]
 print(json.dumps([stored, [(*row[:3], row[3].timestamp()) for row in rows]]))
 """
 
@@ -61,12 +64,14 @@ class Home:
     due_s: dict[str, int]
     next_s: int
     send_at: float
+    has_meter: bool
 
     def lines(self, until_s: int, first_s: int) -> list[str]:
         lines, left_s = [], self.due_s["vacancy"] - VACANCY_S
         for second in range(self.next_s, until_s):
             high = -OVERLOAD_S <= second - self.due_s["overload"] < 10
-            for name, watts in (USUAL_W | {"heater": 2600} if high else USUAL_W).items():
+            drawn = USUAL_W | {"heater": 2600} if high else USUAL_W
+            for name, watts in (drawn | {"mains": sum(drawn.values()) + 150} if self.has_meter else drawn).items():
                 lines.append(f"W,entity_id={name} value={watts * random.uniform(0.98, 1.02):.1f} {second}")
             if second in (first_s, left_s):
                 lines.append(f"occupancy value={int(second < left_s)} {second}")
@@ -110,8 +115,9 @@ def browse(address: str, homes: list[Home], session: str, start_s: int, end_s: i
 def cpu_s(site: Site) -> dict[str, float]:
     used: dict[str, float] = {}
     for process in psutil.Process(site.process.pid).children(recursive=True):
-        role = " ".join(process.cmdline()[4:6]).removesuffix(" --bind")
-        used[role] = used.get(role, 0) + sum(process.cpu_times()[:2])
+        with suppress(psutil.NoSuchProcess):
+            role = "web" if "web" in process.cmdline() else "worker and jobs"
+            used[role] = used.get(role, 0) + sum(process.cpu_times()[:4])  # with its children that have ended
     return used
 
 
@@ -122,15 +128,16 @@ def spread(seconds: list[float]) -> str:
     return f"median {statistics.median(seconds):.3f} s, p95 {p95:.3f} s, worst {max(seconds):.3f} s, of {len(seconds)}"
 
 
-def measure(site: Site, households: int, seconds: int, visitors: int, warm_up_s: int) -> bool:
+def measure(site: Site, households: int, meters: float, seconds: int, visitors: int, warm_up_s: int) -> bool:
     secrets, session = json.loads(site.python(SET_UP.format(households=households)))
     address = urlsplit(site.serve().url).netloc
     now = time.time()
     first_s, start_s = int(now) - HISTORY_S, int(now) + warm_up_s
     end_s, homes = start_s + seconds, []
-    for slug, secret in secrets.items():
+    for number, (slug, secret) in enumerate(secrets.items()):
         due_s = {kind: random.randrange(start_s, end_s - 2 * EVERY_S) for kind in ("overload", "vacancy")}
-        homes.append(Home(slug, secret, due_s, first_s, now + random.uniform(0, EVERY_S)))
+        has_meter = int((number + 1) * meters) > int(number * meters)
+        homes.append(Home(slug, secret, due_s, first_s, now + random.uniform(0, EVERY_S), has_meter))
     shares = [homes[index::SENDERS] for index in range(min(SENDERS, households))]
     with ThreadPoolExecutor(SENDERS + visitors) as pool:
         writes = [pool.submit(send, address, share, first_s, start_s, end_s) for share in shares]
@@ -140,10 +147,13 @@ def measure(site: Site, households: int, seconds: int, visitors: int, warm_up_s:
     cores = {role: (used - before.get(role, 0)) / (time.time() - start_s) for role, used in cpu_s(site).items()}
 
     stored, alerts = json.loads(site.python(OUTCOME))
-    sent = sum(home.next_s - first_s for home in homes) * len(USUAL_W)
+    sent = sum((home.next_s - first_s) * (len(USUAL_W) + home.has_meter) for home in homes)
     expected = {(home.slug, kind, due_s) for home in homes for kind, due_s in home.due_s.items()}
     found = {(slug, kind, due_s): at - due_s for slug, kind, due_s, at in alerts}
-    print(f"{households} households, {households * len(USUAL_W)} readings a second, for {seconds} s")
+    metered = sum(home.has_meter for home in homes)
+    print(
+        f"{households} households, {metered} with a meter, {households * len(USUAL_W) + metered} readings a second, for {seconds} s"
+    )
     for kind in ("overload", "vacancy"):
         print(f"{kind}, from falling due:", spread([late for key, late in found.items() if key[1] == kind]))
     print(f"alerts missed: {len(expected - set(found))}, unexpected: {len(alerts) - len(expected & set(found))}")
@@ -157,6 +167,7 @@ def measure(site: Site, households: int, seconds: int, visitors: int, warm_up_s:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--households", type=int, default=100)
+    parser.add_argument("--meters", type=float, default=0.25, help="the share of households that have one")
     parser.add_argument("--seconds", type=int, default=120, help="measured; at least 15")
     parser.add_argument("--visitors", type=int, default=2)
     parser.add_argument("--warm-up", type=int, metavar="SECONDS", help="by default 20, and 0.5 a household")
@@ -166,7 +177,7 @@ def main() -> None:
         site = Site(folder)
         try:
             warm_up_s = options.warm_up or 20 + options.households // 2
-            sound = measure(site, options.households, options.seconds, options.visitors, warm_up_s)
+            sound = measure(site, options.households, options.meters, options.seconds, options.visitors, warm_up_s)
         finally:
             site.stop()
         if "Traceback" in site.log:

@@ -35,7 +35,7 @@ class Subscriber:
         self.broker, self.link = broker, Link(broker)
         self._readers: dict[str | None, MessageReader] = defaultdict(MessageReader)
         self._relays = RelayFinder()
-        self._renewed_s = 0.0
+        self._renewed_s, self._has_owner = 0.0, False
         self._shown: tuple[str, list[str]] | None = None
 
     def __enter__(self) -> "Subscriber":
@@ -71,7 +71,8 @@ class Subscriber:
                 uptime.lost(Transport.MQTT, at_s)
             link.changes.popleft()
         if time.monotonic() - self._renewed_s >= uptime.EVERY_S:
-            self.broker.owners_now()  # settles the owner while there is one household, though nothing is sent
+            # This settles the owner while there is one household, though nothing is sent.
+            self._has_owner = self._has_owner or bool(self.broker.owners_now())
             if link.subscribed.is_set() and not link.changes:
                 uptime.receiving(Transport.MQTT)
             self._renewed_s = time.monotonic()
@@ -83,8 +84,9 @@ class Subscriber:
         now_ms = int(time.time() * 1000)
         owners = self.broker.owners_now() if messages else {}
         batches: dict[Household | None, Batch] = defaultdict(lambda: Batch(now_ms))
+        prefixes = {topic: self.broker.prefix_of(topic) for topic in {message.topic for message in messages}}
         for message in messages:
-            if (prefix := self.broker.prefix_of(message.topic)) is None:
+            if (prefix := prefixes[message.topic]) is None:
                 continue
             # Retained messages come once, perhaps before there is a household, so the readers go by the address.
             reader = self._readers[self.broker.owners.get(prefix)]

@@ -182,6 +182,10 @@ def test_nothing_is_acknowledged_while_the_database_is_away_and_work_goes_on_aft
         trap.release()
         with suppress(requests.ReadTimeout):  # SQLite waits for its lock
             assert sender.send(timeout=3) == 503
+        with ThreadPoolExecutor(24) as pool:  # more writes than the web server has threads
+            for _ in range(24):
+                pool.submit(sender.send, timeout=1)
+        assert requests.get(f"{site.url}/healthz", timeout=20).status_code in (200, 503)
     home.done(job)
     assert_whole(home, undisturbed)
     sender.assert_whole(next(site.homes))
@@ -196,6 +200,12 @@ def test_a_full_disk_refuses_what_it_cannot_keep_and_loses_nothing_else(site, ho
         trap.release()
         refused = home.ask("POST", "uploads/", files={"file": ("file.csv", evening(1))})
         assert (refused.status_code, "Try again" in refused.json()["detail"]) == (503, True)
+        if site.disk.mounted:
+            ready = requests.get(f"{site.url}/readyz")
+            assert (ready.status_code, ready.text) == (503, "unavailable: the disk is full\n")
+            (site.folder / "evening.csv").write_text(evening())
+            stopped = site.run("import", site.folder / "evening.csv", "--household", "Elsewhere", check=False)
+            assert "The disk is full" in stopped.stderr
         # PostgreSQL has a disk of its own, and SQLite may have room left in its log.
         assert {sender.send() for _ in range(20)} <= {200, 503}
         eventually(lambda: not site.disk.mounted or f"import {job} failed" in site.log)
@@ -221,6 +231,7 @@ def test_a_training_killed_before_it_saves_ends_in_the_same_model_and_labels(sit
     assert all(row["cnn_label"] for row in seconds)
     assert seconds == undisturbed.seconds()
     assert home.outcome() == undisturbed.outcome()
+    eventually(lambda: not site.pids("work", "models"))  # and so its memory is free
 
 
 def test_the_whole_server_killed_during_live_writes_keeps_every_acknowledged_reading(site, home, undisturbed):

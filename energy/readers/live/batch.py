@@ -93,6 +93,15 @@ class Batch:
         elif len(values):
             self.arrivals.append(Arrival(sender, at_ms, values.astype(np.float32), introduces))
 
+    def add_one(self, sender: Sender, at_ms: int, number: float, *, introduces: bool = True) -> None:
+        """Like `add`. An ordinary reading of power is checked without arrays, as most messages hold just one."""
+        is_power = not (sender.counts or sender.unused or sender.origin.sense)
+        if is_power and sender.is_well_named and self._timely(at_ms) and abs(number * sender.scale) <= MOST_POWER_W:
+            watts = np.array([number * sender.scale], np.float32)
+            self.arrivals.append(Arrival(sender, np.array([at_ms], np.int64), watts, introduces))
+        else:
+            self.add(sender, [at_ms], [number], introduces=introduces)
+
     def add_prices(self, entity: str, unit: str, at_ms: NDArray[np.number], values: NDArray[np.float64]) -> None:
         timely = self._timely(at_ms)
         self.prices.append(Prices(entity, unit, (at_ms[timely] / 1000).tolist(), values[timely].tolist()))

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from energy.site.logs import Formatter
+from energy.site.logs import Formatter, OnceAMinute
 
 
 def logged(text):
@@ -40,3 +40,9 @@ def test_a_secret_reaches_neither_a_line_nor_its_traceback(text, monkeypatch):
 
 def test_ordinary_text_is_kept_on_one_line():
     assert logged("GET /h/home/?page=2\nINFO forged").splitlines()[0].endswith("GET /h/home/?page=2 INFO forged")
+
+
+def test_a_lasting_fault_is_logged_once_and_hides_no_other():
+    once = OnceAMinute()
+    records = [logging.LogRecord("any", logging.ERROR, "", 0, "Failed: %s", (cause,), None) for cause in "aaba"]
+    assert [once.filter(record) for record in records] == [True, False, True, False]

@@ -59,10 +59,10 @@ class Device:
     def reads(self, sender: Sender, value: Any) -> None:
         if type(value) in (int, float):
             self.memory.senders.add(sender)
-            self.batch.add(sender, [self.at_ms], [value])
+            self.batch.add_one(sender, self.at_ms, value)
 
     def turned_off(self, index: int) -> None:
-        self.batch.add(self._outlet(index), [self.at_ms], [0], introduces=False)
+        self.batch.add_one(self._outlet(index), self.at_ms, 0, introduces=False)
 
     def switched_by(self, index: int, command: OffCommand) -> None:
         commands = self.batch.off_commands.setdefault(_outlet_name(self.name, index), {})

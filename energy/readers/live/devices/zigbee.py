@@ -13,6 +13,8 @@ _ENDPOINTS = {"_left": 0, "_right": 1, **_LETTERS}
 _ENDPOINTS |= {f"_{letter}{index + 1}": index for letter in ("", "l") for index in range(MOST_OUTLETS)}
 _LATER_PHASES = ("power_phase_b", "power_phase_c")
 _POWERS = {"power", *(f"power{suffix}" for suffix in _ENDPOINTS)}
+_ENDPOINT_POWERS = [(f"power{suffix}", suffix) for suffix in _ENDPOINTS]
+_STATES = ["state", *(f"state{suffix}" for suffix in _ENDPOINTS)]
 
 
 def is_report(body: Any) -> bool:
@@ -41,7 +43,7 @@ def report(device: Device, body: Any, part: str) -> None:
 
 
 def _powers(device: Device, body: dict[str, Any]) -> None:
-    endpoints = {suffix: index for suffix, index in _ENDPOINTS.items() if f"power{suffix}" in body}
+    endpoints = {suffix: _ENDPOINTS[suffix] for key, suffix in _ENDPOINT_POWERS if key in body}
     has_relays = any(f"state{suffix}" in body for suffix in endpoints)
     # Phases go by letters or by L1 to L3. Plain numbers are a strip's outlets.
     three_phases = sorted(endpoints.values()) == [0, 1, 2] and not has_relays and "_1" not in endpoints
@@ -54,7 +56,7 @@ def _powers(device: Device, body: dict[str, Any]) -> None:
     elif body.get("power") is not None and three_phases:
         device.draws(0, body["power"], Wiring.PHASES)
     elif body.get("power") is not None:
-        relays = [key for key in ("state", *(f"state{suffix}" for suffix in _ENDPOINTS)) if key in body]
+        relays = [key for key in _STATES if key in body]
         is_off = relays and all(body[key] == "OFF" for key in relays)
         if relays:
             _switched_by(device, 0, body, relays[0] if len(relays) == 1 and "energy_flow" not in body else "")

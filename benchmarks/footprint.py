@@ -45,7 +45,11 @@ print(browser.cookies["sessionid"].value)
 @contextmanager
 def own_disk(folder: Path) -> Iterator[None]:
     image = folder.with_suffix(".ext4")
-    subprocess.run(["mkfs.ext4", "-q", "-b", "4096", "-E", "lazy_itable_init=0,lazy_journal_init=0", image, "1G"])
+    subprocess.run(
+        ["mkfs.ext4", "-q", "-b", "4096", "-E", "lazy_itable_init=0,lazy_journal_init=0", image, "1G"],
+        check=True,
+        stdout=subprocess.DEVNULL,
+    )
     subprocess.run(["mount", "-o", "loop", image, folder], check=True)
     try:
         yield
@@ -111,7 +115,7 @@ def work(site: Site, client: requests.Session) -> None:
 
     def finish() -> list[dict[str, str]]:
         while any(job["state"] in ("queued", "running") for job in client.get(f"{api}/jobs/").json()["results"]):
-            time.sleep(2)
+            time.sleep(1)
         return client.get(f"{api}/jobs/").json()["results"]
 
     client.post(f"{api}/uploads/", files={"file": ("week.csv", week_of_readings())}).raise_for_status()

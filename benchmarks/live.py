@@ -151,9 +151,8 @@ def measure(site: Site, households: int, meters: float, seconds: int, visitors: 
     expected = {(home.slug, kind, due_s) for home in homes for kind, due_s in home.due_s.items()}
     found = {(slug, kind, due_s): at - due_s for slug, kind, due_s, at in alerts}
     metered = sum(home.has_meter for home in homes)
-    print(
-        f"{households} households, {metered} with a meter, {households * len(USUAL_W) + metered} readings a second, for {seconds} s"
-    )
+    rate_hz = households * len(USUAL_W) + metered
+    print(f"{households} households, {metered} with a meter, {rate_hz} readings a second, for {seconds} s")
     for kind in ("overload", "vacancy"):
         print(f"{kind}, from falling due:", spread([late for key, late in found.items() if key[1] == kind]))
     print(f"alerts missed: {len(expected - set(found))}, unexpected: {len(alerts) - len(expected & set(found))}")

@@ -118,6 +118,7 @@ class Command(Base):
             worker_class="energy.site.web_worker.WebWorker",
             worker_tmp_dir=_SCRATCH,
             threads=4,
+            keepalive=12,  # The usual 2 s would close a connection just as a sender at that pace uses it.
             preload_app=True,
             graceful_timeout=3,
             loglevel="warning",

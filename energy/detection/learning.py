@@ -50,7 +50,8 @@ FEWEST_RUNS, ENOUGH_RUNS = 3, 5
 RUN_MARGIN = 2
 FAR_LONGER = 1.8  # times the longest of any other day
 COARSEST_COOLING_S = 900  # longer means hide a compressor's rests
-HEATING_MEAN_W = 300  # a few boils or warmed plates average less over a long interval
+COOKERS = (Kind.KETTLE, Kind.MICROWAVE, Kind.OVEN)
+HEATING_MEAN_W = 300  # over a long interval, a cooker's few brief uses or its lamp average less
 SHORTEST_STOP_MINUTES, FIRST_STOP_MINUTES = 180, 360
 
 
@@ -87,7 +88,7 @@ def learn_from(days: Sequence[DayOfReadings], kind: Kind) -> Learned:
     # Means smear a switch over their interval, so they are used only where there is little else.
     levels = power.values[sampled if sampled.sum() * GRID_S >= DAY_S else power.known]
     limits, used = _on_and_off(np.sort(levels), profile)
-    if blur_s and profile.hot and profile.self_timed:
+    if blur_s and kind in COOKERS:
         limits = Thresholds(HEATING_MEAN_W, rounded(1.2 * HEATING_MEAN_W))
     if not used or kind is Kind.MAINS:
         assumed = {"active_max_w": profile.first_max_w, "max_run_minutes": profile.max_run_minutes}

@@ -272,10 +272,11 @@ def test_a_fridges_weekly_fault_never_becomes_a_habit(fault_w, kind):
 
 
 @pytest.mark.parametrize("step_s", [900, HOUR])
-@pytest.mark.parametrize("name", ["kettle", "microwave"])
-def test_long_means_show_a_kettle_or_microwave_that_stays_on(name, step_s):
+@pytest.mark.parametrize("name", ["kettle", "microwave", "stove"])
+def test_long_means_show_a_cooker_that_stays_on_and_not_its_lamp(name, step_s):
     watts = np.zeros((10, DAY_S))
-    watts[:, 7 * HOUR : 7 * HOUR + 200] = watts[4, 12 * HOUR : 17 * HOUR] = 1200
+    watts[7] = 55
+    watts[:, 7 * HOUR : 7 * HOUR + 1200] = watts[4, 12 * HOUR : 21 * HOUR] = 1200
     assert alerts_of_means(name, watts, step_s) == ["overrun"]
 
 

@@ -105,10 +105,10 @@ def _usage(recording: Recording) -> _Usage | None:
     tops_w = np.fmax.reduce(medians, axis=1)
     if not (tops_w > 5).any():
         return None
-    # A share of a usual day's top, as something else may have been plugged in on the greatest. A stereo's standby
-    # is a larger share of its top than a washer's rinse is.
-    share = 0.2 if recording.kind.needs_presence else 0.05
-    top_w, least_w = float(np.nanmax(tops_w)), max(5, share * float(np.median(tops_w[tops_w > 5])))
+    # A usual day's top, as something else may have been plugged in on the greatest.
+    day_top_w, floor_w = float(np.median(tops_w[tops_w > 5])), float(np.nanquantile(medians, 0.25))
+    standby_w = floor_w if floor_w < day_top_w / 3 else 0
+    top_w, least_w = float(np.nanmax(tops_w)), max(5, 0.05 * day_top_w, 1.5 * standby_w)
     working = power.where(power.values > least_w)
     return _Usage(
         usual_w=float(np.median(medians[medians > least_w])),

@@ -91,7 +91,7 @@ def learn_from(days: Sequence[DayOfReadings], kind: Kind) -> Learned:
     if blur_s and kind in COOKERS:
         limits = Thresholds(HEATING_MEAN_W, rounded(1.2 * HEATING_MEAN_W))
     if not used or kind is Kind.MAINS:
-        assumed = {"active_max_w": profile.first_max_w, "max_run_minutes": profile.max_run_minutes}
+        assumed: dict[str, Any] = {"active_max_w": profile.first_max_w, "max_run_minutes": profile.max_run_minutes}
         return Learned(replace(limits, **assumed), Habits(**assumed))
 
     # A little over one step, for a meter that does not keep time.

@@ -88,7 +88,7 @@ def faults_for(recording: Recording, since: int, rounds: int, random: Generator)
         if cools:
             yield steady("stopped cooling", 0, 4 * HOUR_S, 12 * HOUR_S)
         if cools and not usage.always_on:
-            least_s = max(2 * usage.longest_run_s, 2 * HOUR_S)
+            least_s: float = max(2 * usage.longest_run_s, 2 * HOUR_S)
             yield steady("compressor never rests", usage.usual_w, least_s, least_s + 6 * HOUR_S)
         elif not usage.always_on:
             least_s = max(2 * usage.longest_run_s, 4 * HOUR_S, LEAST_WASTE_WH / usage.usual_w * HOUR_S)

@@ -27,6 +27,7 @@ from energy.detection.thresholds import Thresholds
 from energy.detection.weekly import LOOK_BACK_S, without_habits
 from energy.history import days, profiles
 from energy.history.cnn_labels import alert_outline
+from energy.history.drift import find_drifts, store_drifts
 from energy.history.live import appending, checks
 from energy.history.live.compaction import retime
 from energy.history.live.forecast import forecast_of
@@ -151,6 +152,9 @@ def _attempt(appliance: Appliance, profile: Profile, stale: list[Any], occupancy
         if live and max(rows) >= (began_s - LONGEST_DROPOUT_S) // DAY_S:
             forecast = forecast_of(appliance, learned, outline, found, live, began_s)
             found = forecast.episodes
+    # Drift is judged by whole days, so today's live readings cannot change it.
+    only_today = all(row.cause in Stale.QUICK for row in stale) and min(rows, default=0) >= began_s // DAY_S
+    drifts = find_drifts(appliance, rows) if rows and not only_today else None
 
     with transaction.atomic():
         appending.mark_unseen(appliance, stale, heard)
@@ -172,6 +176,8 @@ def _attempt(appliance: Appliance, profile: Profile, stale: list[Any], occupancy
             Day.objects.bulk_create(filter(None, rows.values()), batch_size=500)
             reconcile(appliance, detected(appliance).during(*zone), found, store.spans_of(live))
             _mark_meter(appliance, stale, rows)
+        if drifts is not None:
+            store_drifts(appliance, drifts)
         if forecast:
             if forecast.held:
                 mark_power(appliance.pk, (began_s + 1, store.ALL_TIME[1]), Stale.Cause.HELD)

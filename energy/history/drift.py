@@ -22,7 +22,8 @@ _LIVE_FOR_S = 3 * DAY_S  # it is judged once a day, and outlives a day or two wi
 
 def find_drifts(appliance: Appliance, unsaved: Mapping[int, Day | None]) -> list[Fields]:
     """Judge every day that is over. `unsaved` has the rows that are about to replace stored ones."""
-    ends = dict(appliance.days.values_list("day", "end_s")) | {day: row and row.end_s for day, row in unsaved.items()}
+    ends = dict(appliance.days.values_list("day", "end_s"))
+    ends |= {day: row.end_s if row else 0 for day, row in unsaved.items()}
     known = sorted(day for day, end_s in ends.items() if end_s)
     if len(known) < FEWEST_DAYS:
         return []

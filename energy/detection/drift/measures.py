@@ -50,7 +50,7 @@ def cooling(outline: Outline) -> Measures:
     stretches, day = outline.stretches, (outline.edges[:-1] - outline.start) // DAY_S
 
     def mean_w(chosen: NDArray[np.bool_]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        seconds = np.bincount(day, stretches["length_s"] * chosen)
+        seconds = np.bincount(day, stretches["length_s"] * chosen).astype(float)
         with np.errstate(invalid="ignore"):
             return 3600 * np.bincount(day, stretches["energy_wh"] * chosen) / seconds, seconds
 

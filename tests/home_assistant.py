@@ -42,6 +42,7 @@ class StandIn:
         self.statistics = defaultdict(list)  # rows, by id and period
         self.calls, self.events, self.tokens_seen = [], [], []
         self.redirects = self.down = False
+        self.lists_actions = True
         self._connections, self._subscriptions = set(), {}
         self._server = serve(self._talk, "127.0.0.1", 0, process_request=self._front_door, close_timeout=0.1)
         self.address = f"http://127.0.0.1:{self._server.socket.getsockname()[1]}"
@@ -97,6 +98,8 @@ class StandIn:
                 outcome = {"success": True, "result": self._answer(asked)}
                 if asked["type"] == "energy/get_prefs" and self.settings is None:
                     outcome = {"success": False, "error": {"code": "not_found", "message": "No prefs"}}
+                if asked["type"] == "get_services" and not self.lists_actions:
+                    outcome = {"success": False, "error": {"code": "unknown_error", "message": "Unknown error"}}
                 connection.send(json.dumps({"id": asked["id"], "type": "result", **outcome}))
                 if asked["type"] == "subscribe_entities":
                     present = {each: self.entities[each] for each in asked["entity_ids"] if each in self.entities}
@@ -122,9 +125,10 @@ class StandIn:
                 ]
             case "config/device_registry/list":
                 areas = {each["device"]: each["area"] for each in reversed(registered.values())}
-                return [
-                    {"id": name, "name": name, "name_by_user": None, "area_id": area} for name, area in areas.items()
+                devices = [
+                    {"id": name, "name": name, "area_id": area, "identifiers": []} for name, area in areas.items()
                 ]
+                return [*devices, {"id": "phone", "name": "Pixel", "identifiers": [["mobile_app", "1"]]}]
             case "config/area_registry/list":
                 return [{"area_id": each["area"], "name": each["area"]} for each in registered.values() if each["area"]]
             case "history/history_during_period":

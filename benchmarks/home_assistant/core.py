@@ -42,20 +42,23 @@ async def run(folder: Path, port: int) -> None:
     for component in COMPONENTS.split():
         if not await async_setup_component(hass, component, config):
             raise SystemExit(f"Home Assistant could not set up {component}")
+    simulate_devices(hass)
+    running = asyncio.create_task(hass.async_run())
     if first:
         await register(hass, home["entities"])
-    for at_s, entity_id, state in home["past"] if first else ():
-        hass.states.async_set(entity_id, state, home["entities"][entity_id]["attributes"], timestamp=at_s)
+        for row in range(0, len(home["past"]), 200):  # one commit of them all would take many minutes
+            for at_s, entity_id, state in home["past"][row : row + 200]:
+                hass.states.async_set(entity_id, state, home["entities"][entity_id]["attributes"], timestamp=at_s)
+            await recorder.get_instance(hass).async_block_till_done()
     for entity_id, entity in home["entities"].items():
         hass.states.async_set(entity_id, entity["state"], entity["attributes"])
-    simulate_devices(hass)
     if first:
         user = await hass.auth.async_create_user("Admin", group_ids=["system-admin"])
         key = await hass.auth.async_create_refresh_token(
             user, None, "Wattward", token_type="long_lived_access_token", access_token_expiration=timedelta(days=1)
         )
         (folder / "token").write_text(hass.auth.async_create_access_token(key))
-    await hass.async_run()
+    await running
 
 
 async def register(hass: core.HomeAssistant, entities: dict) -> None:
@@ -67,6 +70,7 @@ async def register(hass: core.HomeAssistant, entities: dict) -> None:
     )
     await hass.config_entries.async_add(entry)
     devices = device_registry.async_get(hass)
+    devices.async_get_or_create(config_entry_id=entry.entry_id, identifiers={("mobile_app", "1")}, name="Pixel")
     for entity_id, entity in entities.items():
         if name := entity.get("device"):
             device = devices.async_get_or_create(config_entry_id=entry.entry_id, identifiers={("sun", name)}, name=name)

@@ -51,15 +51,15 @@ def hourly_wh(start_s: int, end_s: int) -> dict[str, np.ndarray]:
 
 
 def past_states(start_s: int, now_s: int) -> list[tuple[int, str, str]]:
-    """What the recorder still has: the meter every 30 s, the plugs every 10 s while on, and Anna's one day out."""
+    """What the recorder still has: the meter every 2 min, the plugs each minute while on, and Anna's one day out."""
     out_s = (start_s // DAY - LEFT_ON_DAYS_AGO) * DAY + 8 * HOUR
     rows = [(out_s - 30 * DAY, "person.anna", "home"), (out_s, "person.anna", "not_home")]
     rows += [(out_s + 9 * HOUR, "person.anna", "home"), (start_s, "sensor.spot_price", "250")]
-    rows += [(at_s, "sensor.meter_power", str(200 + at_s // 30 % 7)) for at_s in range(start_s, now_s, 30)]
+    rows += [(at_s, "sensor.meter_power", str(200 + at_s // 120 % 7)) for at_s in range(start_s, now_s, 120)]
     for name, (watts, minutes) in PLUGS.items():
         rows.append((start_s, f"sensor.{name}_power", "0"))
         for on_s in range(start_s + 18 * HOUR, now_s - 5 * HOUR, DAY):
-            running = range(on_s, on_s + 60 * minutes, 10)
-            rows += [(at_s, f"sensor.{name}_power", str(watts + at_s // 10 % 2)) for at_s in running]
+            running = range(on_s, on_s + 60 * minutes, 60)
+            rows += [(at_s, f"sensor.{name}_power", str(watts + at_s // 60 % 2)) for at_s in running]
             rows.append((running.stop, f"sensor.{name}_power", "0"))
     return sorted(rows)

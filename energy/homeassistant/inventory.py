@@ -1,9 +1,12 @@
 """What a Home Assistant has: its entities with their devices and areas, its energy settings and its phones."""
 
+import re
 import time
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
+
+from django.utils.text import slugify
 
 from energy.homeassistant import statistics
 from energy.homeassistant.client import Session
@@ -12,6 +15,7 @@ from energy.readers.live.senders import Sender
 from energy.readers.meaning.units import ENERGY_UNITS, POWER_UNITS, SCALES
 from energy.series.spans import DAY_S
 from households.names import LONGEST_NAME
+from households.refusal import Refusal
 
 _PHONE = "mobile_app_"
 
@@ -77,11 +81,20 @@ def take_inventory(session: Session) -> Inventory:
     measuring = [each.id for each in entities.values() if each.is_power or each.is_counter]
     now_s = int(time.time())
     week = statistics.hourly_wh(session, sorted({*measuring, *_statistics_in(settings)}), now_s - 7 * DAY_S, now_s)
-    actions = session.ask("get_services").get("notify", {})
-    phones = {name: _spelt_out(name.removeprefix(_PHONE)) for name in actions if name.startswith(_PHONE)}
     currency = session.ask("get_config").get("currency") or ""
     user = session.ask_if_there("auth/current_user") or {}
-    return Inventory(entities, settings, week, phones, currency, user.get("is_admin", True))
+    return Inventory(entities, settings, week, _phones(session), currency, user.get("is_admin", True))
+
+
+def _phones(session: Session) -> dict[str, str]:
+    try:
+        actions = list(session.ask("get_services").get("notify", {}))
+    except Refusal:
+        # It lists no actions if it cannot describe them all. The app names its own after its device.
+        devices = session.ask_if_there("config/device_registry/list") or ()
+        names = (each["name"] for each in devices if any(key[0] == "mobile_app" for key in each["identifiers"]))
+        actions = [_PHONE + slugify(re.sub(r"[\W_]+", " ", name)).replace("-", "_") for name in names]
+    return {name: _spelt_out(name.removeprefix(_PHONE)) for name in actions if name.startswith(_PHONE)}
 
 
 def _entities(session: Session) -> dict[str, Entity]:

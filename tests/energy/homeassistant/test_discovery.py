@@ -97,3 +97,10 @@ def test_sums_forecasts_and_second_descriptions_of_the_grid_are_not_proposed(ha)
     names = ("all_plugs_power", "power_production_now", "pixel_battery_power", "grid_power", "tv_power")
     found = proposed(ha, METER | {f"sensor.{name}": entity(0, "W") for name in names}, OLDER)
     assert [each.key for each in found if not each.stated] == ["sensor.tv_power"]
+
+
+@pytest.mark.parametrize("lists_actions", [True, False])
+def test_phones_are_found_even_where_actions_cannot_be_listed(ha, lists_actions):
+    ha.lists_actions = lists_actions
+    with session_with(ha.address, TOKEN, by_site_admin=True) as session:
+        assert take_inventory(session).phones == {"mobile_app_pixel": "Pixel"}

@@ -10,6 +10,7 @@ from django.utils import timezone
 from energy.alerts.models import Alert
 from energy.history.models import Day
 from energy.notifications.models import Delivery, Subscription
+from energy.series.rows import select
 from energy.series.spans import DAY_S
 from households.roles import Role
 from households.times import instant, midnight, second_of
@@ -25,11 +26,21 @@ def active_subscriptions() -> QuerySet[Subscription]:
     return Subscription.objects.filter((member & Q(user__is_active=True)) | Q(user=None)).distinct()
 
 
+def _subscribed_alerts(since_s: int) -> QuerySet[Alert]:
+    recent = Alert.objects.filter(live_until_s__gt=since_s).order_by()
+    return recent.filter(household__in=Subscription.objects.values("household"))
+
+
+def _any_subscribed_alert(since_s: int) -> QuerySet[Alert, tuple[int]]:
+    return _subscribed_alerts(since_s).values_list("pk")[:1]
+
+
 def announce_alerts(now: datetime) -> None:
-    recent = Alert.objects.filter(live_until_s__gt=second_of(now) - DAY_S).order_by()
+    if not select(_any_subscribed_alert, second_of(now) - DAY_S):
+        return
     alerts = [
         alert
-        for alert in recent.filter(household__in=Subscription.objects.values("household"))
+        for alert in _subscribed_alerts(second_of(now) - DAY_S)
         if alert.live_until_s and second_of(alert.created_at) < alert.live_until_s + _FRESH_S
     ]
     if not alerts:

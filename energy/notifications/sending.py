@@ -6,13 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
 
 from django.db import connection
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from energy.notifications.announcing import active_subscriptions, announce_alerts
 from energy.notifications.media import media
 from energy.notifications.message import compose
 from energy.notifications.models import Delivery, Subscription
+from energy.series import rows
 from households.refusal import Refusal
 
 log = logging.getLogger(__name__)
@@ -35,7 +36,13 @@ def notify() -> None:
         _senders.submit(_in_thread, pk)
 
 
+def _any_waiting() -> QuerySet[Delivery, tuple[int]]:
+    return Delivery.objects.filter(state=Delivery.State.WAITING.value).order_by().values_list("pk")[:1]
+
+
 def due(now: datetime) -> list[int]:
+    if not rows.select(_any_waiting):
+        return []
     waiting = Delivery.objects.filter(state=Delivery.State.WAITING, due_at__lte=now)
     return list(waiting.order_by("attempts", "pk").values_list("pk", flat=True)[: _AT_ONCE * 4])
 

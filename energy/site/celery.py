@@ -25,7 +25,7 @@ if settings.REDIS_URL:
     # A request that submits a job must not wait for Redis to come back: the sweeper sends the job then.
     app.conf.broker_transport_options = {"max_retries": 0, "socket_connect_timeout": 2, "socket_keepalive": True}
 else:
-    app.conf.broker_transport = "energy.site.queue_file:Transport"
+    app.conf.update(broker_transport="energy.site.queue_file:Transport", broker_url="localhost")
 
 job_processes: dict[str, JobProcesses] = {}
 """By queue; the worker's command fills it in. The jobs of any other queue run in the worker itself."""

@@ -14,6 +14,7 @@ from energy.live.relays import relay_for
 from energy.live.watch import judge_latest
 from energy.notifications.models import Delivery
 from energy.notifications.notices import Notice, tell
+from energy.series import rows
 from energy.switching.grounds import is_working, objection
 from energy.switching.models import Countdown, Rule, SwitchOff
 from energy.switching.switching import follow, of_episode, switch_off
@@ -33,6 +34,8 @@ _NEWS_FOR = timedelta(hours=1)
 
 def watch() -> None:
     """Follow recent commands, move each countdown on, and begin those that are due. It can run twice at once."""
+    if not rows.select(_anything_to_watch):
+        return
     now = timezone.now()
     follow(SwitchOff.objects.all(), now)
     steps: list[tuple[Any, Any]] = [(_count_down, each) for each in Countdown.objects.filter(state=State.RUNNING)]
@@ -42,6 +45,12 @@ def watch() -> None:
             step(about, timezone.now())
         except Exception:
             log.exception("Automatic switch-off failed at %r", about)
+
+
+def _anything_to_watch() -> QuerySet[Any, Any]:
+    followed = SwitchOff.objects.filter(followed=True).order_by().values_list("pk")
+    running = Countdown.objects.filter(state=State.RUNNING.value).order_by().values_list("pk")
+    return followed.union(running, Rule.objects.order_by().values_list("pk"))
 
 
 def interrupt() -> None:

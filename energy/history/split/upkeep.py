@@ -2,10 +2,14 @@
 
 import time
 from collections.abc import Iterable
+from typing import Any
+
+from django.db.models import QuerySet
 
 from energy.history.meter.loads import FAST_S, meter_among
 from energy.history.models import Day, SplitDay, SplitState
 from energy.history.split.channels import show_what_is_found
+from energy.series import rows
 from households import jobs
 from households.models import Appliance, Household, Job
 from households.roles import Role
@@ -44,20 +48,30 @@ def split_job(job: Job, progress: jobs.Progress) -> None:
 
 def sweep() -> None:
     """Start the splits that are due, and those of meters that an upgrade or an older backup brought."""
-    states = SplitState.objects.all()
-    due = states.filter(due_s__lte=time.time())
-    if (finished := states.filter(due_s=None).exclude(version="")).exists():
+    ids = {pk for (pk,) in [*rows.select(_due, int(time.time())), *rows.select(_new_meters)]}
+    if finished := rows.select(_finished):
         from energy.history.split.inputs import version
 
-        due |= finished.exclude(version=version())
-    new = Appliance.objects.filter(role__in=(Role.GRID, Role.HOME)).exclude(household__in=states.values("pk"))
-    for household in Household.objects.filter(
-        pk__in={*due.values_list("pk", flat=True), *new.values_list("household", flat=True)}
-    ):
+        current = version()
+        ids |= {pk for pk, done_by in finished if done_by != current}
+    for household in Household.objects.filter(pk__in=ids) if ids else ():
         if _has_work(household):
             jobs.submit_once(household, "split")
         else:
             split(household)  # which only notes that
+
+
+def _due(now_s: int) -> QuerySet[SplitState, Any]:
+    return SplitState.objects.filter(due_s__lte=now_s).values_list("pk")
+
+
+def _finished() -> QuerySet[SplitState, Any]:
+    return SplitState.objects.filter(due_s=None).exclude(version="").values_list("pk", "version")
+
+
+def _new_meters() -> QuerySet[Appliance, Any]:
+    meters = Appliance.objects.filter(role__in=(Role.GRID.value, Role.HOME.value)).order_by()
+    return meters.exclude(household__in=SplitState.objects.values("pk")).values_list("household")
 
 
 def _has_work(household: Household) -> bool:

@@ -18,6 +18,7 @@ _LEASE_S = EVERY_S + 1
 _PATIENCE_S = 60  # a receiver that stalls for less loses nothing, as its connections queue
 _SHORTEST_REST_S, _LONGEST_REST_S = 6, 120
 _SHARE_OF_QUIET = 0.2
+_UNUSED_REST_S = 900  # where no reading has ever come, no value is held
 
 
 def receiving(transport: Transport, *, since_s: int | None = None) -> None:
@@ -52,6 +53,8 @@ def _rest_s(heard_s: int | None, now_s: int) -> int:
     """
     if connection.vendor != "sqlite":
         return 0
+    if heard_s is None:
+        return _UNUSED_REST_S
     return int(min(max(_SHARE_OF_QUIET * (now_s - _heard(heard_s, now_s)), _SHORTEST_REST_S), _LONGEST_REST_S))
 
 

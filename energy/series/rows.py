@@ -7,7 +7,7 @@ from typing import Any
 from django.db import connection
 from django.db.models import Model, QuerySet
 
-_STAND_IN = 1_987_654_000  # for the first key while a query is compiled; no query has it as a constant
+_STAND_IN = 31_207  # for the first key while a query is compiled: no query's constant, and it fits a small integer
 
 
 def select(query: Callable[..., QuerySet[Any, Any]], *keys: int) -> list[tuple[Any, ...]]:
@@ -23,7 +23,7 @@ def select(query: Callable[..., QuerySet[Any, Any]], *keys: int) -> list[tuple[A
 
 @cache
 def _compiled(query: Callable[..., QuerySet[Any, Any]], keys: int) -> tuple[str, list[tuple[int | None, Any]]]:
-    places = {_STAND_IN + 1000 * place: place for place in range(keys)}
+    places = {_STAND_IN + 101 * place: place for place in range(keys)}
     statement, parameters = query(*places).query.sql_with_params()
     assert set(places) <= set(parameters), "The query has changed or dropped a key."
     return statement, [(places.get(value), value) for value in parameters]

@@ -19,6 +19,8 @@ _MOST_PRIVATE_BYTES = 60 * 2**20
 
 
 class WebWorker(ThreadWorker):
+    alive: bool
+
     def init_process(self) -> None:
         self.side_pool = ThreadPoolExecutor(4)
         self.tidy_at, self.requests_before, self.tidy = 0.0, 0, True

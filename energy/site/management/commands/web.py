@@ -45,10 +45,10 @@ class Server(BaseApplication):
             handler.setFormatter(Formatter())
         get_resolver().check()  # imports every view once, before the processes fork
         connections.close_all()
-        handler = WSGIHandler()
+        application = WSGIHandler()
         memory.give_back()
         gc.freeze()  # A collection in a fork would otherwise copy every page that it shares with this process.
-        return handler
+        return application
 
 
 def _call(path: str, **moment: bool) -> None:

@@ -53,7 +53,7 @@ class Command(Base):
                 # Periodic work is handed straight to threads: its messages would be most of an idle site's work.
                 threads = ThreadPoolExecutor(_AT_ONCE["quick"])
                 running.callback(threads.shutdown, wait=False, cancel_futures=True)
-                ticking = partial(schedule, partial(threads.submit, run_periodic))
+                ticking = partial(schedule, lambda path: threads.submit(run_periodic, path))
                 stopping = running.enter_context(listening([ticking, *listeners("listeners", "mqtt_listeners")]))
                 signals.worker_shutting_down.connect(lambda **_: stopping.set(), weak=False)
             app.start(["--quiet", "worker", *arguments, "--without-heartbeat"])

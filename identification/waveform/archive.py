@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 
 from households.refusal import Refusal
-from identification.waveform.formats import ZIP_FAULTS, is_numpy, read_arrays
+from identification.waveform.formats import ZIP_FAULTS, is_numpy, read_arrays, refuse_document
 from identification.waveform.recording import MAX_FILE_BYTES
 
 MAX_ENTRIES = 5_000
@@ -43,8 +43,7 @@ def members(source: bytes | Path, name: str) -> list[Member]:
 
 
 def _zipped(archive: zipfile.ZipFile) -> list[Member]:
-    if "[Content_Types].xml" in archive.namelist() or "mimetype" in archive.namelist():
-        raise Refusal("This is a spreadsheet or a document. Save the capture as CSV.")
+    refuse_document(archive)
     entries = [entry for entry in archive.infolist() if not entry.is_dir() and _may_be_capture(entry.filename)]
     if not entries:
         raise Refusal("This ZIP file holds no captures.")

@@ -7,13 +7,19 @@ import numpy as np
 
 @dataclass(frozen=True, eq=False)
 class Capture:
-    """`voltage_v` and `current_a` are shaped (phases, samples). `corrections` says in words what was put right."""
+    """`voltage_v` and `current_a` are shaped (phases, samples). `corrections` says in words what was put right.
+
+    `scales` turned the file's numbers into volts and amperes. `origin` is a digest of those numbers, so it is the same
+    for a recording under any name and multipliers.
+    """
 
     voltage_v: np.ndarray
     current_a: np.ndarray
     rate_hz: float
     mains_hz: float
     corrections: tuple[str, ...] = ()
+    scales: tuple[float, float] | None = None
+    origin: str = ""
 
     @property
     def phases(self) -> int:

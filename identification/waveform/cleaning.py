@@ -1,6 +1,8 @@
 """From a recording to a capture: which channel is which, in what units, and what the probes got wrong."""
 
-from dataclasses import dataclass
+import hashlib
+import re
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +11,7 @@ from identification.waveform.capture import Capture
 from identification.waveform.clipping import clipped_share
 from identification.waveform.cycles import NOMINAL_HZ, cycle_means, follow, sine_share
 from identification.waveform.recording import Channel, Recording
-from identification.waveform.sampling import MAX_RATE_HZ, MIN_RATE_HZ, evenly_sampled
+from identification.waveform.sampling import evenly_sampled, is_readable
 
 MAX_DURATION_S = 600
 MAINS_V = (80.0, 500.0)
@@ -18,6 +20,7 @@ MAX_CURRENT_A = 1000.0
 # Below any mains voltage, so that a bare column of milliamps can never pass for the volts beside it.
 _MAX_BARE_CURRENT_A = 75.0
 _MAINS_SHARE = 0.85
+_OFFSET = re.compile(r"(?<=^An offset of )(\S+) ([VA])")
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,33 @@ def clean(recording: Recording, hints: Hints = NO_HINTS, *, turn_probes: bool = 
     period = follow(voltage_v[0], period).period
     notes += _remove_offset(voltage_v, period, "voltage", "V") + _remove_offset(current_a, period, "current", "A")
     notes += _turn_probes(voltage_v, current_a, period) if turn_probes else []
-    return Capture(voltage_v, current_a, rate_hz, rate_hz / period, tuple(notes))
+    # As they were given: for audio, that may be the value of one count.
+    scales = (
+        hints.voltage_scale or voltage_scale or voltages[0].factor,
+        hints.current_scale or current_scale or currents[0].factor,
+    )
+    origin = hashlib.sha256(np.array([each.values for each in signals]).tobytes()).hexdigest()
+    return Capture(voltage_v, current_a, rate_hz, rate_hz / period, tuple(notes), scales, origin)
+
+
+def rescaled(capture: Capture, hints: Hints) -> Capture:
+    """The capture as the multipliers in `hints` would have given it."""
+    scales = capture.scales or (1, 1)
+    wanted = (hints.voltage_scale or scales[0], hints.current_scale or scales[1])
+    by = {"V": wanted[0] / scales[0], "A": wanted[1] / scales[1]}
+    voltage_v, current_a = capture.voltage_v * by["V"], capture.current_a * by["A"]
+    if not MAINS_V[0] <= (rms_v := voltage_v[0].std()) <= MAINS_V[1]:
+        raise Refusal(f"That multiplier makes the voltage {rms_v:,.4g} V, which is not mains.")
+    if (rms_a := current_a.std(axis=1).max()) > MAX_CURRENT_A:
+        raise Refusal(f"That multiplier makes the current {rms_a:,.0f} A. Wattward reads up to {MAX_CURRENT_A:,.0f} A.")
+    notes = [
+        _OFFSET.sub(lambda offset: f"{float(offset[1]) * by[offset[2]]:.3g} {offset[2]}", note)
+        for note in capture.corrections
+    ]
+    if by["V"] * by["A"] < 0:  # Turning a probe that was turned already puts it back as the file has it.
+        turned = _turn_probes(voltage_v, current_a, capture.rate_hz / capture.mains_hz)
+        notes = [note for note in notes + turned if (note in notes) != (note in turned)]
+    return replace(capture, voltage_v=voltage_v, current_a=current_a, corrections=tuple(notes), scales=wanted)
 
 
 def _find_mains(
@@ -73,9 +102,11 @@ def _find_mains(
         raise Question(
             "This file has no sample rate and no usable column of times. How many samples has it a second?", "rate"
         )
-    rates_hz = [rate for rate in stated if MIN_RATE_HZ <= rate <= MAX_RATE_HZ]
+    rates_hz = [rate for rate in stated if is_readable(rate)]
     if not rates_hz:
-        raise Refusal(f"This capture has {stated[-1]:,.6g} samples a second. Wattward reads 2,000 to 250,000.")
+        raise Refusal(
+            f"This capture has {float(f'{stated[-1]:.6g}'):,.12g} samples a second. Wattward reads 2,000 to 250,000."
+        )
     for rate_hz in rates_hz:
         if samples > MAX_DURATION_S * rate_hz:
             raise Refusal(f"This capture is longer than {MAX_DURATION_S // 60} minutes. Save a shorter part of it.")
@@ -169,8 +200,8 @@ def _scales(
         if not any(np.ptp(each.values) for each in currents):
             raise Refusal("One channel is silent. Check that both probes were connected.")
         raise Question(
-            f"The voltage reads {rms_v:.4g}, which is not mains in volts. What turns the file's numbers into volts "
-            "(and, with --current-scale, into amperes)?",
+            f"The voltage reads {rms_v:.4g}, which is not mains in volts. What turns the file's numbers into volts? "
+            "The current will need its multiplier too.",
             "voltage-scale",
         )
     rms_a = max(float(each.values.std()) * abs(current_scale or each.factor) for each in currents)

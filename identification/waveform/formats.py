@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 import zlib
+from contextlib import suppress
 from tokenize import TokenError
 
 import numpy as np
@@ -15,6 +16,7 @@ from identification.waveform.stated_rate import stated_rate_hz
 from identification.waveform.text_table import read_text
 
 ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+_OTHER_ARCHIVES = (b"\x1f\x8b", b"7z\xbc\xaf", b"Rar!\x1a", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
 
 # Volts and amperes at full scale, for each of the kits that recorded WHITED (Kahl et al. 2016).
 _WHITED_KITS = {"1": (1033.64, 61.4835), "2": (861.15, 60.200), "3": (988.926, 60.9562)}
@@ -27,9 +29,30 @@ def read_recording(data: bytes, name: str = "") -> Recording:
         raise Refusal("This file is empty.")
     if data.startswith((b"RIFF", b"RF64", b"fLaC")):
         return _read_audio(data, name)
+    if data.startswith(_OTHER_ARCHIVES):
+        raise Refusal(
+            "This file is compressed, but not as a ZIP file. Unpack it, and give the captures or a ZIP of them."
+        )
+    if data.startswith(b"PK"):
+        _refuse_inner_zip(data, name)
     if is_numpy(data):
         return _from_arrays(read_arrays(data))
     return read_text(data)
+
+
+def refuse_document(archive: zipfile.ZipFile) -> None:
+    if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
+        raise Refusal("This is a spreadsheet or a document. Save the capture as CSV.")
+
+
+def _refuse_inner_zip(data: bytes, name: str) -> None:
+    """An NPZ file is a ZIP of arrays, and is the only kind of ZIP that is a capture."""
+    if name.lower().endswith(".npz"):
+        return
+    with suppress(*ZIP_FAULTS), zipfile.ZipFile(io.BytesIO(data)) as archive:
+        refuse_document(archive)
+        if name.lower().endswith(".zip") or not all(each.endswith(".npy") for each in archive.namelist()):
+            raise Refusal("This is a ZIP file inside a ZIP file. Unpack the outer one, and give this by itself.")
 
 
 def is_numpy(data: bytes) -> bool:

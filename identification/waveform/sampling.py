@@ -7,11 +7,18 @@ import numpy as np
 from households.refusal import Refusal
 from identification.waveform.recording import Channel, Recording
 
-# The stated range, 2 to 250 kHz, with room for a clock's error and for rounded stamps.
-MIN_RATE_HZ, MAX_RATE_HZ = 1_950.0, 256_500.0
+MIN_RATE_HZ, MAX_RATE_HZ = 2_000, 250_000
+_CLOCK_ERROR = 0.001
+_ROUNDING_OF_A_STEP = 0.026
+_LONGEST_BARE_STEP_S = 0.01
 MIN_SAMPLES = 30
 _MAX_MISSING_SHARE = 0.02
 _MAX_MISSING_RUN = 5
+
+
+def is_readable(rate_hz: float, error: float = _CLOCK_ERROR) -> bool:
+    """Whether a rate is within the limits, allowing for a relative error in it."""
+    return MIN_RATE_HZ * (1 - error) <= rate_hz <= MAX_RATE_HZ * (1 + error)
 
 
 def evenly_sampled(recording: Recording) -> tuple[list[Channel], float | None, list[str]]:
@@ -40,10 +47,13 @@ def evenly_sampled(recording: Recording) -> tuple[list[Channel], float | None, l
     if missing := int((~known[:, rows]).sum()):
         signals = [_filled(each) for each in signals]
         notes.append(f"{missing} missing value{'s were' if missing > 1 else ' was'} filled in from either side.")
+    rate_hz = recording.rate_hz
     for counter in counters:
         if counter.role != "index" and (timed := _timed(counter, rows, signals)):
-            return timed[0], timed[1], notes + timed[2]
-    return signals, recording.rate_hz, notes
+            if is_readable(timed[1]):
+                return timed[0], timed[1], notes + timed[2]
+            rate_hz = rate_hz or timed[1]
+    return signals, rate_hz, notes
 
 
 def _counts_up(candidate: Channel) -> bool:
@@ -79,9 +89,10 @@ def _timed(time: Channel, rows: np.ndarray, signals: list[Channel]) -> tuple[lis
     tick = float(np.median(ticks[:: max(1, len(ticks) // 999)]))
     # The allowed rates span less than a factor of 1,000, so only one unit can fit.
     units_s = [time.factor] if time.unit == "time" else [1, 1e-3, 1e-6, 1e-9]
-    unit_s = next((unit for unit in units_s if MIN_RATE_HZ <= 1 / (min(step, tick) * unit) <= MAX_RATE_HZ), None)
+    unit_s = next((unit for unit in units_s if is_readable(1 / (min(step, tick) * unit), _ROUNDING_OF_A_STEP)), None)
     if unit_s is None:
-        return (signals, 1 / (step * time.factor), notes) if time.unit == "time" else None
+        in_seconds = time.unit == "time" or step < _LONGEST_BARE_STEP_S
+        return (signals, 1 / (step * time.factor), notes) if in_seconds else None
     if (
         ticks.max() <= 2.5 * tick
         and np.abs(stamps - np.linspace(stamps[0], stamps[-1], len(stamps))).max() <= 1.1 * tick
@@ -92,6 +103,8 @@ def _timed(time: Channel, rows: np.ndarray, signals: list[Channel]) -> tuple[lis
         raise Refusal(
             f"The recording stops for {ticks.max() * unit_s * 1000:.3g} ms, {at_s:.3f} s in. Save each part apart."
         )
+    if is_readable(1 / (tick * unit_s), _ROUNDING_OF_A_STEP) and is_readable(1 / (step * unit_s)):
+        tick = float(np.clip(tick, 1 / (MAX_RATE_HZ * unit_s), 1 / (MIN_RATE_HZ * unit_s)))
     grid = np.arange(stamps[0], stamps[-1], tick)
     signals = [replace(each, values=np.interp(grid, stamps, each.values)) for each in signals]
     return signals, 1 / (tick * unit_s), [*notes, "The samples were unevenly spaced, and were evened out."]

@@ -1,20 +1,38 @@
 """How the methods compare on one library, as plain data for a page or the API."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from households.refusal import Refusal
 from identification.evaluation.scoring import Outcome, cross_validate, macro_f1
 from identification.evaluation.splits import Split, deal, hold_out, switching_only
-from identification.methods import METHODS
+from identification.methods import DEFAULT, METHODS
+from identification.methods.answer import Identifier
+from identification.methods.contract import Method
 from identification.methods.ga_elm import GaElm
 from identification.methods.trajectory_knn import VARIANTS, TrajectoryKnn
 from identification.waveform.load import Load
 
 FOLDS = 3
 MOST_NEIGHBOURS = 30
+NOT_SURE = ""
+
+
+class AsAnswered(Method):
+    """A method as the pages use it: it may be not sure, and the default one may name a built-in kind."""
+
+    def __init__(self, method: str = DEFAULT) -> None:
+        self.method = method
+
+    def fit(self, loads: Sequence[Load], labels: Sequence[str]) -> Self:
+        self.identifier_ = Identifier(self.method, loads, labels)
+        return self
+
+    def predict(self, loads: Sequence[Load]) -> np.ndarray:
+        return np.array([self.identifier_.verdict(load).label or NOT_SURE for load in loads])
 
 
 def compare(
@@ -30,8 +48,9 @@ def compare(
     The result can be written as JSON:
 
     - `split`: the split, in words; `untested`: labels that could not be tested, having only one group.
-    - `methods`: for each, `name`, `title` and `refusal`. Where that is null, also `accuracy`, `macro_f1`, `time_ms`,
-      `tested`, `labels` and `confusion`, which has a row for each true label and a column for each answer.
+    - `methods`: for each, `name`, `title` and `refusal`. Where that is null, also `tested`, which is `right`, `wrong`
+      and `not_sure` together; `accuracy`, the share that is right; `macro_f1`, `time_ms` and `labels`; `confusion`,
+      with a row for each true label and a column for each answer; and `not_sure_by_label`. A family is not sure.
     - `knn_by_k`: `k`, and `macro_f1` with a list for each of the four variants.
     - `feature_ranking`: `name`, `importance` and `selected`, best first; `elimination`: the validation accuracy of the
       best 1, 2, ... features; `ga_curve`: the `best` and `mean` validation error of each generation.
@@ -52,7 +71,7 @@ def compare(
     for done, name in enumerate(methods, start=1):
         entry = {"name": name, "title": METHODS[name].title, "refusal": None}
         try:
-            outcome = cross_validate(METHODS[name].create(), loads, labels, _usable(name, splits, loads, labels))
+            outcome = cross_validate(AsAnswered(name), loads, labels, _usable(name, splits, loads, labels))
             entry |= _scores(outcome)
         except Refusal as refusal:
             entry["refusal"] = str(refusal)
@@ -90,16 +109,20 @@ def _usable(name: str, splits: list[Split], loads: Sequence[Load], labels: Seque
 
 
 def _scores(outcome: Outcome) -> dict[str, Any]:
-    names, places = np.unique([outcome.truth, outcome.answers], return_inverse=True)
-    confusion = np.zeros((len(names), len(names)), dtype=int)
-    np.add.at(confusion, tuple(places), 1)
+    names = sorted({*outcome.truth, *outcome.answers} - {NOT_SURE})
+    counts = Counter(zip(outcome.truth, outcome.answers, strict=True))
+    right, not_sure = sum(counts[name, name] for name in names), [counts[name, NOT_SURE] for name in names]
     return {
+        "right": right,
+        "wrong": len(outcome.truth) - right - sum(not_sure),
+        "not_sure": sum(not_sure),
         "accuracy": outcome.accuracy,
         "macro_f1": outcome.macro_f1,
         "time_ms": outcome.time_ms,
         "tested": len(outcome.truth),
-        "labels": names.tolist(),
-        "confusion": confusion.tolist(),
+        "labels": names,
+        "confusion": [[counts[truth, answer] for answer in names] for truth in names],
+        "not_sure_by_label": not_sure,
     }
 
 

@@ -5,6 +5,7 @@ import pytest
 from households.refusal import Refusal
 from identification.evaluation.comparison import compare
 from identification.evaluation.scoring import macro_f1
+from identification.methods.answer import Identifier
 from tests.identification.sine_loads import library, sine_load
 
 
@@ -47,3 +48,12 @@ def test_a_library_that_cannot_be_split_is_refused(labels):
 
 def test_macro_f1_is_the_mean_over_the_tested_labels():
     assert macro_f1(list("aabb"), list("acbb")) == pytest.approx((2 / 3 + 1) / 2)
+
+
+def test_a_capture_that_an_upload_would_not_name_is_not_counted_right():
+    loads, labels = [sine_load(peak_a) for peak_a in (1, 1, 1, 9, 9, 9, 20)], list("aaabbbb")
+    given = Identifier("wattward", loads[:-1], labels[:-1]).verdict(loads[-1]).label
+    [own] = compare(loads, labels, range(7), methods=["wattward"])["methods"]
+    assert given is None
+    assert (own["right"], own["wrong"], own["not_sure"], own["not_sure_by_label"]) == (6, 0, 1, [0, 1])
+    assert own["accuracy"] == pytest.approx(6 / 7)

@@ -3,12 +3,14 @@
 from typing import Any
 
 from django.contrib import admin
+from django.db.models import QuerySet
 from django.http import HttpRequest
 
+from identification import library
 from identification.models import Batch, Label
 
 
-@admin.register(Batch, Label)
+@admin.register(Batch)
 class ListedAdmin(admin.ModelAdmin):
     list_display = ["name", "household"]
     list_select_related = ["household"]
@@ -19,3 +21,13 @@ class ListedAdmin(admin.ModelAdmin):
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
+
+
+@admin.register(Label)
+class LabelAdmin(ListedAdmin):
+    def delete_model(self, request: HttpRequest, obj: Label) -> None:
+        library.forget(obj.household, label=obj)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Label]) -> None:
+        for label in queryset:
+            self.delete_model(request, label)

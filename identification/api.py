@@ -12,12 +12,13 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from households.refusal import Refusal
 from households.rest import HouseholdRoute
 from identification import batches, library
 from identification import serializers as shapes
 from identification.downloads import results_csv
 from identification.methods import METHODS
-from identification.models import Batch, Capture, Example, Label
+from identification.models import HINT_FIELDS, Batch, Capture, Example, Label
 
 
 @extend_schema(tags=["identification"])
@@ -83,9 +84,16 @@ class Batches(_BatchRoute, generics.ListAPIView[Batch]):
 class OneBatch(_BatchRoute, generics.RetrieveDestroyAPIView[Batch]):
     @extend_schema(summary="Identify an upload again", responses={202: shapes.BatchSerializer})
     def patch(self, request: Request, slug: str, pk: int) -> Response:
-        """By another method, or from the library as it now is. A new rate or scale applies to the unread files."""
-        batch = batches.again(self.get_object(), **self.given(shapes.BatchSerializer, partial=True))
-        return self.shown(batch, status.HTTP_202_ACCEPTED)
+        """By another method. A new rate or scale applies to the unread files, or a scale to all once none waits."""
+        batch, changes = self.get_object(), self.given(shapes.BatchSerializer, partial=True)
+        scales = {name: changes[name] for name in HINT_FIELDS if changes.get(name) not in (None, getattr(batch, name))}
+        if scales and "rate_hz" not in scales and batch.captures_count and not batch.uploads.exists():
+            from identification import multipliers
+
+            if refusals := multipliers.correct(batch, list(batch.captures.filter(readable=True)), **scales):
+                raise Refusal(" ".join([*refusals[:3], "The others are corrected."]))
+            Batch.objects.filter(pk=batch.pk).update(**scales)
+        return self.shown(batches.again(batch, **changes), status.HTTP_202_ACCEPTED)
 
     def perform_destroy(self, instance: Batch) -> None:
         batches.discard(instance)
@@ -109,9 +117,20 @@ class ResultsCsv(_BatchRoute):
 
 @extend_schema_view(get=extend_schema(summary="Read a capture's result"))
 class OneCapture(_CaptureRoute, generics.RetrieveAPIView[Capture]):
+    serializer_class = shapes.OneCaptureSerializer
+
+    @extend_schema(summary="Correct a capture's multipliers", request=shapes.MultipliersSerializer)
+    def patch(self, request: Request, slug: str, pk: int) -> Response:
+        """Its power, its answer and what it taught all follow."""
+        from identification import multipliers
+
+        capture = self.get_object()
+        multipliers.correct(capture.batch, [capture], **self.given(shapes.MultipliersSerializer))
+        return self.shown(capture)
+
     @extend_schema(summary="Correct a result", request=shapes.CorrectionSerializer)
     def put(self, request: Request, slug: str, pk: int) -> Response:
-        """The capture joins the library under `label`, and the rest of its upload is identified again."""
+        """The capture joins the library under `label`, and the other captures are identified again."""
         capture = self.get_object()
         batches.correct(capture, **self.given(shapes.CorrectionSerializer))
         return self.shown(capture)
@@ -149,6 +168,9 @@ class OneLabel(_LabelRoute, generics.RetrieveDestroyAPIView[Label]):
         fields = {"name": label.name, "appliance": label.appliance} | self.given(shapes.LabelSerializer, partial=True)
         return self.shown(library.rename(label, **fields))
 
+    def perform_destroy(self, instance: Label) -> None:
+        library.forget(self.household, label=instance)
+
 
 class _ExampleRoute(_Route):
     queryset = Example.objects.none()
@@ -165,6 +187,12 @@ class Examples(_ExampleRoute, generics.ListAPIView[Example]):
 
 @extend_schema_view(delete=extend_schema(summary="Remove an example"))
 class OneExample(_ExampleRoute, generics.DestroyAPIView[Example]):
+    @extend_schema(summary="Move an example to another label", request=shapes.CorrectionSerializer)
+    def put(self, request: Request, slug: str, pk: int) -> Response:
+        example = self.get_object()
+        library.move(self.household, [example], **self.given(shapes.CorrectionSerializer))
+        return self.shown(example)
+
     def perform_destroy(self, instance: Example) -> None:
         library.forget(self.household, pk=instance.pk)
 

@@ -1,6 +1,7 @@
 """What a page or the API can ask for. The work itself is in `jobs`, which the web process does not import."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from django.core.files.uploadedfile import UploadedFile
@@ -11,12 +12,14 @@ from households import jobs, uploads
 from households.models import Appliance, Household, Job
 from households.names import tidy
 from households.refusal import Refusal
-from identification import library
+from identification import following, library
 from identification.methods import DEFAULT, METHODS
 from identification.models import HINT_FIELDS, LONGEST_FILE_NAME, Batch, Capture, Samples
 
 if TYPE_CHECKING:
     from identification.waveform.survey import Survey
+
+_HAS_LABEL = Q(captures__sure=True) & ~Q(captures__answer__label=None)
 
 
 def batches_of(household: Household) -> QuerySet[Any]:
@@ -24,7 +27,8 @@ def batches_of(household: Household) -> QuerySet[Any]:
         captures_count=Count("captures"),
         unread_count=Count("captures", filter=Q(captures__readable=False)),
         waiting_count=Count("captures", filter=Q(captures__needs__gt="")),
-        named_count=Count("captures", filter=Q(captures__sure=True) | Q(captures__example__isnull=False)),
+        named_count=Count("captures", filter=_HAS_LABEL | Q(captures__example__isnull=False)),
+        unsure_count=Count("captures", filter=Q(captures__readable=True, captures__sure=False, captures__example=None)),
     )
     return counted.order_by("-pk")
 
@@ -56,7 +60,8 @@ def start(household: Household, files: Sequence["UploadedFile[Any]"], **settings
 @transaction.atomic
 def again(batch: Batch, **changes: Any) -> Batch:
     """Answer a batch afresh from the library. A new rate or scale also gives its unread files another try."""
-    batch = Batch.objects.select_for_update().get(pk=batch.pk)
+    following.lock(batch.household)
+    batch = Batch.objects.get(pk=batch.pk)
     retry = any(name in changes and changes[name] != getattr(batch, name) for name in HINT_FIELDS)
     vars(batch).update(changes)
     if retry:
@@ -64,9 +69,10 @@ def again(batch: Batch, **changes: Any) -> Batch:
         if not batch.uploads.exists():
             raise Refusal("The files of this upload are no longer kept. Upload them again with the new settings.")
         batch.captures.filter(readable=False).delete()
-    kind = "identify-by-image" if METHODS[batch.method].needs_tensorflow else "identify"
-    batch.job = jobs.submit(batch.household, kind, {"batch": batch.pk})
+    batch.job = jobs.submit(batch.household, following.job_kind(batch.method), {"batch": batch.pk})
+    batch.working, batch.refusal = True, ""
     batch.save()
+    following.follow(batch.household)
     return batch
 
 
@@ -82,25 +88,27 @@ def survey_of(capture: Capture) -> "Survey":
 
     if not capture.readable:
         raise Refusal(f"This capture could not be read. {capture.answer['error']}")
-    return kept.unpack(Samples.objects.get(capture=capture).data)
+    found = kept.unpack(Samples.objects.get(capture=capture).data)
+    scales = found.capture.scales or (capture.voltage_scale or 1, capture.current_scale or 1)
+    return replace(found, capture=replace(found.capture, scales=scales))
 
 
 def correct(capture: Capture, name: str, appliance: Appliance | None = None) -> None:
-    """Teach the capture under a name, and answer the rest of its batch again in that light."""
+    """Teach the capture under a name, and answer the other captures again in that light."""
     found = survey_of(capture)
     with transaction.atomic():
+        following.lock(capture.batch.household)
         label = library.label_named(capture.batch.household, name, appliance)
-        capture.example, capture.opinions = library.teach(label, capture.file, found), {}
-        capture.save(update_fields=["example", "opinions"])
+        capture.example = library.teach(label, capture.file, found, replacing=capture.example)
+        capture.save(update_fields=["example"])
         again(capture.batch)
 
 
 def ask_every_method(capture: Capture) -> Job:
     if not capture.readable:
         raise Refusal("This capture could not be read, so no method can answer.")
-    capture.opinions_job = jobs.submit_once(capture.batch.household, "ask-methods", {"capture": capture.pk})
-    capture.save(update_fields=["opinions_job"])
-    return capture.opinions_job
+    job = capture.opinions_job
+    return job if job and not job.finished else following.ask(capture.batch.household, [capture.pk])
 
 
 def compare(household: Household, methods: Sequence[str]) -> Job:

@@ -5,7 +5,7 @@ from django import forms
 from households.models import Appliance, Household
 from households.names import LONGEST_NAME
 from identification.methods import METHODS
-from identification.models import HINT_FIELDS, Batch, method_choices
+from identification.models import HINT_FIELDS, Batch, Capture, Example, method_choices
 
 _NAME = forms.TextInput(attrs={"list": "known-names", "autocomplete": "off"})
 
@@ -55,6 +55,33 @@ class CorrectionForm(NameForm):
     appliance = forms.ModelChoiceField(
         Appliance.objects.none(), label="Link to an appliance", required=False, empty_label="No new link"
     )
+
+
+class MoveForm(forms.Form):
+    examples = forms.ModelMultipleChoiceField(
+        Example.objects.none(), label="Captures", error_messages={"required": "Tick at least one."}
+    )
+    name = forms.CharField(label="Move the ticked captures to", max_length=LONGEST_NAME, widget=_NAME)
+
+    def __init__(self, household: Household, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, auto_id="move_%s", **kwargs)
+        self.fields["examples"].queryset = household.examples.only("pk")  # type: ignore[attr-defined]
+
+
+class MultipliersForm(forms.Form):
+    captures = forms.ModelMultipleChoiceField(Capture.objects.none(), required=False)
+    every = forms.BooleanField(required=False)
+    voltage_scale = forms.FloatField(label="Voltage multiplier", required=False)
+    current_scale = forms.FloatField(label="Current multiplier", required=False)
+
+    def __init__(self, batch: Batch, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, auto_id="right_%s", **kwargs)
+        self.readable = self.fields["captures"].queryset = batch.captures.filter(readable=True)  # type: ignore[attr-defined]
+
+    def clean(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        given["captures"] = list(self.readable if given.pop("every", False) else given.get("captures", ()))
+        return given
 
 
 class ComparisonForm(forms.Form):

@@ -10,33 +10,53 @@ from households.jobs import Progress
 from households.models import Job
 from households.refusal import Refusal
 from households.uploads import on_disk
-from identification import batches, results
+from identification import batches, following, results
 from identification.learning import fetch_weights, identifier_for, lessons
-from identification.methods import METHODS
+from identification.methods import DEFAULT, METHODS
 from identification.methods.answer import Identifier
-from identification.models import Batch, Capture
+from identification.models import Batch, Capture, Samples
 from identification.reading import captures_in, entry_for, refused_entry, surveyed
 from identification.waveform.archive import Member
 
 
 def identify(job: Job, progress: Progress) -> dict[str, Any]:
-    """Bring a batch up to date: answer its stored captures again, and read those that have no result yet."""
-    if batch := Batch.objects.filter(pk=job.arguments["batch"], job=job).first():
-        with suppress(results.Superseded):
-            bring_up_to_date(batch, progress)
-    return {"batch": job.arguments["batch"]}
+    """Bring the job's batches up to date: answer stored captures again, and read those that have no result yet.
+
+    A job that was asked for has one `batch`, and fails if that is refused. One that follows the library may have many.
+    """
+    for pk in list(Batch.objects.filter(job=job).values_list("pk", flat=True)):
+        if batch := Batch.objects.filter(pk=pk, job=job).first():
+            with suppress(results.Superseded):
+                bring_up_to_date(batch, progress)
+                if batch.refusal and "batch" in job.arguments:
+                    raise Refusal(batch.refusal)
+    return {"batch": job.arguments.get("batch")}
 
 
 def bring_up_to_date(batch: Batch, progress: Progress) -> None:
-    identifier = identifier_for(batch.household, batch.method, progress)
+    """Answer by the batch's method. If that refuses, go back to the method in use before, and then to the default."""
+    learnt = following.library_digest(batch.household)
+    fallbacks = [*batch.captures.filter(readable=True).values_list("method", flat=True)[:1], DEFAULT]
+    for method in dict.fromkeys([batch.method, *fallbacks]):
+        batch.method = method
+        try:
+            identifier = identifier_for(batch.household, method, progress)
+            break
+        except Refusal as refusal:
+            if method == DEFAULT:
+                raise
+            batch.refusal = f"{METHODS[method].title} could not be used. {refusal}"
     results.revise(batch, identifier, _stored(batch, progress))
     results.add(batch, _outcomes(batch, identifier, progress))
     with transaction.atomic():
         results.hold(batch)
         if not batch.captures.exists():
-            raise Refusal("The files of this upload are no longer kept. Upload them again.")
+            batch.refusal = "The files of this upload are no longer kept. Upload them again."
         if not batch.captures.filter(readable=False).exists():
             batch.uploads.all().delete()
+        batch.working, batch.learnt = False, learnt
+        batch.save(update_fields=["method", "refusal", "working", "learnt"])
+        following.follow(batch.household)
 
 
 def _stored(batch: Batch, progress: Progress) -> Iterator[Capture]:
@@ -64,24 +84,33 @@ def _waiting(batch: Batch, copies: ExitStack, progress: Progress) -> Iterator[tu
 
 
 def ask_methods(job: Job, progress: Progress) -> dict[str, Any]:
-    asked = Capture.objects.filter(pk=job.arguments["capture"])
-    if capture := asked.first():
-        found, opinions = batches.survey_of(capture), {}
-        for done, method in enumerate(METHODS):
-            try:
-                if job.household.labels.count() > 1:
-                    fetch_weights(method, progress)
-                progress(done / len(METHODS), f"Asking: {METHODS[method].title}")
-                opinions[method] = entry_for(identifier_for(job.household, method), capture.file, found)
-            except Refusal as refusal:
-                opinions[method] = refused_entry(capture.file, str(refusal))
-            asked.update(opinions=opinions)
-    return {"capture": job.arguments["capture"]}
+    """Fill in the opinions of the captures that still wait for this job."""
+    waiting = Capture.objects.filter(opinions_job=job)
+    captures = list(waiting)
+    for done, method in enumerate(METHODS if captures else ()):
+        identifier: Identifier | Refusal
+        try:
+            if job.household.labels.count() > 1:
+                fetch_weights(method, progress)
+            progress(done / len(METHODS), f"Asking: {METHODS[method].title}")
+            identifier = identifier_for(job.household, method)
+        except Refusal as refusal:
+            identifier = refusal
+        for capture in captures:
+            with suppress(Samples.DoesNotExist):  # Its upload was deleted meanwhile.
+                capture.opinions[method] = (
+                    refused_entry(capture.file, str(identifier))
+                    if isinstance(identifier, Refusal)
+                    else entry_for(identifier, capture.file, batches.survey_of(capture))
+                )
+                waiting.filter(pk=capture.pk).update(opinions=capture.opinions)
+    return {"capture": captures[0].pk if len(captures) == 1 else None}
 
 
 def compare_methods(job: Job, progress: Progress) -> dict[str, Any]:
     from identification.evaluation.comparison import compare
 
+    learnt = following.library_digest(job.household)
     methods, library = job.arguments["methods"], lessons(job.household.examples.all())
     for method in methods:
         with suppress(Refusal):  # The method meets the same refusal, and the comparison shows it beside its name.
@@ -89,4 +118,4 @@ def compare_methods(job: Job, progress: Progress) -> dict[str, Any]:
     stage = "Testing each method on the library"
     progress(0, stage)
     compared = compare(*library, methods=methods, progress=lambda share: progress(share, stage))
-    return compared | {"examples": len(library.loads)}
+    return compared | {"examples": len(library.loads), "library": learnt}

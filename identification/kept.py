@@ -32,6 +32,8 @@ def pack(found: Survey) -> bytes:
             "rate_hz": float(capture.rate_hz),
             "mains_hz": float(capture.mains_hz),
             "corrections": capture.corrections,
+            "scales": capture.scales,
+            "origin": capture.origin,
             "steps": steps,
             "load_bytes": [len(each) for each in packed],
             "events": [[event.at_s, event.direction, loads.index(event.load)] for event in found.events],
@@ -54,5 +56,7 @@ def unpack(data: bytes | memoryview) -> Survey:
     planes = np.frombuffer(zstandard.decompress(data[at:]), np.uint8).reshape(2, len(header["steps"]), -1)
     counts = np.cumsum(planes[0] | planes[1].astype(np.int16) << 8, axis=1, dtype=np.int16)
     voltage_v, current_a = np.split(counts * np.array(header["steps"])[:, None], 2)
-    capture = Capture(voltage_v, current_a, header["rate_hz"], header["mains_hz"], tuple(header["corrections"]))
+    # Release 0.1.0 kept neither of the last two.
+    reading = tuple(header["corrections"]), tuple(header.get("scales") or ()) or None, header.get("origin", "")
+    capture = Capture(voltage_v, current_a, header["rate_hz"], header["mains_hz"], *reading)
     return Survey(capture, loads[0], tuple(Event(at_s, way, loads[place]) for at_s, way, place in header["events"]))

@@ -13,11 +13,37 @@ if TYPE_CHECKING:
     from identification.waveform.cleaning import Hints
 
 LONGEST_FILE_NAME = 255
-HINT_FIELDS = ("rate_hz", "voltage_scale", "current_scale")
+SCALE_FIELDS = ("voltage_scale", "current_scale")
+HINT_FIELDS = ("rate_hz", *SCALE_FIELDS)
+WITHOUT_A_LABEL = ("family", "family_confidence", "doubt")
+"""The parts of an answer that are null once it has a label."""
 
 
 def method_choices() -> list[tuple[str, str]]:
     return [(name, entry.title) for name, entry in METHODS.items()]
+
+
+class Scaled(models.Model):
+    """The multipliers that turned a file's numbers into volts and amperes, where they are known."""
+
+    voltage_scale = models.FloatField("voltage multiplier", null=True, blank=True)
+    current_scale = models.FloatField("current multiplier", null=True, blank=True)
+
+    class Meta:
+        abstract = True
+
+    def set_scales(self, scales: tuple[float, float] | None) -> None:
+        if scales:
+            self.voltage_scale, self.current_scale = scales
+
+    @property
+    def multipliers(self) -> str:
+        known = self.voltage_scale and self.current_scale
+        return (
+            f"V \N{MULTIPLICATION SIGN} {self.voltage_scale:g}, A \N{MULTIPLICATION SIGN} {self.current_scale:g}"
+            if known
+            else ""
+        )
 
 
 class Label(models.Model):
@@ -41,7 +67,7 @@ class Label(models.Model):
         return "+".join(sorted(part.strip() for part in key_of(name).split("+")))
 
 
-class Example(models.Model):
+class Example(Scaled):
     """One capture's load, in `waveform.stored`'s format. It outlives the capture."""
 
     class Source(models.TextChoices):
@@ -54,6 +80,7 @@ class Example(models.Model):
     file = models.CharField(max_length=LONGEST_FILE_NAME)
     source = models.CharField(max_length=10, choices=Source, default=Source.OWN)
     digest = models.CharField(max_length=64, help_text="Of the load, so that teaching it again only moves it.")
+    origin = models.CharField(max_length=64, blank=True, help_text="Of its file's numbers, before any multiplier.")
     group = models.CharField(max_length=LONGEST_FILE_NAME, help_text="A comparison never splits a group.")
     power_w = models.FloatField()
     load = models.BinaryField()
@@ -79,6 +106,11 @@ class Batch(models.Model):
     label = models.CharField(max_length=LONGEST_NAME, blank=True, help_text="Teach every capture under this name.")
     uploads = models.ManyToManyField(Upload, related_name="+", editable=False)
     job = models.ForeignKey(Job, models.SET_NULL, null=True, editable=False, related_name="+")
+    working = models.BooleanField(default=False, editable=False, help_text="Its job has yet to finish with it.")
+    learnt = models.CharField(
+        max_length=64, blank=True, editable=False, help_text="The library that it was answered from."
+    )
+    refusal = models.TextField(blank=True, editable=False, help_text="Why the method that was chosen is not in use.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -98,7 +130,7 @@ class Batch(models.Model):
         return Hints(self.rate_hz, self.voltage_scale, self.current_scale)
 
 
-class Capture(models.Model):
+class Capture(Scaled):
     """A file of a batch and its result. `answer` is its entry in `identify --json`, as the method gave it."""
 
     batch = models.ForeignKey(Batch, models.CASCADE, related_name="captures")
@@ -132,14 +164,41 @@ class Capture(models.Model):
     @property
     def result(self) -> dict[str, Any]:
         """The answer under the library's present names. What a resident said outranks the method."""
-        answer = self.answer
+        answer = dict.fromkeys(WITHOUT_A_LABEL) | self.answer
+        if answer["taught"] and not self.recognised:
+            answer = _without_its_label(answer)
         names = {answer["label"]: self.recognised.name} if self.recognised else {}
         result = answer | {"label": names.get(answer["label"], answer["label"]), "error": answer.get("error")}
         for part in ("candidates", "events"):
             result[part] = [each | {"label": names.get(each["label"], each["label"])} for each in answer[part]]
         if self.example:
             result |= {"label": self.example.label.name, "confidence": 1.0, "taught": True, "error": None}
+            result |= dict.fromkeys(WITHOUT_A_LABEL)
         return result | {"corrected": self.example is not None}
+
+    @property
+    def status(self) -> str:
+        result = self.result
+        if not self.readable:
+            return "needs an answer" if self.needs else "not read"
+        if result["error"]:
+            return "no answer"
+        return "named" if result["label"] else "family" if result["family"] else "not sure"
+
+
+def _without_its_label(answer: dict[str, Any]) -> dict[str, Any]:
+    """What stands between a label's removal from the library and the new answer."""
+    gone = answer["label"]
+    candidates = [each for each in answer["candidates"] if each["label"] != gone]
+    events = [each | {"label": None} if each["label"] == gone else each for each in answer["events"]]
+    confidence = candidates[0]["confidence"] if candidates else 0.0
+    return answer | {
+        "label": None,
+        "taught": False,
+        "confidence": confidence,
+        "candidates": candidates,
+        "events": events,
+    }
 
 
 class Samples(models.Model):

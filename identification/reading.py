@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from households.refusal import Refusal
 from identification.methods.answer import Identifier, examine
+from identification.models import WITHOUT_A_LABEL
 from identification.waveform.archive import Member, members
 from identification.waveform.cleaning import Hints
 from identification.waveform.survey import Survey
@@ -82,7 +83,7 @@ def entry_for(identifier: Identifier, file: str, found: Survey | Refusal) -> dic
 
 
 def refused_entry(file: str, error: str) -> dict[str, Any]:
-    nothing = dict.fromkeys(("label", "confidence", "power_w"))
+    nothing = dict.fromkeys(("label", "confidence", "power_w", *WITHOUT_A_LABEL))
     return {"file": file, **nothing, "candidates": [], "events": [], "taught": False, "corrections": [], "error": error}
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from django.db import transaction
 
 from households.refusal import Question, Refusal
-from identification import kept, library
+from identification import following, kept, library
 from identification.methods.answer import Identifier
 from identification.models import LONGEST_FILE_NAME, Batch, Capture, Label, Samples
 from identification.reading import entry_for, refused_entry
@@ -39,6 +39,7 @@ def outcome_of(
         capture.needs, capture.answer = _FIELD_OF_OPTION.get(found.option, ""), refused_entry(file, found.text)
     else:
         capture.answer = entry_for(identifier, file, found)
+        capture.set_scales(found.capture.scales if isinstance(found, Survey) else None)
     return Outcome(capture, kept.pack(found) if isinstance(found, Survey) else b"")
 
 
@@ -79,8 +80,11 @@ def places_done(batch: Batch) -> set[tuple[int, int]]:
 
 def hold(batch: Batch) -> None:
     """Lock the batch until the transaction ends, if it still belongs to the job that loaded it."""
-    if not Batch.objects.select_for_update().filter(pk=batch.pk, job=batch.job_id).only("pk").first():
+    following.lock(batch.household)
+    labels = Batch.objects.filter(pk=batch.pk, job=batch.job_id).values_list("label", flat=True)
+    if (label := labels.first()) is None:
         raise Superseded
+    batch.label = label  # It may have been renamed or removed meanwhile.
 
 
 def _teach(batch: Batch, outcomes: list[Outcome]) -> None:
@@ -94,7 +98,7 @@ def _settle(batch: Batch, captures: list[Capture]) -> None:
     """Fill in the columns that follow from each answer."""
     labels: dict[Any, Label] = {label.name: label for label in batch.household.labels.all()}
     for capture in captures:
-        capture.method, capture.sure = batch.method, capture.answer["label"] is not None
+        capture.method, capture.sure = batch.method, bool(capture.answer["label"] or capture.answer["family"])
         capture.recognised = labels.get(capture.answer["label"]) if capture.answer["taught"] else None
 
 

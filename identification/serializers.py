@@ -8,7 +8,7 @@ from rest_framework import serializers
 from households.models import Appliance, Job
 from households.names import LONGEST_NAME
 from identification.methods import METHODS
-from identification.models import HINT_FIELDS, Batch, Capture, Example, Label, method_choices
+from identification.models import HINT_FIELDS, SCALE_FIELDS, Batch, Capture, Example, Label, method_choices
 
 
 class _OwnAppliance(serializers.PrimaryKeyRelatedField[Appliance]):
@@ -44,6 +44,7 @@ class BatchSerializer(serializers.ModelSerializer[Batch]):
     class Meta:
         model = Batch
         fields = ["id", "name", "method", *HINT_FIELDS, "label", "job", "captures", "named", "unread", "created_at"]
+        fields += ["refusal"]
         read_only_fields = ["name", "label"]
 
 
@@ -88,13 +89,23 @@ class CaptureSerializer(AnswerSerializer):
     corrected = serializers.BooleanField(help_text="A resident gave the label.")
     appliance = serializers.IntegerField(allow_null=True, help_text="The appliance that the label is linked to.")
     needs = serializers.CharField(allow_null=True, help_text="The batch's field to set so that it can be read.")
+    status = serializers.CharField(help_text="named, family, not sure, no answer, needs an answer or not read.")
+    voltage_scale = serializers.FloatField(allow_null=True, help_text="The multiplier that it was read with.")
+    current_scale = serializers.FloatField(allow_null=True, help_text="The multiplier that it was read with.")
     opinions = serializers.DictField(child=AnswerSerializer(), help_text="By method, once they have been asked for.")
 
     def to_representation(self, capture: Capture) -> dict[str, Any]:
         label = capture.known_as
         stored = {"id": capture.pk, "batch": capture.batch_id, "method": capture.method, "opinions": capture.opinions}
         derived = {"appliance": label and label.appliance_id, "needs": capture.needs or None}
+        derived |= {name: getattr(capture, name) for name in ("status", *SCALE_FIELDS)}
         return super().to_representation(capture.result | stored | derived)
+
+
+class MultipliersSerializer(serializers.ModelSerializer[Capture]):
+    class Meta:
+        model = Capture
+        fields = list(SCALE_FIELDS)
 
 
 class CorrectionSerializer(serializers.Serializer[Any]):
@@ -128,7 +139,20 @@ class LabelSerializer(serializers.ModelSerializer[Label]):
 class ExampleSerializer(serializers.ModelSerializer[Example]):
     class Meta:
         model = Example
-        fields = ["id", "label", "file", "source", "power_w"]
+        fields = ["id", "label", "file", "source", "power_w", *SCALE_FIELDS]
+
+
+class OneCaptureSerializer(CaptureSerializer):
+    conflicts = ExampleSerializer(
+        many=True, required=False, help_text="Once it is corrected: the examples that look like it under another label."
+    )
+
+    def to_representation(self, capture: Capture) -> dict[str, Any]:
+        from identification.conflicts import conflicts_of
+
+        return super().to_representation(capture) | {
+            "conflicts": ExampleSerializer(conflicts_of(capture), many=True).data
+        }
 
 
 class NewComparisonSerializer(serializers.Serializer[Any]):

@@ -1,12 +1,13 @@
 """The identification pages."""
 
+import re
 from typing import Any
 
 from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count, Prefetch, Q
+from django.db.models import Count, Prefetch, Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
@@ -14,13 +15,24 @@ from django.views.decorators.http import require_POST, require_safe
 from households.access import household_page
 from households.models import Household
 from households.refusal import Refusal
-from identification import batches, library
+from households.refused_forms import page_before
+from identification import batches, following, library
 from identification.downloads import attachment, results_csv
-from identification.forms import ComparisonForm, CorrectionForm, MethodForm, NameForm, SettingsForm, UploadForm
+from identification.forms import (
+    ComparisonForm,
+    CorrectionForm,
+    MethodForm,
+    MoveForm,
+    MultipliersForm,
+    NameForm,
+    SettingsForm,
+    UploadForm,
+)
 from identification.methods import METHODS
-from identification.models import Example
+from identification.models import SCALE_FIELDS, Example
 
 _RESULTS_A_PAGE = 100
+_COMPARED = 20  # Of an upload's examples, which are all of one appliance.
 _SHOWN = {
     "unsure": Q(readable=True, sure=False, example=None),
     "unread": Q(readable=False),
@@ -31,6 +43,16 @@ def _cleaned(form: forms.BaseForm) -> dict[str, Any]:
     if not form.is_valid():
         raise Refusal(" ".join(f"{form[name].label}: {errors[0]}" for name, errors in form.errors.items()))
     return form.cleaned_data
+
+
+def _captures(count: int) -> str:
+    return f"{count:,} capture{'s' * (count != 1)}"
+
+
+def _conflicts(household: Household, taught: QuerySet[Example]) -> list[Example]:
+    from identification.conflicts import conflicts_with
+
+    return conflicts_with(household, taught[:_COMPARED])[:_RESULTS_A_PAGE]
 
 
 @household_page()
@@ -66,7 +88,8 @@ def batch(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
         "batch": batch,
         "job": batch.job,
         "shown": shown if shown in _SHOWN else "",
-        "unsure_count": batch.captures_count - batch.named_count - batch.unread_count,
+        "conflicts": _conflicts(household, household.examples.filter(captures__batch=batch)) if batch.label else [],
+        "multipliers_form": MultipliersForm(batch),
         "page": Paginator(captures, _RESULTS_A_PAGE).get_page(request.GET.get("page")),
         "needs": needs.items(),
         "ask_rate": batch.rate_hz or "rate_hz" in needs or not needs,
@@ -75,6 +98,20 @@ def batch(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
         "method_form": MethodForm(instance=batch),
     }
     return render(request, "identification/batch.html", context)
+
+
+@household_page()
+@require_POST
+def correct_multipliers(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
+    from identification import multipliers
+
+    batch = get_object_or_404(household.batches, pk=pk)
+    given = _cleaned(MultipliersForm(batch, request.POST))
+    refusals = multipliers.correct(batch, **given)
+    messages.success(request, f"Corrected the multipliers of {_captures(len(given['captures']) - len(refusals))}.")
+    if refusals:
+        messages.warning(request, f"{_captures(len(refusals))} could not be corrected. {refusals[0]}")
+    return redirect(page_before(request) or batch)
 
 
 @household_page()
@@ -94,8 +131,12 @@ def delete_batch(request: HttpRequest, household: Household, pk: int) -> HttpRes
 @household_page()
 def capture(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
     capture = get_object_or_404(batches.captures_of(household), pk=pk)
+    examples = household.examples.filter(captures=capture)
     if request.method == "POST":
         batches.correct(capture, **_cleaned(CorrectionForm(household, request.POST)))
+        if _conflicts(household, examples):
+            messages.warning(request, f"Saved: {capture} is {capture.known_as}. But your library disagrees.")
+            return redirect(capture)
         messages.success(request, f"Learnt: {capture} is {capture.known_as}. This counts from now on.")
         return redirect(capture.batch)
     result = capture.result
@@ -107,6 +148,10 @@ def capture(request: HttpRequest, household: Household, pk: int) -> HttpResponse
             (entry.title, capture.opinions[name]) for name, entry in METHODS.items() if name in capture.opinions
         ],
         "job": capture.opinions_job,
+        "conflicts": _conflicts(household, examples),
+        "multipliers_form": MultipliersForm(
+            capture.batch, initial={name: f"{getattr(capture, name) or 1:.12g}" for name in SCALE_FIELDS}
+        ),
     }
     return render(request, "identification/capture.html", context)
 
@@ -137,14 +182,30 @@ def label(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
         renamed = library.rename(label, **_cleaned(NameForm(household, request.POST)))
         messages.success(request, f"Saved {renamed}.")
         return redirect("identify-library", household.slug)
-    captures = Prefetch("captures", batches.captures_of(household))
+    captures = Prefetch("captures", batches.captures_of(household).order_by("-pk"))
     examples = label.examples.defer("load", "counterpart").prefetch_related(captures)
     context = {
         "label": label,
         "form": NameForm(household, initial={"name": label.name, "appliance": label.appliance_id}),
+        "move_form": MoveForm(household),
         "page": Paginator(examples, 50).get_page(request.GET.get("page")),
     }
     return render(request, "identification/label.html", context)
+
+
+@household_page()
+@require_POST
+def move(request: HttpRequest, household: Household) -> HttpResponse:
+    given = _cleaned(MoveForm(household, request.POST))
+    label = library.move(household, **given)
+    messages.success(request, f"Moved {_captures(len(given['examples']))} to {label}. Earlier results follow.")
+    if (
+        batch := batches.batches_of(household)
+        .filter(pk__in=re.findall(r"^\d{1,18}$", request.POST.get("batch", "")))
+        .first()
+    ):
+        return redirect(batch)
+    return redirect("identify-label", household.slug, label.pk)
 
 
 @household_page()
@@ -153,7 +214,7 @@ def forget(request: HttpRequest, household: Household, **which: Any) -> HttpResp
     """The route says which: one example, a label's, or a public set's."""
     if not (removed := library.forget(household, **which)):
         raise Http404
-    messages.success(request, f"Removed {removed:,} capture{'s' * (removed != 1)} from the library.")
+    messages.success(request, f"Removed {_captures(removed)} from the library.")
     return redirect("identify-library", household.slug)
 
 
@@ -168,14 +229,16 @@ def comparison(request: HttpRequest, household: Household) -> HttpResponse:
         "job": job,
         "form": ComparisonForm(initial=job.arguments if job else None),
         "compared": compared,
-        "matrices": [_matrix(method) for method in compared["methods"] if not method["refusal"]] if compared else [],
+        "outdated": compared and compared.get("library") != following.library_digest(household),
+        "matrices": [_matrix(method) for method in compared["methods"] if "not_sure" in method] if compared else [],
     }
     return render(request, "identification/comparison.html", context)
 
 
 def _matrix(method: dict[str, Any]) -> dict[str, Any]:
-    """Each cell with its percentage of the row, by which it is shaded."""
-    rows = [[(count, round(100 * count / (sum(row) or 1))) for count in row] for row in method["confusion"]]
+    """Each cell with its percentage of the row, by which it is shaded. A last column counts "not sure"."""
+    counts = [[*row, unsure] for row, unsure in zip(method["confusion"], method["not_sure_by_label"], strict=True)]
+    rows = [[(count, round(100 * count / (sum(row) or 1))) for count in row] for row in counts]
     return {
         "title": method["title"],
         "labels": method["labels"],

@@ -45,7 +45,11 @@ RULES = [
     (MEMBERS, MEMBERS, "new-absence absence schedule-row were-you-away"),
     (MEMBERS, MEMBERS, "presence away remove-absence notifications cnn-model cnn-model-version"),
     (MEMBERS, MEMBERS, "identify identify-simulated identify-batch identify-csv identify-delete identify-capture"),
-    (MEMBERS, MEMBERS, "identify-ask identify-library identify-label identify-comparison"),
+    (
+        MEMBERS,
+        MEMBERS,
+        "identify-ask identify-library identify-label identify-comparison identify-move identify-multipliers",
+    ),
     (MEMBERS, MEMBERS, "identify-forget-label identify-forget-example identify-forget-set"),
     (MEMBERS, MEMBERS, "switch-off keep-on switching"),
     (ADMINS, ADMINS, "switching-rule"),

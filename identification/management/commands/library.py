@@ -7,7 +7,7 @@ from django.db import transaction
 from households.commands import Command as Base
 from households.models import Household
 from households.refusal import Refusal
-from identification import datasets, library
+from identification import datasets, following, library
 from identification.reading import surveyed
 
 
@@ -45,6 +45,7 @@ class Command(Base):
                     label = library.label_named(household, capture.label)
                     library.teach(label, file, found, source=source, group=f"{source}:{capture.group}")
                 added += 1
-        if not added:
+        if household is None:
             raise Refusal(f"None of the {len(captures):,} captures could be read.")
+        following.follow(household)
         self.note(f"Read {added:,} of {len(captures):,} captures into the library.")

@@ -9,7 +9,8 @@ from households.kinds import guess_kind
 from households.models import Appliance, Household
 from households.names import tidy
 from households.refusal import Refusal
-from identification import batches, library, results
+from identification import batches, following, library, results
+from identification.conflicts import conflicts_with
 from identification.management.options import add_captures
 from identification.methods.answer import Identifier
 from identification.models import HINT_FIELDS, Batch, Label
@@ -45,11 +46,14 @@ class Command(Base):
                 self.note(f"Created {batch.label} in the library.")
             taught = library.label_named(home, label, self.linked(home, appliance) if appliance else None)
             results.add(batch, outcomes)
+            following.follow(home)
         for refusal in refusals:
             self.note(f"Left out {refusal}")
         for outcome in outcomes:
             answer = outcome.capture.answer
             self.stdout.write(" ".join([f"{answer['file']}: {answer['power_w']:,.1f} W.", *answer["corrections"]]))
+        for example in conflicts_with(home, taught.examples.filter(captures__batch=batch)):
+            self.note(f"{example} looks the same, and is taught as {example.label}. If that is wrong, teach it again.")
         count = taught.examples.count()
         self.stdout.write(f"{home} knows {taught} from {count:,} capture{'s' * (count != 1)}.")
 

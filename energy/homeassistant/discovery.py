@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from typing import Any
 
 from energy.homeassistant import pairing
 from energy.homeassistant.energy_settings import Measured, import_price, measured_in
@@ -58,7 +59,7 @@ def _channels(measured: Measured, inventory: Inventory, number: int, makes_power
     """One for each direction, as a mean of net power would set an hour's export against its import."""
     role, signs, counters = measured.role, measured.signs, measured.counters
     if role not in _DIRECTIONS:
-        told = {"role": role.value, "inside": measured.inside}
+        told: dict[str, Any] = {"role": role.value, "inside": measured.inside}
         return [Finding(key, measured.title, signs=signs, counters=[key], **told) for key in counters]
     inward, outward = _DIRECTIONS[role]
     if not signs:
@@ -109,7 +110,7 @@ def _other_sensors(inventory: Inventory, stated: list[Finding]) -> list[Finding]
                 twin.counters = [counter.id]
     for finding in findings:
         entity, role = inventory.entity(finding.key), ROLES.get(finding.role, (None,))[0]
-        repeats = entity.platform in _DERIVING or _SUM.search(entity.name)
+        repeats = entity.platform in _DERIVING or bool(_SUM.search(entity.name))
         repeats = repeats or (role is not Role.APPLIANCE and any(ROLES[each.role][0] is role for each in stated))
         # An outlet of a strip is a load of its own. A meter's phase, or a counter's unpaired power, is not.
         neighbours = [(inventory.entity(each), other) for each, other in used.items()]
@@ -137,7 +138,12 @@ def _by_name(entity: Entity, signs: dict[str, int] | None = None, counters: list
     origin = entity.sender.origin
     flow = origin.flow if origin.flow is not Flow.BOTH and origin.role in _DIRECTIONS else None
     role = next((word for word, meant in ROLES.items() if meant == (origin.role, flow)), "")
-    told = {"signs": signs or {}, "counters": counters or [], "phase": origin.phase, "register": origin.register}
+    told: dict[str, Any] = {
+        "signs": signs or {},
+        "counters": counters or [],
+        "phase": origin.phase,
+        "register": origin.register,
+    }
     return Finding(entity.id, "", role=role, inverted=origin.inverted, **told)
 
 
@@ -163,7 +169,7 @@ def _presence(inventory: Inventory) -> list[Finding]:
     has_people = any(each.domain == "person" for each in inventory.entities.values())
     findings = []
     for each in inventory.entities.values():
-        told = {"key": each.id, "title": each.title, "name": each.name, "signs": {each.id: 1}}
+        told: dict[str, Any] = {"key": each.id, "title": each.title, "name": each.name, "signs": {each.id: 1}}
         if each.domain == "person" or (each.domain == "device_tracker" and not has_people):
             # Many trackers follow things that never leave.
             findings.append(Finding(**told, sense=Sense.PERSON.value, wanted=each.domain == "person"))

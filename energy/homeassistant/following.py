@@ -59,7 +59,7 @@ class Follower:
         return [
             (finding.name, self._units.get(finding.key, finding.price_unit), self._latest[link][1])
             for link in self.links
-            if (finding := link.finding).price_unit and (self._waiting.pop(link, None) or finding.name == also)
+            if (finding := link.finding).price_unit and (self._waiting.pop(link, []) or finding.name == also)
         ]
 
     def _note(self, link: Link, at_ms: int) -> None:

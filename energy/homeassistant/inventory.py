@@ -112,7 +112,9 @@ def _entities(session: Session) -> dict[str, Entity]:
         entities[entity_id] = Entity(
             entity_id,
             label_of(told.get("friendly_name")) or _spelt_out(short_id(entity_id)),
-            *(label_of(told.get(name)) for name in ("unit_of_measurement", "device_class", "state_class")),
+            unit=label_of(told.get("unit_of_measurement")),
+            device_class=label_of(told.get("device_class")),
+            state_class=label_of(told.get("state_class")),
             device=device.get("id", ""),
             device_title=label_of(device.get("name_by_user") or device.get("name")),
             area=label_of(area.get("name")),

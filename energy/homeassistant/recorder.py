@@ -29,7 +29,8 @@ class Recorder:
         """From the state at the start, or from the first that has not been purged."""
         # A sensor may change every second, so it is read a day at a time.
         step_s = DAY_S if entity_id.startswith("sensor.") else 30 * DAY_S
-        parts, unit = [], self._units.get(entity_id)
+        parts: list[States] = []
+        unit = self._units.get(entity_id)
         for until_s in range(end_s, start_s, -step_s):
             since_s = max(until_s - step_s, start_s)
             if not (rows := self._rows([entity_id], since_s, until_s).get(entity_id)):
@@ -54,7 +55,7 @@ class Recorder:
     def _had_another_unit(self, entity_id: str, first: Row, unit: str) -> bool:
         """Attributes are most of a reply's size, so they are asked for only of a day's first state."""
         rows = self._rows([entity_id], first["lu"] + 0.001, first["lu"] + 0.002, attributes=True).get(entity_id)
-        return bool(rows) and _unit(rows[0].get("a") or {}) != unit
+        return any(_unit(row.get("a") or {}) != unit for row in rows or ())
 
     def _rows(self, ids: list[str], start_s: float, end_s: float, *, attributes: bool = False) -> dict[str, Any]:
         times = {"start_time": instant(start_s).isoformat(), "end_time": instant(end_s).isoformat()}

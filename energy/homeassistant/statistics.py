@@ -36,7 +36,8 @@ class Means(NamedTuple):
 
     def over(self, other: "Means") -> "Means":
         """These intervals, and those of the other's that none of them touches."""
-        joined = Means(*map(np.concatenate, zip(self, other.where(other.covered_s(self) == 0), strict=True)))
+        rest = other.where(other.covered_s(self) == 0)
+        joined = Means._make(map(np.concatenate, zip(self, rest, strict=True)))
         return joined.where(np.argsort(joined.start))
 
     def at(self, at_s: Seconds) -> NDArray[np.float64]:
@@ -59,7 +60,7 @@ def means_of(session: Session, finding: Finding, start_s: int, end_s: int) -> Me
 
 def hourly_wh(session: Session, ids: Sequence[str], start_s: int, end_s: int) -> dict[str, dict[int, float]]:
     """The energy of each statistic of power or energy, by the start of the hour."""
-    found = {}
+    found: dict[str, list[dict[str, Any]]] = {}
     for first in range(0, len(ids), _IDS_AT_ONCE):
         found |= _rows(session, ids[first : first + _IDS_AT_ONCE], "hour", ["change", "mean"], start_s, end_s)
     hours = {

@@ -69,8 +69,8 @@ def _pairs_in(stored: Iterable[bytes | memoryview]) -> NDArray[np.void]:
 def period(channel_id: int) -> tuple[int, int]:
     """From the start of a channel's first converted interval to the end of its last; (0, 0) if it has none."""
     stored = Segment.objects.filter(channel_id=channel_id, source__digest=_DIGEST)
-    bounds = stored.aggregate(first=Min("first_ms", default=0), last=Max(F("last_ms") + 1000 * F("step_s"), default=0))
-    return bounds["first"] // 1000, bounds["last"] // 1000
+    bounds = stored.aggregate(first=Min("first_ms", default=0), last=Max(F("last_ms") / 1000 + F("step_s"), default=0))
+    return bounds["first"] // 1000, bounds["last"]
 
 
 def _replace_means(channel: Channel, pairs: NDArray[np.void], days: range) -> tuple[int, int] | None:

@@ -10,7 +10,7 @@ from energy.alerts.models import Alert
 from energy.history.configure import save_appliance
 from energy.history.live.compaction import compact
 from energy.history.models import Feed
-from energy.homeassistant import finding, relays
+from energy.homeassistant import feeding, finding, relays
 from energy.homeassistant.models import Gap, Hub
 from energy.live.models import Relay
 from energy.live.writing import write
@@ -149,6 +149,21 @@ def test_a_value_holds_while_connected_and_an_outage_is_unknown_until_it_is_fill
     ha.down = False
     owner.listen()
     hears(0)
+    assert watts("Iron", during) == 500
+
+
+def test_a_listener_that_was_killed_leaves_a_gap_for_the_next_to_fill(owner, ha, monkeypatch):
+    ha.entities = plug("iron", 1000)
+    owner.start()
+    hears(1000)
+    with monkeypatch.context() as killed:
+        killed.setattr(feeding, "interrupt", lambda *_: None)
+        owner.stop()
+    ha.set(POWER, 500)
+    time.sleep(5)  # past the last listener's lease
+    during = time.time() - 1
+    ha.set(POWER, 0)
+    owner.listen()
     assert watts("Iron", during) == 500
 
 

@@ -74,18 +74,24 @@ def disagree(measured: Measured, signs: dict[str, int], inventory: Inventory) ->
 def switch_of(sensor: Entity, inventory: Inventory) -> str:
     """The id of the one switch on its device that cuts its power, or nothing where that cannot be told."""
     own = _words(sensor.name) | _words(sensor.device_title)
-    switches = [
-        each
-        for each in inventory.entities.values()
-        if each.domain == "switch" and sensor.device and each.device == sensor.device and not each.is_setting
-    ]
+    device = [each for each in inventory.entities.values() if sensor.device and each.device == sensor.device]
+    switches = [each for each in device if each.domain == "switch" and not each.is_setting]
     # An appliance's own switches, such as a heat pump's `eco_mode`, are no relays.
     relays = [each for each in switches if each.device_class == "outlet" or _words(each.name) <= own | _PLAIN_SWITCH]
+    meters = {_measured(each) for each in device if each.is_power and not each.sender.unused}
+    if len(relays) > 1 and len(meters) == 1:
+        return ""  # each cuts only a part
+    if len(relays) == 1 and len(meters) > 1 and _measured(sensor) != (relays[0].name, None):
+        return ""  # an energy meter's contact, which may work anything
     if len(relays) > 1 or (relays and numbers(relays[0]) and numbers(sensor)):
         relays = [each for each in relays if numbers(each) == numbers(sensor)]
     if len(relays) > 1:
         relays = [each for each in relays if each.name == sensor.sender.origin.name]
     return relays[0].id if len(relays) == 1 else ""
+
+
+def _measured(sensor: Entity) -> tuple[str, int | None]:
+    return sensor.sender.origin.name, sensor.sender.origin.phase
 
 
 def _words(name: str) -> set[str]:

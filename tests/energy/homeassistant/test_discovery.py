@@ -81,9 +81,22 @@ def test_each_outlet_of_a_strip_has_its_own_power_and_relay(ha):
     ]
 
 
-def test_an_appliances_own_switch_is_no_relay(ha):
-    entities = {"sensor.dryer_power": entity(0, "W", device="Dryer"), "switch.dryer_eco": entity("on", device="Dryer")}
-    assert [each.switch for each in proposed(ha, entities)] == [""]
+@pytest.mark.parametrize(
+    ("sensors", "switches", "relays"),
+    [
+        (["shed_power"], ["shed_eco"], {""}),
+        (["shed_power"], ["shed", "shed_2", "shed_3"], {""}),
+        (["shed_channel_1_power", "shed_channel_2_power"], ["shed"], {""}),
+        (["shed_em0_power", "shed_em1_power"], ["shed_switch_0"], {""}),
+        (["shed_phase_a_power", "shed_phase_b_power"], ["shed"], {""}),
+        (["shed_power", "shed_active_power"], ["shed"], {"switch.shed"}),
+        (["shed_current_consumption"], ["shed_socket_1"], {"switch.shed_socket_1"}),
+    ],
+)
+def test_a_switch_is_a_relay_only_if_it_cuts_all_that_its_sensor_measures(ha, sensors, switches, relays):
+    entities = {f"sensor.{name}": entity(0, "W", device="Shed") for name in sensors}
+    entities |= {f"switch.{name}": entity("on", device="Shed") for name in switches}
+    assert {each.switch for each in proposed(ha, entities)} == relays
 
 
 def test_a_power_sensor_that_contradicts_the_counter_is_not_used(ha, midnight):

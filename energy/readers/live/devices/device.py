@@ -33,6 +33,7 @@ class Memory:
     outlets: int = 1
     relays: dict[int, bool] = field(default_factory=dict)  # whether each is on, once a message has listed them all
     listed: bool = False  # a message has listed its relays, though it may have none
+    least_relays: int = 1  # going by the highest number that a relay has reported under
     senders: set[Sender] = field(default_factory=set)
 
 

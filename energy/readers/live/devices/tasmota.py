@@ -18,7 +18,7 @@ def energy(device: Device, body: Any, part: str) -> None:
     device.memory.outlets = len(_each(watts))
     for index, each in enumerate(_each(watts)):
         device.draws(index, each)
-        device.switched_by(index, _switch_off(device, index))
+    _offer_commands(device)
 
 
 def state(device: Device, body: Any, part: str) -> None:
@@ -27,8 +27,7 @@ def state(device: Device, body: Any, part: str) -> None:
         found = ((re.fullmatch(r"POWER([1-8]?)", key), value) for key, value in body.items())
         device.memory.relays = {int(key[1] or 1) - 1: value != "OFF" for key, value in found if key}
         device.memory.listed = True
-        for index in range(device.memory.outlets if device.memory.senders else 0):
-            device.switched_by(index, _switch_off(device, index))
+        _offer_commands(device)
 
 
 def relay(device: Device, body: Any, part: str) -> None:
@@ -36,6 +35,9 @@ def relay(device: Device, body: Any, part: str) -> None:
     memory, index = device.memory, int(part or 1) - 1
     if part and index in memory.relays:
         memory.relays[index] = body != "OFF"
+    if index >= memory.least_relays:
+        memory.least_relays = index + 1
+        _offer_commands(device)
     if body != "OFF":
         return
     if not part:
@@ -52,10 +54,16 @@ def sibling_topics(topic: str) -> list[str]:
     return [_with_prefix(topic, prefix) or topic for prefix in _PREFIXES] if "cmnd" in topic.split("/") else [topic]
 
 
+def _offer_commands(device: Device) -> None:
+    for index in range(device.memory.outlets if device.memory.senders else 0):
+        device.switched_by(index, _switch_off(device, index))
+
+
 def _switch_off(device: Device, index: int) -> OffCommand:
     """Only an outlet with both a meter and a relay has one. Behind a shared meter, any relay may be a freezer's."""
     memory, topic = device.memory, _with_prefix(device.topic, "cmnd")
-    if not topic or (memory.listed and len(memory.relays) != memory.outlets):
+    relays = len(memory.relays) if memory.listed else max(memory.least_relays, memory.outlets)
+    if not topic or relays != memory.outlets:
         return OffCommand()
     number = index + 1 if memory.outlets > 1 else ""
     return OffCommand(f"{topic.rpartition('/')[0]}/POWER{number}", "OFF", presumed=not memory.listed)

@@ -26,6 +26,8 @@ def power(watts):
             {"duo": "cmnd/duo/POWER1 OFF", "duo 2": "cmnd/duo/POWER2 OFF"},
         ),
         ([("tele/desk/SENSOR", power(5)), ("tele/desk/STATE", {"POWER1": "ON", "POWER2": "ON"})], {}),
+        ([("tele/desk/SENSOR", power(5)), ("stat/desk/POWER3", "ON")], {}),
+        ([("stat/desk/POWER2", "OFF"), ("tele/desk/SENSOR", power(5))], {}),
         ([("tele/clamp/STATE", {"Uptime": "1"}), ("tele/clamp/SENSOR", power(5))], {}),
         ([("tele/phases/STATE", {"POWER": "ON"}), ("tele/phases/SENSOR", power([1, 2, 3]))], {}),
         ([("unknown_prefix/tv/SENSOR", power(5))], {}),

@@ -14,7 +14,6 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 
 from households.models import Household, Membership, Token
-from households.models.people import DEMO_PREFIX
 from households.names import readable_names
 from households.refusal import Refusal
 from households.refused_forms import send_back, with_what_was_typed
@@ -35,7 +34,7 @@ _LEVEL_OF_SCOPE = {"ingest": Level.INGEST, "read": Level.READ, "write": Level.AD
 
 def households_of(user: Any) -> QuerySet[Household]:
     """A site admin sees them all, those made on the command line among them. Visitors' demos are left out."""
-    real = Household.objects.exclude(slug__startswith=DEMO_PREFIX)
+    real = Household.without_demos()
     return real if user.is_superuser else real.filter(memberships__user=user)
 
 

@@ -43,7 +43,7 @@ def setup(request: HttpRequest, key: str) -> HttpResponse:
             user.save()
             if household_form:
                 household_form.save()
-            for household in Household.objects.filter(memberships=None):
+            for household in Household.without_demos().filter(memberships=None):
                 Membership.objects.create(household=household, user=user, role=Membership.Role.ADMIN)
         login(request, user)
         return redirect("home")

@@ -37,7 +37,7 @@ class Command(BaseCommand):
                 raise Refusal(f"{name!r} is too like the household {household.name!r}: both give {household.slug!r}.")
             return household
         if not create:
-            known = ", ".join(Household.objects.values_list("name", flat=True)[:20]) or "none yet"
+            known = ", ".join(Household.without_demos().values_list("name", flat=True)[:20]) or "none yet"
             raise Refusal(f"There is no household named {name!r}. Households: {known}.")
         household = Household.objects.create(name=name)
         self.note(f"Created the household {household}.")

@@ -60,7 +60,7 @@ class _Site:
         yield _gauge("disk_free_bytes", "Room in the data folder.", disk.room().free_bytes)
         if not parts["database"]:
             return
-        yield _gauge("households", "Households on the site.", Household.objects.count())
+        yield _gauge("households", "Households on the site.", Household.without_demos().count())
         heard = Feed.objects.filter(heard_s__gte=now_s - 300)
         yield _gauge("live_channels", "Channels that sent readings in the last five minutes.", heard.count())
         states = dict(Job.objects.order_by().values_list("state").annotate(Count("pk")))

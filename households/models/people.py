@@ -42,10 +42,15 @@ class Household(models.Model):
         return reverse("overview", args=[self.slug])
 
     @classmethod
+    def without_demos(cls) -> models.QuerySet["Household"]:
+        """All but visitors' demos, which nobody else may see or name."""
+        return cls.objects.exclude(slug__startswith=DEMO_PREFIX)
+
+    @classmethod
     def named(cls, name: str) -> "Household | None":
         """By its slug, or by the name that it has been given since."""
         by_slug = cls.objects.filter(slug=cls.slug_for(name)).first()
-        return by_slug or cls.objects.filter(name=tidy(name)).exclude(slug__startswith=DEMO_PREFIX).first()
+        return by_slug or cls.without_demos().filter(name=tidy(name)).first()
 
     @staticmethod
     def slug_for(name: str) -> str:

@@ -9,7 +9,9 @@ from django.utils import timezone
 from energy.alerts.models import Alert
 from energy.demo import household as demo
 from energy.demo.visits import remove_old
+from households.commands import Command
 from households.models import Appliance, Household, Membership
+from households.refusal import Refusal
 from tests.feeds import report
 from tests.homes import START, import_text, plain_file, work
 
@@ -41,6 +43,12 @@ def test_a_visitors_demo_is_theirs_alone_and_takes_nothing_real(household, resid
 
     resident.post("/demo/", {"remove": ""})
     assert list(Household.objects.all()) == [household]
+
+
+def test_commands_do_not_know_of_a_visitors_demo(household, resident):
+    resident.post("/demo/")
+    with pytest.raises(Refusal, match=r"Households: Home\.$"):
+        Command().household(demo.NAME)
 
 
 def test_a_demo_goes_after_a_day(household, resident, admin):

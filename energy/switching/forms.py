@@ -7,6 +7,12 @@ from energy.switching.models import Rule
 from households.editing import keep_newer_changes
 from households.models import Appliance
 
+_TO_OFFER = {
+    "on_vacancy": "say that it needs someone present",
+    "on_overrun": "set its longest run",
+    "on_overload": "set its greatest power",
+}
+
 
 class RuleForm(forms.ModelForm):
     """Offers a limit only if an admin has set it, never one that was learned."""
@@ -22,6 +28,8 @@ class RuleForm(forms.ModelForm):
         self.fields["on_overrun"].label = f"When it has been on for more than {wording.duration(60 * (minutes or 0))}"
         self.fields["on_overload"].label = f"When it keeps drawing {wording.power(watts or 0)} or more"
         self.unavailable = {"on_vacancy": not appliance.attended, "on_overrun": not minutes, "on_overload": not watts}
+        self.missing = [step for name, step in _TO_OFFER.items() if self.unavailable[name]]
+        self.has_choices = not all(self.unavailable.values())
         for name in filter(self.unavailable.get, self.unavailable):
             del self.fields[name]
         keep_newer_changes(self)

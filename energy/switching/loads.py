@@ -57,7 +57,7 @@ def protected_as(appliance: Appliance) -> str:
 def why_never(appliance: Appliance, relay: Relay) -> str:
     """Why automatic switch-off is not offered, if it is not."""
     if what := protected_as(appliance):
-        return f"it is {what}, by its kind or its name"
+        return f"it is {what}, going by its kind or its name"
     others = [each for each in on_relay(appliance, relay)[1:] if each.role != Role.IGNORED or _keeps_running(each)]
     return f"it would also cut {names_of(others)}" if others else ""
 

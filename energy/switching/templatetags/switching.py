@@ -30,3 +30,12 @@ def switching_panel(context: template.Context, alert: Alert) -> dict[str, Any]:
         "earlier": earlier,
         "draws_w": draws_w(latest.plug_id) if latest and alert.ongoing else None,
     }
+
+
+@register.inclusion_tag("switching/warnings.html", takes_context=True)
+def switching_warnings(context: template.Context) -> dict[str, Any]:
+    """Every running countdown, as its alert may have been acknowledged and its message may have reached nobody."""
+    request = context["request"]
+    running = Countdown.objects.filter(household=request.household, state=Countdown.State.RUNNING)
+    countdowns = running.select_related("appliance", "household")
+    return {"request": request, "csrf_token": context.get("csrf_token"), "countdowns": countdowns}

@@ -43,6 +43,18 @@ def test_a_resident_can_keep_it_on_for_the_rest_of_the_episode(home, resident):
     assert (home.told, home.plug.heard()) == ([WARNING, CALLED_OFF], [])
 
 
+def test_with_no_notifications_the_warning_is_on_the_overview_even_once_acknowledged(home, household, resident):
+    household.subscriptions.all().delete()
+    home.leave()
+    home.allow()
+    home.wait(10)
+    resident.post(home.url, {"action": "acknowledge"})
+    for page in ("/h/home/", "/h/home/alerts/"):
+        assert f'action="{home.url}keep-on/"' in resident.get(page).text
+    resident.post(f"{home.url}keep-on/")
+    assert "Keep it on" not in resident.get("/h/home/").text
+
+
 def _imported_absence(home):
     Away(household=home.iron.household, start_s=0).save_base(raw=True)
 
@@ -150,6 +162,13 @@ def test_a_limit_that_no_admin_set_switches_nothing(home, household):
     refresh_household(household)
     home.wait(10)
     assert (household.alerts.get(kind="overrun").ongoing, Countdown.objects.count()) == (True, 0)
+
+
+def test_a_plug_with_nothing_to_choose_says_what_to_set_first(home, admin):
+    home.leave()
+    Appliance.objects.update(kind="dishwasher")
+    page = admin.get("/h/home/switching/").text
+    assert ("set its longest run" in page, "Warn everyone" in page, "<button>Save" in page) == (True, False, False)
 
 
 def test_it_is_neither_offered_nor_accepted_for_a_plug_that_shares_its_relay_with_a_fridge(home, household, admin):

@@ -1,4 +1,4 @@
-"""The tables of docs/meter.md, in Markdown."""
+"""The tables of docs/results/meter.md, in Markdown."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path

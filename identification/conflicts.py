@@ -5,11 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 
 from households.models import Household
-from identification.methods.likeness import Fingerprints, unlikeness
+from identification.methods.likeness import SAME_WITHIN, Fingerprints, unlikeness
 from identification.models import Capture, Example
 from identification.waveform import stored
-
-_ALIKE_WITHIN = 6.5
 
 
 def conflicts_with(household: Household, taught: Iterable[Example]) -> list[Example]:
@@ -21,7 +19,7 @@ def conflicts_with(household: Household, taught: Iterable[Example]) -> list[Exam
         return []
     fingerprints = Fingerprints.of([stored.unpack(each.load) for each in others])
     apart = np.min([unlikeness(fingerprints, stored.unpack(each.load)) for each in taught], axis=0)
-    return [others[at] for at in np.argsort(apart, kind="stable") if apart[at] < _ALIKE_WITHIN]
+    return [others[at] for at in np.argsort(apart, kind="stable") if apart[at] < SAME_WITHIN]
 
 
 def conflicts_of(capture: Capture) -> list[Example]:

@@ -97,11 +97,8 @@ def plaid_features(root: Path) -> FeatureSet:
 
 
 def whited_features(root: Path) -> FeatureSet:
-    """WHITED's records of PLAID's classes, under PLAID's names. It has no device ids, so it serves only as a test."""
-    found = _features(root / "whited/features.csv", "type")
-    shared = np.isin(found.labels, list(WHITED_AS_PLAID))
-    labels = np.array([WHITED_AS_PLAID[label] for label in found.labels[shared]])
-    return FeatureSet(found.signatures[shared], labels, found.groups[shared])
+    """Grouped by class. It has no device ids, so it serves only as a test."""
+    return _features(root / "whited/features.csv", "type")
 
 
 def plaid_cycles(root: Path) -> LoadSet:

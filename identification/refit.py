@@ -5,7 +5,8 @@ from pathlib import Path
 
 from households.refusal import Refusal
 from identification.datasets import plaid_features
-from identification.methods.builtin import SHIPPED, fit_model
+from identification.methods.builtin import SHIPPED
+from identification.methods.builtin_fitting import fit_model
 
 
 def main(arguments: list[str] | None = None) -> None:

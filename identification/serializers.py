@@ -8,6 +8,7 @@ from rest_framework import serializers
 from households.models import Appliance, Job
 from households.names import LONGEST_NAME
 from identification.methods import METHODS
+from identification.methods.families import FAMILIES
 from identification.models import HINT_FIELDS, SCALE_FIELDS, Batch, Capture, Example, Label, method_choices
 
 
@@ -65,15 +66,19 @@ class SwitchingSerializer(serializers.Serializer[Any]):
     at_s = serializers.FloatField()
     direction = serializers.ChoiceField(["on", "off"])
     label = serializers.CharField(allow_null=True)  # type: ignore[assignment]
+    family = serializers.CharField(allow_null=True)
     power_w = serializers.FloatField()
 
 
 class AnswerSerializer(serializers.Serializer[Any]):
-    """An entry of `identify --json`. `label` is null for "not sure", and when there is an `error`."""
+    """An entry of `identify --json`. `label` is null for a `family` alone, for "not sure" and for an `error`."""
 
     file = serializers.CharField()
     label = serializers.CharField(allow_null=True)  # type: ignore[assignment]
-    confidence = serializers.FloatField(allow_null=True)
+    confidence = serializers.FloatField(allow_null=True, help_text="In the label, or else in the first candidate.")
+    family = serializers.CharField(allow_null=True, help_text=f"Where no label is sure: {', '.join(FAMILIES)}.")
+    family_confidence = serializers.FloatField(allow_null=True)
+    doubt = serializers.CharField(allow_null=True, help_text="Why there is no label.")
     power_w = serializers.FloatField(allow_null=True)
     candidates = CandidateSerializer(many=True)
     events = SwitchingSerializer(many=True)

@@ -3,6 +3,10 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
+from identification.methods import DEFAULT, METHODS
+
 
 @dataclass(frozen=True)
 class Row:
@@ -14,6 +18,12 @@ class Row:
     accuracy: float | None
     macro_f1: float | None
     time_ms: float | None
+
+
+def share_row(dataset: str, what: str, split: str, hits: list[bool] | np.ndarray) -> Row:
+    """How often something is true of the default method."""
+    counted = f"{split}; {np.sum(hits):,} of {len(hits):,}"
+    return Row(dataset, f"{METHODS[DEFAULT].title}: {what}", counted, float(np.mean(hits)), None, None)
 
 
 def markdown(rows: Iterable[Row]) -> Iterator[str]:

@@ -8,7 +8,6 @@
 To teach, keep `found.load` (`waveform.stored.pack`) with its label. For figures, see `waveform.plots`.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -19,38 +18,17 @@ from households.refusal import Refusal
 from identification.methods import DEFAULT, METHODS
 from identification.methods.builtin import load_model
 from identification.methods.likeness import Taught
+from identification.methods.verdict import Verdict, default_verdict, library_verdict
 from identification.waveform.cleaning import NO_HINTS, Hints, clean
 from identification.waveform.formats import read_recording
 from identification.waveform.load import Load
 from identification.waveform.signature import signature
 from identification.waveform.survey import Survey, survey
 
-SURE_OF_TAUGHT = 0.5
-CANDIDATES = 5
-
 
 def examine(data: bytes, name: str = "", hints: Hints = NO_HINTS) -> Survey:
     """Read, correct and survey one capture. A `Question` names the hint that it lacks."""
     return survey(clean(read_recording(data, name), hints))
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """`taught` means that `label` is one of the household's own, not merely of that kind.
-
-    Where no `label` is sure, a `family` may be, and `doubt` tells a resident why there is no label.
-    """
-
-    label: str | None
-    candidates: tuple[tuple[str, float], ...]
-    taught: bool = False
-    family: str | None = None
-    family_confidence: float | None = None
-    doubt: str | None = None
-
-    @property
-    def confidence(self) -> float:
-        return self.candidates[0][1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,22 +79,15 @@ class Identifier:
         return Answer(found, verdicts[found.load], tuple(verdicts[event.load] for event in found.events))
 
     def verdict(self, load: Load) -> Verdict:
-        model = load_model()
         if self._published is not None:
-            labels, own = self._published.classes_, self._published.predict_proba([load])[0]
-            kinds = np.zeros(len(model.kinds))
-        else:
-            labels, own, kinds = np.array([], str), np.array([]), model.confidences(signature(load)[None])[0]
-            if self._taught:
-                shares, known = self._taught.match(load)
-                labels, own, kinds = self._taught.labels, shares * known, kinds * (1 - known)
-        taught = dict(zip(labels.tolist(), own.tolist(), strict=True))
-        spelling = {label.casefold(): label for label in taught}
-        confidences: defaultdict[str, float] = defaultdict(float, taught)
-        for kind, confidence in zip(model.kinds.tolist(), kinds.tolist(), strict=True):
-            confidences[spelling.get(kind, kind)] += confidence
-        ranked = sorted(confidences.items(), key=lambda candidate: -candidate[1])
-        best, confidence = ranked[0]
-        is_taught = taught.get(best, 0) > SURE_OF_TAUGHT
-        shown = max(3, sum(share >= 0.0005 for _, share in ranked[:CANDIDATES]))
-        return Verdict(best if is_taught or confidence >= model.sure_from else None, tuple(ranked[:shown]), is_taught)
+            shares = self._published.predict_proba([load])[0]
+            return library_verdict(load_model(), _by_label(self._published.classes_, shares))
+        taught = {}
+        if self._taught:
+            shares, known = self._taught.match(load)
+            taught = _by_label(self._taught.labels, shares * known)
+        return default_verdict(load_model(), signature(load), taught)
+
+
+def _by_label(labels: np.ndarray, shares: np.ndarray) -> dict[str, float]:
+    return dict(zip(labels.tolist(), shares.tolist(), strict=True))

@@ -5,24 +5,24 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Family:
-    """`kinds` are those of its members that the built-in model knows. A microwave is of no family."""
+    """`kinds` are those of its members that the built-in model knows."""
 
-    description: str
+    examples: str
     kinds: tuple[str, ...]
 
 
-HEATING, MOTOR, ELECTRONICS = "heating element", "motor", "electronics"
+HEATING, MOTOR, ELECTRONICS = "heating element", "motor or transformer", "electronics"
 FAMILIES = {
     HEATING: Family(
-        "a heating element, such as a heater, kettle, hairdryer or filament bulb",
+        "a heater, kettle, hairdryer or filament bulb",
         ("hairdryer", "heater", "incandescent light bulb"),
     ),
     MOTOR: Family(
-        "a motor, such as a fan, fridge, pump or vacuum",
-        ("air conditioner", "fan", "fridge", "vacuum", "washing machine"),
+        "a fan, fridge, vacuum or microwave",
+        ("air conditioner", "fan", "fridge", "microwave", "vacuum", "washing machine"),
     ),
     ELECTRONICS: Family(
-        "electronics, such as a computer, television, charger or low-energy lamp",
+        "a computer, television, charger or low-energy lamp",
         ("compact fluorescent lamp", "laptop"),
     ),
 }

@@ -17,9 +17,9 @@ from identification.waveform.shapes import fryze, typical_cycle
 _ORDERS = [2, 3, 5, 7, 9, 11, 13]
 _PLUG_TURNS = np.array([[[1] * len(_ORDERS)], [[1 if order % 2 else -1 for order in _ORDERS]]])
 """Turning a plug round changes the sign of the even harmonics."""
+_HIGHER = np.array(_ORDERS) >= 5
 _FLOOR_VA = 0.5
-_SAME_WITHIN = 6.5
-_REVERSED_COST = 2.0
+SAME_WITHIN = 6.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,17 +58,15 @@ def unlikeness(taught: Fingerprints, load: Load) -> np.ndarray:
     # A resistor's power goes with the square of the voltage, and a power supply's does not change.
     size_gap = log_va - taught.log_va - 2 * (1 - leeway) * (log_v - taught.log_v)
     size_cost = _cost(size_gap**2, 0.025 + 0.3 * leeway, noise)
-
-    def shape_cost(sign: int) -> np.ndarray:
-        turn = np.angle(sign * np.exp(1j * (angle - taught.angle)))
-        apart = (np.abs(sign * shape * _PLUG_TURNS - taught.shape) ** 2).sum(axis=2).min(axis=0)
-        return _cost(turn**2, 0.015 + 0.15 * leeway, noise) + _cost(apart, 0.012 + 0.22 * leeway, 3 * noise)
-
-    # A load that draws almost no real power does not show which way round its probe was.
-    return size_cost + np.minimum(shape_cost(1), shape_cost(-1) + _REVERSED_COST)
+    turn = np.angle(np.exp(1j * (angle - taught.angle)))
+    apart = (np.abs(shape * _PLUG_TURNS - taught.shape) ** 2).sum(axis=2).min(axis=0)
+    shape_cost = _cost(turn**2, 0.015 + 0.15 * leeway, noise) + _cost(apart, 0.012 + 0.22 * leeway, 3 * noise)
+    # A coil smooths the mains' higher harmonics and a capacitor magnifies them, whichever way round the probe is.
+    own, theirs = (np.linalg.norm(each[..., _HIGHER], axis=-1) + 0.01 + 3 * noise for each in (shape, taught.shape))
+    return size_cost + shape_cost + _cost(np.log(own / theirs) ** 2, 0.35, noise)
 
 
-def _cost(square: np.ndarray, leeway: np.ndarray, noise: np.ndarray) -> np.ndarray:
+def _cost(square: np.ndarray, leeway: np.ndarray | float, noise: np.ndarray) -> np.ndarray:
     """Student's t, so that one trait far out does not drown the others."""
     return 8 * np.log1p(square / (leeway**2 + noise**2) / 8)
 
@@ -90,4 +88,4 @@ class Taught:
         np.minimum.at(nearest, self.targets, unlikeness(self.fingerprints, load))
         # Ratios decide, so that a heater with a lamp is told from the heater alone when the captures are that good.
         odds = (nearest + 0.03) ** -4
-        return odds / odds.sum(), float(1 / (1 + (nearest.min() / _SAME_WITHIN) ** 6))
+        return odds / odds.sum(), float(1 / (1 + (nearest.min() / SAME_WITHIN) ** 6))

@@ -1,13 +1,13 @@
-"""A committee of small neural networks, fitted side by side and stored as plain arrays."""
+"""A committee of small neural networks, stored as plain arrays so that using it needs no scikit-learn."""
 
+import warnings
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
-_BATCH = 128
-_RATE = 0.01
-_DECAY = 0.05
+_HIDDEN = (64, 64)
+_BATCH = 256
+_RATES = (0.008, 0.003, 0.0006)
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,36 +19,27 @@ class Networks:
     layers: list[np.ndarray]
 
     def probabilities(self, inputs: np.ndarray) -> np.ndarray:
-        return self.activations(inputs.astype(float))[-1].mean(axis=0)
-
-    def activations(self, inputs: np.ndarray) -> list[np.ndarray]:
-        values = [(inputs - self.centre) / self.scale]
+        values = (inputs.astype(float) - self.centre) / self.scale
         for layer in self.layers:
-            sums = values[-1] @ layer[:, :-1] + layer[:, -1:]
-            values.append(np.maximum(sums, 0))
+            sums = values @ layer[:, :-1] + layer[:, -1:]
+            values = np.maximum(sums, 0)
         odds = np.exp(sums - sums.max(axis=-1, keepdims=True))
-        return [*values[:-1], odds / odds.sum(axis=-1, keepdims=True)]
+        return (odds / odds.sum(axis=-1, keepdims=True)).mean(axis=0)
 
 
-def fit_networks(
-    inputs: np.ndarray, targets: np.ndarray, random: np.random.Generator, *, count: int, steps: int, width: int = 64
-) -> Networks:
-    """AdamW on cross-entropy, with a rate that falls to zero."""
-    inputs = inputs.astype(np.float32)
-    wanted = np.eye(targets.max() + 1, dtype=np.float32)
-    sizes = pairwise([inputs.shape[1], width, width, len(wanted)])
-    layers = [random.normal(0, ins**-0.5, (count, ins + 1, outs)).astype(np.float32) for ins, outs in sizes]
-    networks = Networks(inputs.mean(axis=0), inputs.std(axis=0) + 1e-6, layers)
-    moments = [(np.zeros_like(layer), np.zeros_like(layer)) for layer in layers]
-    for step in range(1, steps + 1):
-        rows = random.integers(len(inputs), size=(count, _BATCH))
-        *values, answer = networks.activations(inputs[rows])
-        error = (answer - wanted[targets[rows]]) / _BATCH
-        rate = _RATE * min(step / 50, 1 - step / steps)
-        for layer, value, (mean, square) in reversed(list(zip(layers, values, moments, strict=True))):
-            slope = np.concatenate([value.swapaxes(1, 2) @ error, error.sum(axis=1, keepdims=True)], axis=1)
-            error = (error @ layer[:, :-1].swapaxes(1, 2)) * (value > 0)
-            mean += 0.1 * (slope - mean)
-            square += 0.01 * (slope**2 - square)
-            layer -= rate * (mean / (np.sqrt(square) + 1e-6) + _DECAY * layer)
-    return networks
+def fit_networks(inputs: np.ndarray, targets: np.ndarray, *, count: int, epochs: int) -> Networks:
+    """Fit `count` perceptrons to three or more classes, for `epochs` at each of three falling rates."""
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.neural_network import MLPClassifier
+
+    centre, scale = inputs.mean(axis=0), inputs.std(axis=0) + 1e-6
+    scaled = ((inputs - centre) / scale).astype(np.float32)
+    members = []
+    for seed in range(count):
+        random = np.random.RandomState(seed)
+        network = MLPClassifier(_HIDDEN, batch_size=_BATCH, max_iter=epochs, warm_start=True, random_state=random)
+        for rate in _RATES:
+            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+                network.set_params(learning_rate_init=rate).fit(scaled, targets)
+        members.append([np.vstack(layer) for layer in zip(network.coefs_, network.intercepts_, strict=True)])
+    return Networks(centre, scale, [np.array(layer) for layer in zip(*members, strict=True)])

@@ -4,7 +4,7 @@ PLAID was recorded in one country with one instrument. The model would learn tha
 the appliances', so it is fitted on variations of PLAID's records instead of on the records themselves.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -30,6 +30,9 @@ class Traits:
         return cls(
             apparent_va, apparent_va / rms_a > HIGH_MAINS_V, np.degrees(np.arctan2(q_var, p_w)), np.c_[odd, rest]
         )
+
+    def __getitem__(self, rows: np.ndarray) -> "Traits":
+        return Traits(self.apparent_va[rows], self.high_mains[rows], self.lag_deg[rows], self.distortion[rows])
 
     @property
     def fundamental_va(self) -> np.ndarray:
@@ -104,19 +107,51 @@ def at_230_v(traits: Traits, random: np.random.Generator) -> Traits:
 
 def anything(count: int, random: np.random.Generator) -> Traits:
     """Loads of every size and shape, spread thinly. Where they outnumber the real ones, the model knows nothing."""
-    level = np.exp(random.uniform(np.log(0.01), np.log(3), (count, 1)))
+    level = _log_uniform(0.01, 3, count, random)[:, None]
     return Traits(
-        np.exp(random.uniform(np.log(0.05), np.log(50_000), count)),
+        _log_uniform(0.05, 50_000, count, random),
         random.random(count) < 0.5,
         random.uniform(-100, 100, count) * np.where(random.random(count) < 0.9, 1, 1.8),
         level * random.lognormal(-0.7, 0.8, (count, 4)),
     )
 
 
-def plain_loads(count: int, random: np.random.Generator) -> Traits:
-    """What homes have and PLAID lacks: kettles, irons and toasters, and electronics that draw a clean, leading sine."""
-    electronic = random.random(count) < 0.5
-    apparent_va = np.exp(random.uniform(np.log(np.where(electronic, 60, 150)), np.log(3000)))
-    distortion = np.r_[_PLAID_GRID, 0.012] * random.lognormal(0, 0.3 + 0.5 * electronic[:, None], (count, 4))
-    true = Traits(apparent_va, np.zeros(count, bool), -random.uniform(2, 15, count) * electronic, distortion)
-    return Traits(apparent_va, true.high_mains, true.lag_deg - true.probe_lead_deg, distortion)
+def relatives(traits: Traits, random: np.random.Generator) -> Traits:
+    """Other kinds of appliance that work in the same way: of any size, and only roughly of the same shape."""
+    count = len(traits.lag_deg)
+    sized = replace(traits, apparent_va=(traits.apparent_va * random.lognormal(0, 1, count)).clip(1, 4000))
+    true_lag_deg = (traits.lag_deg + traits.probe_lead_deg) * random.lognormal(0, 0.3, count)
+    distortion = traits.distortion * random.lognormal(0, 0.3 / (1 + 2 * traits.distortion))
+    return replace(sized, lag_deg=true_lag_deg.clip(-80, 80) - sized.probe_lead_deg, distortion=distortion)
+
+
+def resistors(count: int, random: np.random.Generator) -> Traits:
+    """Kettles, irons, toasters and soldering irons."""
+    distortion = np.r_[_PLAID_GRID, 0.012] * random.lognormal(0, 0.3, (count, 4))
+    return _as_plaid_records(_log_uniform(10, 3000, count, random), np.zeros(count), distortion)
+
+
+def small_supplies(count: int, random: np.random.Generator) -> Traits:
+    """Chargers and LED lamps: a rectifier's pulses, beside a capacitor that makes the current lead."""
+    lead_deg = random.uniform(0, 80, count)
+    pulses = random.uniform(0.6, 1, count) * np.cos(np.radians(lead_deg))
+    odd = pulses[:, None] * random.uniform(0.5, 1, (count, 1)) ** np.arange(3)
+    distortion = np.c_[odd, odd[:, 2] * _log_uniform(0.7, 3, count, random)] * random.lognormal(0, 0.1, (count, 4))
+    return _as_plaid_records(_log_uniform(1, 40, count, random), -lead_deg, distortion)
+
+
+def corrected_supplies(count: int, low_va: float, high_va: float, random: np.random.Generator) -> Traits:
+    """Supplies with power-factor correction, whose current is a leading sine that is cleaner the larger they are."""
+    apparent_va = _log_uniform(low_va, high_va, count, random)
+    impurity = (100 / apparent_va) ** 0.4 * random.lognormal(0, 0.45, count)
+    distortion = np.array([0.14, 0.06, 0.04, 0.07]) * impurity[:, None] * random.lognormal(0, 0.4, (count, 4))
+    return _as_plaid_records(apparent_va, -(14 * impurity * random.lognormal(0, 0.3, count)).clip(max=60), distortion)
+
+
+def _log_uniform(low: float, high: float, count: int, random: np.random.Generator) -> np.ndarray:
+    return np.exp(random.uniform(np.log(low), np.log(high), count))
+
+
+def _as_plaid_records(apparent_va: np.ndarray, lag_deg: np.ndarray, distortion: np.ndarray) -> Traits:
+    true = Traits(apparent_va, np.zeros(len(lag_deg), bool), lag_deg, distortion)
+    return replace(true, lag_deg=lag_deg - true.probe_lead_deg)

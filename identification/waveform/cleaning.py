@@ -21,6 +21,8 @@ MAX_CURRENT_A = 1000.0
 _MAX_BARE_CURRENT_A = 75.0
 _MAINS_SHARE = 0.85
 _OFFSET = re.compile(r"(?<=^An offset of )(\S+) ([VA])")
+LEAST_POWER_FACTOR = 0.15
+"""Below this, a load's power does not show which way round its current probe was."""
 
 
 @dataclass(frozen=True)
@@ -229,10 +231,12 @@ def _turn_probes(voltage_v: np.ndarray, current_a: np.ndarray, period: float) ->
     # Cycle by cycle, so that the time for which a load is off does not lower its power factor.
     apparent_va = voltage_v.std(axis=1) * np.sqrt(cycle_means(current_a**2, period)).mean(axis=1)
     # A capacitor between two lines sends power back on one of them, at a power factor of up to a half.
-    backwards = (power_w < -0.6 * apparent_va) & (apparent_va > 0.05 * apparent_va.max())
+    loaded = apparent_va > 0.05 * apparent_va.max()
+    backwards = (power_w < -0.6 * apparent_va) & loaded
     # A probe's own phase error can give a bare coil or capacitor a slightly negative power.
     rest_w = power_w if (power_w < 0).all() else np.where(backwards, -power_w, power_w)
-    if rest_w.sum() < -0.15 * apparent_va.sum():
+    # The median, so that one phase's error does not turn the others.
+    if loaded.any() and np.median(rest_w[loaded] / apparent_va[loaded]) < -LEAST_POWER_FACTOR:
         backwards[:] = True
     current_a[backwards] *= -1
     which = "" if backwards.all() else f" of phase {' and '.join('ABC'[at] for at in np.flatnonzero(backwards))}"

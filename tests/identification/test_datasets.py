@@ -56,5 +56,5 @@ def test_a_folder_without_the_set_is_refused(tmp_path, read):
 
 def test_the_feature_tables_share_their_classes(datasets):
     plaid, whited = sets.plaid_features(datasets), sets.whited_features(datasets)
-    assert (len(plaid.labels), len(set(plaid.groups)), len(whited.labels)) == (1788, 64, 350)
-    assert set(whited.labels) == set(plaid.labels)
+    assert (len(plaid.labels), len(set(plaid.groups)), len(whited.labels)) == (1788, 64, 1339)
+    assert {sets.WHITED_AS_PLAID.get(label) for label in whited.labels} == {*plaid.labels, None}

@@ -8,6 +8,7 @@ from households.refusal import Refusal
 from identification.learning import identifier_for
 from identification.management.options import add_captures
 from identification.methods import DEFAULT, METHODS
+from identification.methods.families import FAMILIES
 from identification.models import HINT_FIELDS
 from identification.reading import captures_named, entry_for, surveyed, told
 from identification.waveform.cleaning import Hints
@@ -46,10 +47,17 @@ class Command(Base):
             raise Refusal(f"None of the {len(entries):,} captures could be identified.")
 
     def show(self, entry: dict[str, Any]) -> None:
-        ranked = [f"{each['label']} {each['confidence']:.0%}" for each in entry["candidates"][:3]]
-        verdict = ranked[0] if entry["label"] else f"not sure ({', '.join(ranked)})"
+        if entry["label"]:
+            verdict = f"{entry['label']} {entry['confidence']:.0%}"
+        elif family := entry["family"]:
+            verdict = f"{family} {entry['family_confidence']:.0%} (such as {FAMILIES[family].examples})"
+        else:
+            verdict = "not sure"
         self.stdout.write(f"{entry['file']}: {verdict}, {entry['power_w']:,.1f} W")
+        if entry["doubt"]:
+            self.stdout.write(f"  {entry['doubt']}")
         for event in entry["events"]:
-            self.stdout.write(f"  {event['at_s']:.2f} s: {event['label'] or 'something'} switched {event['direction']}")
+            what = event["label"] or event["family"] or "something"
+            self.stdout.write(f"  {event['at_s']:.2f} s: {what} switched {event['direction']}")
         for correction in entry["corrections"]:
             self.stdout.write(f"  {correction}")

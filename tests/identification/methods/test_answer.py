@@ -7,6 +7,7 @@ import pytest
 
 from households.refusal import Refusal
 from identification.methods.answer import Identifier, examine
+from identification.methods.families import FAMILY_OF
 from identification.waveform.simulation import APPLIANCES, Run, as_csv, samples, simulate
 
 
@@ -23,9 +24,10 @@ def taught(method="wattward", **appliances):
 
 
 def test_an_entry_has_the_promised_shape():
-    entry = Identifier().answer(found("heater", Run("vacuum", 0.5), duration_s=2)).entry("a.csv")
+    entry = taught(vacuum="vacuum").answer(found("heater", Run("vacuum", 0.5), duration_s=2)).entry("a.csv")
     assert json.loads(json.dumps(entry, allow_nan=False)) == entry
-    assert (entry["file"], entry["label"], entry["taught"]) == ("a.csv", "vacuum", False)
+    assert (entry["file"], entry["label"], entry["taught"]) == ("a.csv", "vacuum", True)
+    assert entry["family"] is entry["family_confidence"] is entry["doubt"] is None
     assert entry["power_w"] == pytest.approx(800, rel=0.02)
     assert entry["candidates"][0] == {"label": "vacuum", "confidence": entry["confidence"]}
     assert [(event["at_s"], event["direction"], event["label"]) for event in entry["events"]] == [
@@ -39,22 +41,43 @@ def test_an_untaught_home_gets_the_right_kind_in_the_top_three_and_no_wrong_labe
     verdict = Identifier().verdict(found(name, mains_v=mains_v, mains_hz=mains_hz).load)
     assert name in dict(verdict.candidates[:3])
     assert verdict.label in (name, None)
+    assert verdict.family in (FAMILY_OF[name], None)
 
 
-def test_a_kind_that_the_model_never_saw_is_not_sure_and_still_has_ranked_candidates():
-    verdict = Identifier().verdict(found("kettle").load)
+@pytest.mark.parametrize("mains_v", [120, 230])
+def test_a_kind_that_the_model_never_saw_gets_its_family_and_still_has_ranked_candidates(mains_v):
+    verdict = Identifier().verdict(found("kettle", mains_v=mains_v).load)
     confidences = [confidence for _, confidence in verdict.candidates]
-    assert verdict.label is None
+    assert (verdict.label, verdict.family) == (None, "heating element")
+    assert verdict.family_confidence > 0.9
+    assert "a kind is named only from" in verdict.doubt
     assert len(confidences) >= 3
     assert confidences == sorted(confidences, reverse=True)
     assert sum(confidences) < 1
 
 
+def reactive(lag, seed=0):
+    rows = simulate([], duration_s=0.2, seed=seed)
+    rows[:, 2] += np.roll(rows[:, 1], round(lag / (2 * np.pi) * 128)) / 100
+    return examine(as_csv(rows)).load
+
+
 @pytest.mark.parametrize("lag", [-1.5, 1.5])
-def test_a_bare_coil_or_capacitor_is_like_nothing_known(lag):
-    rows = simulate([], duration_s=0.2)
-    rows[:, 2] += np.roll(rows[:, 1], round(lag / (2 * np.pi) * 128)) / 20
-    assert Identifier().verdict(examine(as_csv(rows)).load).label is None
+def test_a_bare_coil_or_capacitor_is_not_sure_because_the_probes_direction_is_unknown(lag):
+    verdict = Identifier().verdict(reactive(lag))
+    assert verdict.label is verdict.family is None
+    assert "which way round" in verdict.doubt
+
+
+def test_a_taught_capacitor_is_named_with_the_same_probe_and_its_mirror_image_is_not():
+    identifier = Identifier("wattward", [reactive(-np.pi / 2)], ["capacitor"])
+    assert identifier.verdict(reactive(-np.pi / 2, seed=1)).label == "capacitor"
+    assert identifier.verdict(reactive(np.pi / 2, seed=1)).label is None
+
+
+def test_a_taught_appliance_that_draws_real_power_is_named_through_a_reversed_probe():
+    rows = simulate([Run("fridge")], duration_s=0.2, seed=9) * [1, 1, -1]
+    assert taught(Cold="fridge").verdict(examine(as_csv(rows)).load).label == "Cold"
 
 
 def test_taught_appliances_and_mixtures_are_known_again():

@@ -153,6 +153,12 @@ def test_three_reversed_probes_are_turned_though_the_load_is_mostly_off(lags_deg
     assert found.capture.corrections[-1] == "The current probe was on backwards, so its sign was turned."
 
 
+def test_one_phases_error_does_not_turn_a_bank_of_capacitors_into_coils():
+    angle = 2 * np.pi * (np.arange(2560) / 128 - np.arange(3)[:, None] / 3)
+    currents = 4 * np.sin(angle + np.radians([91, 124, 91])[:, None]) + 0.01 * NOISE
+    assert not any("backwards" in each for each in read(*(325 * np.sin(angle)), *currents).capture.corrections)
+
+
 def test_flat_topped_mains_on_eight_bits_is_not_clipped():
     angle = 2 * np.pi * np.arange(1280) / 128.03
     counts = (112 * (np.sin(angle) + 0.035 * np.sin(3 * angle) - 0.03 * np.sin(5 * angle))).round()

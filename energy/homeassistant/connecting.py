@@ -30,7 +30,7 @@ def connect(household: Household, address: str, token: str, user: Any) -> Hub:
         hub = Hub.objects.update_or_create(household=household, defaults=access | found)[0]
         if moved:
             # It may be another home's, so nothing is read from it or switched until an admin has looked.
-            relays.forget(household)
+            relays.forget(household, "Home Assistant has a new address")
             hub.seen = None
             hub.save(update_fields=["seen"])
         media.follow_alerts(hub)
@@ -47,7 +47,7 @@ def disconnect(hub: Hub) -> None:
     """Forget the token, the relays and the phones. The readings stay."""
     feeds.locked_source(hub.pk)
     feeding.release(hub, list(hub.links.all()))
-    relays.forget(hub.household)
+    relays.forget(hub.household, "Home Assistant was disconnected")
     media.forget(hub.household)
     hub.delete()
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from energy.history.models import Feed
 from energy.homeassistant.finding import Finding
 from energy.homeassistant.inventory import short_id
-from energy.homeassistant.models import Hub
+from energy.homeassistant.models import Hub, Link
 from energy.readers.live.entities import entity_sender
-from households.models import Appliance, Sensor
+from households.models import Appliance, Household, Sensor
 
 
 @dataclass
@@ -52,6 +52,12 @@ def matches(hub: Hub, findings: Sequence[Finding]) -> dict[str, Match]:
             repeats = (appliances.pop(each.pk) for each in named(finding, _names(finding)))
             found[finding.key].repeats = [each for each in repeats if each.counts and not each.merged_into_id]
     return found
+
+
+def followed_ids(household: Household) -> set[str]:
+    """The ids, without their domains, of the entities that make up the channels of power that are followed."""
+    findings = (link.finding for link in Link.objects.filter(hub=household.pk))
+    return {short_id(each) for finding in findings if finding.is_power for each in finding.sources}
 
 
 def _names(finding: Finding) -> list[str]:

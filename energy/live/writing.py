@@ -10,6 +10,7 @@ from itertools import islice
 import numpy as np
 from django.db import connection, transaction
 from django.utils import timezone
+from django.utils.module_loading import import_string
 
 from energy.detection import presence
 from energy.history.live import appending, counters, feeds
@@ -27,6 +28,7 @@ from energy.series.models import Segment, Source, Stale
 from energy.series.outages import BRIEF_S, Transport
 from energy.series.spans import DAY_S
 from energy.series.tracing import Points, in_order
+from households import jobs
 from households.models import Appliance, Household
 from households.refusal import Refusal
 
@@ -122,7 +124,15 @@ class _Write:
             self.batch.unused[sender.label] = sender.unused
         return feed if feed and not feed.only_counts else None
 
+    @cached_property
+    def _followed(self) -> set[str]:
+        """The ids of entities whose readings other apps fetch, perhaps into a channel of another name."""
+        return {each for path in jobs.listed("followed_entities") for each in import_string(path)(self.household)}
+
     def _introduce(self, sender: Sender, at_ms: np.ndarray, values: np.ndarray) -> FeedState | None:
+        if sender.known_as and not sender.origin.sense and sender.label in self._followed:
+            self.batch.unused[sender.label] = "it is counted already, through the connection to Home Assistant"
+            return None
         try:
             return self.router.introduce(sender, at_ms, values)
         except Refusal:

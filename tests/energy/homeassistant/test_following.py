@@ -20,6 +20,8 @@ from energy.notifications.announcing import announce_alerts
 from energy.notifications.models import Delivery
 from energy.readers.live.lines import read_lines
 from energy.series import store
+from energy.switching import rules
+from energy.switching.models import Rule
 from households.models import Appliance, Sensor
 from households.times import instant
 from tests.home_assistant import HOUR, entity, plug
@@ -250,6 +252,39 @@ def test_history_tells_nobody_and_a_live_alert_reaches_the_phone_the_event_and_t
     monkeypatch.setattr(finding, "STALE_AFTER_MS", 100)
     ha.set("switch.iron", "off")  # and its power sensor stays as it was
     hears(0)
+
+
+def test_an_entity_that_line_protocol_first_sends_later_is_not_counted_again(owner, ha, household):
+    units = {"p1_power": "W", "p1_in": "kWh", "p1_out": "kWh", "plug_7_watts": "W", "iron_total": "kWh"}
+    ha.entities = {
+        f"sensor.{name}": entity(100, unit, device="P1" if name.startswith("p1") else "Iron")
+        for name, unit in units.items()
+    }
+    grid = {"type": "grid", "stat_energy_from": "sensor.p1_in", "stat_energy_to": "sensor.p1_out"}
+    with_devices(ha, "sensor.iron_total", sources=[grid | {"stat_rate": "sensor.p1_power"}])
+    owner.start()
+    followed = set(Appliance.objects.values_list("name", flat=True))
+    sent = units | {"lamp_power": "W"}
+    lines(household, "\n".join(f"{unit},domain=sensor,entity_id={name} value=100" for name, unit in sent.items()))
+    assert set(Appliance.objects.values_list("name", flat=True)) == followed | {"lamp"}
+
+
+@pytest.mark.parametrize("change", ["address", "disconnect"])
+def test_automatic_switching_waits_for_an_admin_once_the_hub_may_be_another(owner, ha, change):
+    ha.entities = plug("iron")
+    owner.start()
+    rules.choose(Appliance.objects.get(), {"on_vacancy": True}, owner.client.user)
+    owner.connect()
+    owner.accept()
+    assert not Rule.objects.get().paused
+    if change == "disconnect":
+        owner.client.post("/h/home/home-assistant/disconnect/")
+    else:
+        owner.stop()
+        Hub.objects.update(address=f"{ha.address}/before")
+    owner.connect()
+    owner.accept()
+    assert "Paused, as Home Assistant" in owner.client.get("/h/home/switching/").text
 
 
 def test_leaving_out_disconnecting_and_connecting_again_lose_and_repeat_nothing(owner, ha, household, midnight):

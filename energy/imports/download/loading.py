@@ -1,6 +1,7 @@
 """Reading a whole download, and adding it to a household."""
 
 import hashlib
+from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import IO
 
@@ -21,6 +22,7 @@ from households.jobs import Progress
 from households.models import Appliance, Channel, Household, Room, Sensor
 from households.names import tidy
 from households.refusal import Refusal
+from households.roles import Flow
 from households.times import zone_named
 
 FORMAT_NAME = "Wattward download"
@@ -61,8 +63,7 @@ def read_download(archive: Archive, name: str, scratch: IO[bytes], progress: Pro
     tables = {label: rows_of(archive, label) for label in CARRIED}
     channel_ids = _checked_channels(tables)
     sensor_ids = {row["channel_ptr_id"] for row in tables["households.sensor"]}
-    if not archive.has_manifest:
-        first_release.complete(tables)
+    flowed: dict[int, set[Flow]] = defaultdict(set)
     stored = {row["id"]: row for row in tables["series.source"]}
     sources: dict[int, SourceReadings] = {}
     for index, file in enumerate(sorted(files, key=lambda file: (file.source, file.channel))):
@@ -73,7 +74,10 @@ def read_download(archive: Archive, name: str, scratch: IO[bytes], progress: Pro
         for points in archive.points(file):
             if not archive.has_manifest:
                 points = first_release.timed(points, presence=file.channel in sensor_ids)
+                flowed[file.channel] |= first_release.directions(points)
             source.parts.setdefault(file.channel, Spooled(scratch)).add(points, source.digest, str(file.channel))
+    if not archive.has_manifest:
+        first_release.complete(tables, flowed)
     sources = {pk: source for pk, source in sources.items() if source.parts}
     tables["series.source"] = [stored[pk] | {"digest": source.digest.hexdigest()} for pk, source in sources.items()]
     return Download(name, household, tables, sources)

@@ -11,6 +11,7 @@ from django.core.management import call_command
 from energy.history.configure import save_appliance
 from energy.history.refresh import refresh_household
 from energy.history.repairing import add_repair, merge
+from energy.history.whole import whole
 from energy.imports.download.tables import CARRIED, LEFT_BEHIND, SETTINGS
 from energy.money.models import Billing
 from energy.operations.export import export
@@ -164,13 +165,25 @@ def test_a_held_live_value_ends_where_the_download_was_made(household, writer, t
     assert now <= known.where(known.known).end[-1] <= time.time() + 2
 
 
-def test_a_download_of_the_first_release_keeps_its_meter_and_handled_alerts(household, writer, tmp_path, capsys):
-    def as_it_was(files):
-        del files["manifest.json"], files["records/alerts.decision.json"]
-        rows = json.loads(files[name := "records/households.appliance.json"])
-        kept = "channel_ptr_id", "kind", "estimate"  # the last only because this download, unlike a real one, has some
-        files[name] = json.dumps([{key: row[key] for key in kept} for row in rows]).encode()
+def as_it_was(files):
+    """Makes a download one of 0.1.0."""
+    del files["manifest.json"], files["records/alerts.decision.json"]
+    rows = json.loads(files[name := "records/households.appliance.json"])
+    kept = "channel_ptr_id", "kind", "estimate"  # the last only because this download, unlike a real one, has some
+    files[name] = json.dumps([{key: row[key] for key in kept} for row in rows]).encode()
 
+
+@pytest.mark.parametrize(("second", "drawn_wh"), [([(HOUR, -600), (HOUR, 200)], 2200), ([(2 * HOUR, -300)], 2000)])
+def test_a_download_of_the_first_release_keeps_its_phases_apart(household, tmp_path, second, drawn_wh):
+    for name, watts in {"mains L1": [(2 * HOUR, 1000)], "mains L2": second}.items():
+        import_text(household, plain_file(step_s=600, power=watts), appliance=name)
+    import_bytes(edited(downloaded(household), as_it_was), tmp_path)
+    copy = Appliance.objects.filter(household__name="Copy")
+    total = whole(list(copy), np.array([START, START + 2 * HOUR]))
+    assert (total.energy_wh[0], total.export_wh[0]) == pytest.approx((drawn_wh, 600))
+
+
+def test_a_download_of_the_first_release_keeps_its_meter_and_handled_alerts(household, writer, tmp_path, capsys):
     day = {
         "mains": [(DAY, 400)],
         "tv": [(HOUR, 1), (3 * HOUR, 120), (20 * HOUR, 1)],

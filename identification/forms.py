@@ -62,9 +62,11 @@ class MoveForm(forms.Form):
         Example.objects.none(), label="Captures", error_messages={"required": "Tick at least one."}
     )
     name = forms.CharField(label="Move the ticked captures to", max_length=LONGEST_NAME, widget=_NAME)
+    batch = forms.ModelChoiceField(Batch.objects.none(), required=False, help_text="The upload to go back to.")
 
-    def __init__(self, household: Household, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, auto_id="move_%s", **kwargs)
+    def __init__(self, household: Household, data: Any = None) -> None:
+        super().__init__(data, auto_id="move_%s")
+        self.fields["batch"].queryset = household.batches.all()  # type: ignore[attr-defined]
         self.fields["examples"].queryset = household.examples.only("pk")  # type: ignore[attr-defined]
 
 
@@ -74,8 +76,8 @@ class MultipliersForm(forms.Form):
     voltage_scale = forms.FloatField(label="Voltage multiplier", required=False)
     current_scale = forms.FloatField(label="Current multiplier", required=False)
 
-    def __init__(self, batch: Batch, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, auto_id="right_%s", **kwargs)
+    def __init__(self, batch: Batch, data: Any = None, initial: dict[str, Any] | None = None) -> None:
+        super().__init__(data, auto_id="right_%s", initial=initial)
         self.readable = self.fields["captures"].queryset = batch.captures.filter(readable=True)  # type: ignore[attr-defined]
 
     def clean(self) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """The identification pages."""
 
-import re
 from typing import Any
 
 from django import forms
@@ -197,15 +196,9 @@ def label(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
 @require_POST
 def move(request: HttpRequest, household: Household) -> HttpResponse:
     given = _cleaned(MoveForm(household, request.POST))
-    label = library.move(household, **given)
+    label = library.move(household, given["examples"], given["name"])
     messages.success(request, f"Moved {_captures(len(given['examples']))} to {label}. Earlier results follow.")
-    if (
-        batch := batches.batches_of(household)
-        .filter(pk__in=re.findall(r"^\d{1,18}$", request.POST.get("batch", "")))
-        .first()
-    ):
-        return redirect(batch)
-    return redirect("identify-label", household.slug, label.pk)
+    return redirect(given["batch"]) if given["batch"] else redirect("identify-label", household.slug, label.pk)
 
 
 @household_page()
@@ -229,6 +222,7 @@ def comparison(request: HttpRequest, household: Household) -> HttpResponse:
         "job": job,
         "form": ComparisonForm(initial=job.arguments if job else None),
         "compared": compared,
+        "has_public": household.examples.exclude(source=Example.Source.OWN).exists(),
         "outdated": compared and compared.get("library") != following.library_digest(household),
         "matrices": [_matrix(method) for method in compared["methods"] if "not_sure" in method] if compared else [],
     }

@@ -1,4 +1,5 @@
 import csv
+import re
 import zipfile
 
 from playwright.sync_api import expect
@@ -50,6 +51,8 @@ def test_a_resident_uploads_real_captures_corrects_one_and_sees_the_correction_u
     expect(page.locator("#figures .js-plotly-plot")).to_have_count(5)
     expect(page.get_by_text("on backwards")).to_be_visible()
     page.get_by_label("Name").fill("Reading lamp")
+    page.reload()
+    expect(page.get_by_label("Name")).to_have_value("Reading lamp")
     page.get_by_role("button", name="Teach").click()
     expect(row(lamps[0])).to_contain_text("Named by you")
     expect(row(lamps[1])).to_contain_text("Reading lamp")
@@ -62,3 +65,17 @@ def test_a_resident_uploads_real_captures_corrects_one_and_sees_the_correction_u
     give_multipliers()
     page.get_by_role("button", name="Identify").click()
     expect(row(lamps[2]).locator("strong")).to_have_text("Reading lamp")
+
+    expect(page.locator("[data-job]")).to_have_count(0)
+    page.get_by_role("link", name=lamps[2]).click()
+    page.get_by_label("Name").fill("Desk lamp")
+    page.get_by_role("button", name="Teach").click()
+    expect(page.locator("#conflicts")).to_contain_text(lamps[0])
+    expect(page.locator("[data-job]")).to_have_count(0)
+    page.get_by_role("button", name="Move the ticked captures to Desk lamp").click()
+    expect(row(lamps[2])).to_contain_text("Desk lamp")
+    expect(page.locator("[data-job]")).to_have_count(0)
+    page.get_by_label(f"Tick {lamps[2]}").check()
+    page.get_by_label("Current multiplier").fill("100")
+    page.get_by_role("button", name="Correct the ticked captures").click()
+    expect(row(lamps[2])).to_contain_text(re.compile(r"\b(39|40)\d W"))

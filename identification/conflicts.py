@@ -9,6 +9,9 @@ from identification.methods.likeness import SAME_WITHIN, Fingerprints, unlikenes
 from identification.models import Capture, Example
 from identification.waveform import stored
 
+# A heater with a lamp is meant to be like the heater, so names that share a part conflict only if all but identical.
+_RELATED_WITHIN = 0.5
+
 
 def conflicts_with(household: Household, taught: Iterable[Example]) -> list[Example]:
     """The household's own examples that look like one of `taught` and have none of their labels, closest first."""
@@ -19,7 +22,9 @@ def conflicts_with(household: Household, taught: Iterable[Example]) -> list[Exam
         return []
     fingerprints = Fingerprints.of([stored.unpack(each.load) for each in others])
     apart = np.min([unlikeness(fingerprints, stored.unpack(each.load)) for each in taught], axis=0)
-    return [others[at] for at in np.argsort(apart, kind="stable") if apart[at] < SAME_WITHIN]
+    parts = {part for each in taught for part in each.label.key.split("+")}
+    within = [SAME_WITHIN if parts.isdisjoint(each.label.key.split("+")) else _RELATED_WITHIN for each in others]
+    return [others[at] for at in np.argsort(apart, kind="stable") if apart[at] < within[at]]
 
 
 def conflicts_of(capture: Capture) -> list[Example]:

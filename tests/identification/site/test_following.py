@@ -38,14 +38,14 @@ def test_results_their_csv_and_every_methods_answer_follow_a_renaming_and_a_remo
     assert labels(batch)["a"] == "Sweeper"
     work()
     asked.refresh_from_db()
-    assert [each["label"] for each in asked.opinions.values()] == ["Sweeper", "Sweeper"]
+    assert [each["label"] for each in asked.opinions.values()] == ["Sweeper"] * 2
     assert "Hoover" not in everything_shown(resident, batch) + everything_shown(resident, other)
 
     resident.post(f"{PAGES}library/{label.pk}/remove/")
     assert "Sweeper" not in str(rows(resident, batch)[0]), "not even before the worker has come"
     work()
     asked.refresh_from_db()
-    assert list(asked.opinions) == ["wattward", "knn"]
+    assert set(asked.opinions) == {"wattward", "knn"}
     assert "Sweeper" not in everything_shown(resident, batch) + everything_shown(resident, other)
     assert "could not be used" in resident.get(other.get_absolute_url()).text
     assert not Job.objects.exclude(state="done").exists()
@@ -115,6 +115,14 @@ def test_an_upload_that_teaches_shows_its_conflicts_and_a_neighbour_cannot_move_
     moved = {"name": "theirs", "examples": [example.pk]}
     assert stranger.post(reverse("identify-move", args=["next-door"]), moved).status_code == 400
     assert Label.objects.count() == 2
+
+
+def test_a_mixture_does_not_conflict_with_its_largest_part_unless_it_is_that_part_alone(resident):
+    teach(resident, "kettle", capture("kettle"))
+    mixed = teach(resident, "kettle + fan", capture("kettle", "fan", seed=1))
+    assert not resident.get(mixed.get_absolute_url()).context["conflicts"]
+    mistaken = teach(resident, "kettle + laptop", capture("kettle", duration_s=0.4))
+    assert resident.get(mistaken.get_absolute_url()).context["conflicts"][0].label.name == "kettle"
 
 
 def test_a_refused_method_does_not_stick_to_its_upload(resident):

@@ -65,6 +65,7 @@ def read_download(archive: Archive, name: str, scratch: IO[bytes], progress: Pro
     sensor_ids = {row["channel_ptr_id"] for row in tables["households.sensor"]}
     flowed: dict[int, set[Flow]] = defaultdict(set)
     stored = {row["id"]: row for row in tables["series.source"]}
+    summaries = {row["id"]: row.get("summary") for row in archive.records("series.source")}
     sources: dict[int, SourceReadings] = {}
     for index, file in enumerate(sorted(files, key=lambda file: (file.source, file.channel))):
         progress(index / len(files), f"Reading {name}")
@@ -72,10 +73,13 @@ def read_download(archive: Archive, name: str, scratch: IO[bytes], progress: Pro
             raise changed(MANIFEST)
         source = sources.setdefault(file.source, SourceReadings(hashlib.sha256(f"{file.source}".encode())))
         for points in archive.points(file):
+            parts = [points]
             if not archive.has_manifest:
-                points = first_release.timed(points, presence=file.channel in sensor_ids)
+                is_sensor = file.channel in sensor_ids
+                parts = first_release.timed(points, summaries.get(file.source), file.channel, presence=is_sensor)
                 flowed[file.channel] |= first_release.directions(points)
-            source.parts.setdefault(file.channel, Spooled(scratch)).add(points, source.digest, str(file.channel))
+            for part in parts:
+                source.parts.setdefault(file.channel, Spooled(scratch)).add(part, source.digest, str(file.channel))
     if not archive.has_manifest:
         first_release.complete(tables, flowed)
     sources = {pk: source for pk, source in sources.items() if source.parts}

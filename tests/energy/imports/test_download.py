@@ -183,6 +183,16 @@ def test_a_download_of_the_first_release_keeps_its_phases_apart(household, tmp_p
     assert (total.energy_wh[0], total.export_wh[0]) == pytest.approx((drawn_wh, 600))
 
 
+@pytest.mark.parametrize("entity", ["tv_power", "grid_energy"])
+def test_a_download_of_the_first_release_keeps_what_held_through_a_long_wait(household, tmp_path, capsys, entity):
+    times = [*range(0, 6000, 60), *range(8 * HOUR, 8 * HOUR + 6000, 60)]
+    rows = "".join(f"sensor.{entity},{100 + at / HOUR:.4f},{instant(START + at).isoformat()}\n" for at in times)
+    import_text(household, f"entity_id,state,last_changed\n{rows}", **{"unit": "kWh"} if "energy" in entity else {})
+    import_bytes(edited(downloaded(household), as_it_was), tmp_path)
+    drawn_wh = [reported(name, capsys)["total"]["energy_wh"] for name in ("Copy", "Home")]
+    assert drawn_wh[0] == pytest.approx(drawn_wh[1])
+
+
 def test_a_download_of_the_first_release_keeps_its_meter_and_handled_alerts(household, writer, tmp_path, capsys):
     day = {
         "mains": [(DAY, 400)],

@@ -1,7 +1,7 @@
 """The rules' conditions become episodes: one for each thing that a resident should hear about."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
@@ -66,6 +66,7 @@ class Episode:
     pause_s: int  # readings for this long without the condition end it
     paused: bool = False  # some such readings have followed it
     off_since: int | None = None  # when the appliance went off, if the last of those shows it off
+    past_admins_limit: bool = False  # the run outlasted a longest run that an admin set
 
 
 def find_episodes(outline: Outline, kind: Kind, limits: Thresholds, habits: Habits) -> list[Episode]:
@@ -73,10 +74,18 @@ def find_episodes(outline: Outline, kind: Kind, limits: Thresholds, habits: Habi
     if not len(outline.stretches):
         return []
     finder = _Finder(outline, PROFILES[kind], limits, habits)
-    vacancies = list(finder.vacancies())
-    # An overrun that began before the absence was already announced, so it stays.
-    overruns = [run for run in finder.overruns() if not any(v.start < run.due and run.start < v.end for v in vacancies)]
+    overruns = list(finder.overruns())
+    vacancies = [
+        replace(vacancy, past_admins_limit=any(run.past_admins_limit for run in overruns if _absorbs(vacancy, run)))
+        for vacancy in finder.vacancies()
+    ]
+    overruns = [run for run in overruns if not any(_absorbs(vacancy, run) for vacancy in vacancies)]
     return sorted([*finder.overloads(), *overruns, *vacancies, *finder.stops()], key=lambda episode: episode.start)
+
+
+def _absorbs(vacancy: Episode, overrun: Episode) -> bool:
+    """An overrun that began before the absence was already announced, so it stays."""
+    return vacancy.start < overrun.due and overrun.start < vacancy.end
 
 
 class _Finder:
@@ -140,9 +149,8 @@ class _Finder:
         for held in self._lasting(late & fine, OVERLOAD_S):
             plain = Cause.LONG_COOLING if self.profile.cools else Cause.LONG_RUN
             cause = Cause.LONG_CYCLING if self._cycles(held) else plain
-            yield from self._episode(
-                held, OVERLOAD_S, "overrun", cause, minutes, urgent=self.profile.hot, need_wh=need_wh
-            )
+            found = self._episode(held, OVERLOAD_S, "overrun", cause, minutes, urgent=self.profile.hot, need_wh=need_wh)
+            yield from (replace(episode, past_admins_limit=not learned) for episode in found)
 
     def stops(self) -> Iterator[Episode]:
         minutes = self.habits.max_rest_minutes

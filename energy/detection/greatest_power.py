@@ -36,7 +36,8 @@ def active_max_w(watts: Watts, active_w: float, surge_s: int, profile: Profile) 
     if len(peaks) < ENOUGH_DAYS:
         limit_w = _first_limit_w(held, watts[watts >= active_w], active_w, profile)
     else:
-        faulty = days_apart(peaks, profile.jump, min(int(0.4 * len(peaks)), MOST_FAULTY_DAYS))
+        most = min(int(0.4 * len(peaks)), max(MOST_FAULTY_DAYS, len(peaks) // 4 if profile.one_power else 0))
+        faulty = days_apart(peaks, profile.jump, most)
         top_w = float(peaks[max(trusted_rank(len(peaks)), faulty)])
         headroom = 2 if profile.varies and len(peaks) < SETTLED_DAYS else profile.headroom
         limit_w = max(headroom * top_w, top_w + METER_NOISE_W)

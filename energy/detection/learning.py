@@ -52,6 +52,7 @@ FAR_LONGER = 1.8  # times the longest of any other day
 COARSEST_COOLING_S = 900  # longer means hide a compressor's rests
 COOKERS = (Kind.KETTLE, Kind.MICROWAVE, Kind.OVEN)
 HEATING_MEAN_W = 300  # over a long interval, a cooker's few brief uses or its lamp average less
+LONGEST_USUAL_REST = 2.5  # times the median of its day
 SHORTEST_STOP_MINUTES, FIRST_STOP_MINUTES = 180, 360
 
 
@@ -171,12 +172,19 @@ def _max_rest_minutes(power: Trace, on: Spans, known: Spans, profile: Profile) -
     if not len(cooling):
         return None
     if len(rests) >= ENOUGH_RUNS:
-        minutes = _too_long_minutes(rests, profile, never_habit=True)
+        minutes = _too_long_minutes(_without_stops(rests), profile, never_habit=True)
     else:
         minutes = FIRST_STOP_MINUTES if cooling.lengths_s.sum() < DAY_S / 2 else 0
     # A mean can hide a short run at each end of a rest.
     blur_s = 4 * int(power.step_s[power.quality == np.uint8(Quality.AVERAGED)].max(initial=0))
     return _usable(max(minutes + blur_s / 60, SHORTEST_STOP_MINUTES))
+
+
+def _without_stops(rests: Spans) -> Spans:
+    """Each rest, cut to what the others of its day make plausible. So even a daily stop teaches nothing."""
+    days = np.split(rests.lengths_s, np.flatnonzero(np.diff(rests.start // DAY_S)) + 1)
+    usual_s = np.repeat([np.sort(day)[len(day) // 2] for day in days], [len(day) for day in days])
+    return Spans(rests.start, np.minimum(rests.end, rests.start + (LONGEST_USUAL_REST * usual_s).astype(np.int64)))
 
 
 def _too_long_minutes(spans: Spans, profile: Profile, *, never_habit: bool) -> float:

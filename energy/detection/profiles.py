@@ -17,6 +17,7 @@ class Profile:
     has_settings: bool = True  # so a level that it seldom reaches can still be normal
     varies: bool = False  # its power follows a dial or a workload, so a few days do not show its range
     jump: float = 1.4  # a few days at this many times the level of all others are faults, not a setting
+    one_power: bool = False  # no setting or phase draws far more, so a jump that comes back every week is a fault too
     one_range: bool = False  # it has no hidden phase, such as a washer's heating, so first uses show its power
     steady: bool = False  # it draws much the same from one minute to the next, so a long mean shows its power
     self_timed: bool = False  # its runs end by themselves, so a weekend does not lengthen them
@@ -39,16 +40,18 @@ _COOLING = Profile(
 
 PROFILES = {
     # A television's supply is regulated, so its power does not follow the mains voltage.
-    Kind.TV: Profile(25, 240, headroom=1.08, has_settings=False, one_range=True, steady=True),
+    Kind.TV: Profile(25, 240, headroom=1.08, has_settings=False, one_power=True, one_range=True, steady=True),
     Kind.LAPTOP: Profile(5, 600, headroom=1.45, varies=True, one_range=True, steady=True),
     Kind.DESKTOP: Profile(10, 600, headroom=1.45, varies=True, one_range=True, steady=True),
     Kind.LAMP: Profile(2.5, 240, headroom=1.45, varies=True, one_range=True, steady=True),
     Kind.FAN: Profile(4, 180, headroom=1.45, varies=True, jump=3, one_range=True, steady=True),
     Kind.AIR_CONDITIONER: Profile(40, 480, headroom=1.45, varies=True, jump=inf, thermostat_rest_s=1200),
     Kind.HEATER: Profile(25, 240, 720, one_range=True, thermostat_rest_s=1800, hot=True),
-    Kind.IRON: Profile(8, 60, 120, one_range=True, thermostat_rest_s=1200, brief_bursts=True, hot=True),
+    Kind.IRON: Profile(8, 60, 120, one_power=True, one_range=True, thermostat_rest_s=1200, brief_bursts=True, hot=True),
     Kind.OVEN: Profile(30, 180, 360, thermostat_rest_s=1200, hot=True),
-    Kind.KETTLE: Profile(25, 10, 20, headroom=1.2, has_settings=False, one_range=True, self_timed=True, hot=True),
+    Kind.KETTLE: Profile(
+        25, 10, 20, headroom=1.2, has_settings=False, one_power=True, one_range=True, self_timed=True, hot=True
+    ),
     Kind.MICROWAVE: Profile(30, 30, 90, headroom=1.2, has_settings=False, one_range=True, self_timed=True, hot=True),
     Kind.COFFEE_MAKER: Profile(10, 60, 240, thermostat_rest_s=600),
     Kind.DISHWASHER: _WASH,

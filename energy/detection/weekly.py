@@ -35,8 +35,9 @@ def habits_among(episodes: Sequence[Episode]) -> list[Episode]:
 
 
 def _may_be_habit(episode: Episode) -> bool:
-    """Whether it only costs money. Too much power, heat and a fridge's faults are never habits."""
-    return episode.kind in ("overrun", "vacancy") and not episode.urgent and episode.cause != Cause.LONG_COOLING
+    """Whether it only costs money. Too much power, heat, a fridge's faults and an admin's limit always alert."""
+    always_alerts = episode.urgent or episode.past_admins_limit or episode.cause == Cause.LONG_COOLING
+    return episode.kind in ("overrun", "vacancy") and not always_alerts
 
 
 def _allowed_s(episode: Episode, known: Sequence[Episode]) -> int:

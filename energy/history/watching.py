@@ -24,7 +24,7 @@ from energy.history.split.channels import HOT, shown_estimates
 from energy.history.split.coverage import unsplit
 from energy.series.spans import DAY_S
 from households.kinds import Kind
-from households.models import Appliance, Household
+from households.models import Appliance, Household, Sensor
 from households.roles import Role
 
 _WELL_COVERED = 0.9
@@ -69,11 +69,13 @@ class _Survey:
     def __init__(self, household: Household, start: int, end: int) -> None:
         self.household, self.start, self.end, self.watch = household, start, end, Watch()
         self.days = start // DAY_S, (end - 1) // DAY_S
-        sensed = household.channels.exclude(sensor=None).filter(segments__from_s__lt=end, segments__until_s__gt=start)
-        self.knows_absences = (
+        sensors = Sensor.objects.filter(household=household, segments__from_s__lt=end, segments__until_s__gt=start)
+        sensed = list(sensors.distinct())
+        self.sensed_rooms = {sensor.room_id for sensor in sensed if sensor.room_id}
+        self.knows_absences = (  # of the whole home
             household.aways.filter(start_s__lt=end, end_s__gt=start).exists()
             or household.usual_absences.exists()
-            or sensed.exists()
+            or any(sensor.whole_home for sensor in sensed)
         )
 
     def gap(self, what: str, why: str, help: str = "", page: str = "") -> None:
@@ -182,7 +184,8 @@ class _Survey:
         if learned.thresholds.active_max_w and coarsest_s > COARSEST_UNBROKEN_S:
             faults["brief peaks"] = coarse
         if appliance.attended:
-            faults["being left on with nobody there"] = None if self.knows_absences else _NO_ABSENCE
+            sensed = self.knows_absences or appliance.room_id in self.sensed_rooms
+            faults["being left on with nobody there"] = None if sensed else _NO_ABSENCE
         if PROFILES[appliance.judged_as].cools:
             unlearned = "Wattward has not yet learned how long it usually rests.", "", ""
             faults["no longer cooling"] = None if learned.habits.max_rest_minutes else unlearned

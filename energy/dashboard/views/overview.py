@@ -41,12 +41,13 @@ def overview(request: HttpRequest, household: Household) -> HttpResponse:
     catch_up(household)
     known = recorded(household)
     appliances = list(Appliance.objects.filter(household=household))
-    sources_of_presence = Sensor.objects.filter(household=household), household.aways, household.usual_absences
+    rooms = {each.room_id for each in appliances if each.room_id}
+    sensed = any(each.whole_home or each.room_id in rooms for each in Sensor.objects.filter(household=household))
     context = _latest(household) | {
         "known": known,
         "waiting": [each for each in appliances if each.role is None],
         "every_s": _POLL_S if not known or labelling(household) else _TOTALS_EVERY_S if changing(household) else None,
-        "has_presence": any(source.exists() for source in sources_of_presence),
+        "has_presence": sensed or household.aways.exists() or household.usual_absences.exists(),
     }
     if known:
         preset, start, end = _chosen(request, known, household)

@@ -31,11 +31,12 @@ class Rule:
     reference_days: int  # long enough that a holiday does not become what is usual
     fewest_reference: int
     allowances: dict[int, float]
+    most_recent_days: int = 0  # how far the latest days reach back for a job that is seldom done
 
 
 RULES = {
     Job.COOLING: Rule(12, 8, 35, 10, _SEASONAL),
-    Job.PROGRAMME: Rule(14, 4, 56, 6, _SEASONAL),
+    Job.PROGRAMME: Rule(14, 4, 56, 6, _SEASONAL, most_recent_days=35),
     Job.STANDBY: Rule(12, 8, 56, 10, _ALL_YEAR),
 }
 FEWEST_DAYS = RULES[Job.COOLING].recent_days + RULES[Job.COOLING].fewest_reference
@@ -88,16 +89,17 @@ class _History:
 
     def rise_on(self, day: int, not_before: float) -> Rise | None:
         """Compare the latest days with each earlier period, the nearest first."""
-        rule, recent = self.rule, self._days(day, self.rule.recent_days)
+        rule, recent_days = self.rule, self._recent_days(day)
+        recent = self._days(day, recent_days)
         if len(levels := self.level[recent]) < rule.fewest_recent:
             return None
         for lag, allowance in rule.allowances.items():
-            until = day - rule.recent_days - lag
+            until = day - recent_days - lag
             before = self._days(until, min(rule.reference_days, until - not_before))
             if len(earlier := self.level[before]) < rule.fewest_reference:
                 continue
             usual = median(earlier)
-            if median(levels) < _RISE * usual or not self._matters(levels, usual):
+            if median(levels) < _RISE * usual or not self._matters(levels, usual, recent_days):
                 continue
             if _clears(levels, earlier, allowance) or self._works_harder(recent, before):
                 first = self._first_high(before.start + rule.fewest_reference // 2, recent, usual)
@@ -105,7 +107,7 @@ class _History:
         return None
 
     def is_back(self, rise: Rise, day: int) -> bool:
-        levels = self.level[self._days(day, self.rule.recent_days)]
+        levels = self.level[self._days(day, self._recent_days(day))]
         return len(levels) >= self.rule.fewest_recent and median(levels) <= self._back(rise)
 
     def last_high_day(self, rise: Rise, day: int) -> int:
@@ -123,6 +125,11 @@ class _History:
             excess_wh = (sum(levels) / len(levels) - rise.usual) * 24 * days
         return replace(rise, level=median(latest), excess_wh=max(excess_wh, 0))
 
+    def _recent_days(self, day: int) -> int:
+        """Count the latest days that are judged together: enough to hold a few runs of a machine used once a week."""
+        oldest = self.day[max(bisect_right(self.day, day) - self.rule.fewest_recent, 0)]
+        return max(self.rule.recent_days, min(day + 1 - oldest, self.rule.most_recent_days))
+
     def _days(self, last: int, count: float) -> slice:
         return slice(bisect_right(self.day, last - count), bisect_right(self.day, last))
 
@@ -130,11 +137,11 @@ class _History:
         """Give the level at which a rise is over. Half a watt is within a plug's noise."""
         return max(_BACK * rise.usual, rise.usual + 0.5)
 
-    def _matters(self, levels: list[float], usual: float) -> bool:
+    def _matters(self, levels: list[float], usual: float, days: int) -> bool:
         level = median(levels)
         if self.job is Job.STANDBY and level > max(3 * usual, 2 * self.standby_w, _LEAST_STANDBY_CEILING_W):
             return False  # it was left on, which other alerts are for
-        daily_wh = (level - usual) * (len(levels) / self.rule.recent_days if self.job is Job.PROGRAMME else 24)
+        daily_wh = (level - usual) * (len(levels) / days if self.job is Job.PROGRAMME else 24)
         return 365 * daily_wh >= LEAST_YEARLY_WH
 
     def _works_harder(self, recent: slice, before: slice) -> bool:

@@ -32,8 +32,10 @@ def speaks_for_home(name: str, sense: Sense) -> bool:
     A device sees one room, even if its name does not say which. Only its owner can say that it sees more.
     """
     words, place = words_in(name), place_in(name)
-    if sense is Sense.PERSON or name == sense:  # the second is a column or a series that has no name of its own
+    if sense is Sense.PERSON:
         return True
+    if name == sense:  # a column or a series that has no name of its own
+        return sense is not Sense.MOTION
     if _HOME.fullmatch(place or str(words.without(*_SENSING)).replace("sensor", "").strip()):
         return True
     if place and (is_room(place) or words.has(*_SENSING)):

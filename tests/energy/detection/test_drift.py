@@ -55,6 +55,11 @@ def test_a_washers_varied_programmes_hide_a_rise_unless_its_heater_shows_it():
     assert len(rises(washes, **asked, working_w=np.repeat([2000, 2600], [32, 8]))) == 1
 
 
+def test_a_machine_that_runs_once_a_week_is_judged_by_its_last_four_runs():
+    (rise,) = rises([1000] * 10 + [1300] * 6 + [1000] * 5, Job.PROGRAMME, Kind.DISHWASHER, every=7)
+    assert (rise.first_day, rise.found_day, rise.last_day) == (70, 84, 105)
+
+
 @pytest.mark.parametrize(("before", "after", "count"), [(10, 13, 1), (0.5, 14, 1), (1, 1.5, 0), (1, 120, 0)])
 def test_standby_must_cost_something_and_still_be_standby(before, after, count):
     assert len(rises([before] * 30 + [after] * 14, Job.STANDBY, Kind.TV)) == count

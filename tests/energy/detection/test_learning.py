@@ -271,6 +271,26 @@ def test_a_fridges_weekly_fault_never_becomes_a_habit(fault_w, kind):
     assert alerts("fridge", watts, 10) == [kind] * 8
 
 
+@pytest.mark.parametrize("hours", [5, 12, 20])
+def test_a_fridge_that_stops_every_day_has_stopped_every_day(hours):
+    watts = fridge(10)
+    watts[:, HOUR : (1 + hours) * HOUR] = 0
+    assert alerts("fridge", watts, 10) == ["stopped"] * 10
+
+
+def test_a_fridge_in_a_cold_garage_may_rest_for_hours():
+    cycle = np.concatenate([np.full(900, 70), np.zeros(7 * HOUR)])
+    assert alerts("fridge", np.resize(cycle, (10, DAY_S)), 10) == []
+
+
+@pytest.mark.parametrize("name", ["tv", "kettle", "iron"])
+def test_a_weekly_overload_is_never_learned_where_no_setting_could_explain_it(name):
+    watts = np.zeros((56, DAY_S))
+    watts[:, 19 * HOUR : 19 * HOUR + 300] = 1000
+    watts[3::7, 19 * HOUR : 19 * HOUR + 120] = 1600
+    assert alerts(name, watts, 10) == ["overload"] * 8
+
+
 @pytest.mark.parametrize("step_s", [900, HOUR])
 @pytest.mark.parametrize("name", ["kettle", "microwave", "stove"])
 def test_long_means_show_a_cooker_that_stays_on_and_not_its_lamp(name, step_s):

@@ -1,5 +1,7 @@
 """Weekly waste is offered as one saving, and pages say what the alerts say."""
 
+from datetime import UTC
+
 import numpy as np
 import pytest
 from django.urls import reverse
@@ -11,6 +13,7 @@ from energy.history.preview import preview
 from energy.history.refresh import refresh_household
 from energy.series.spans import DAY_S
 from households.models import Appliance
+from households.times import instant
 from tests.feeds import report
 from tests.homes import START, import_text, plain_file, store_power
 
@@ -36,6 +39,17 @@ def test_a_weekly_overrun_is_two_alerts_and_then_one_saving_in_whatever_order_th
     (saving,) = (each for each in report(reader)["savings"] if each["appliance"] == "tv" and each["kind"] != "standby")
     assert saving["kind"] == "habit"
     assert saving["yearly_wh"] == pytest.approx(52 * 8 * 120, rel=0.1)
+
+
+@pytest.mark.parametrize("kind", ["overrun", "vacancy"])
+def test_a_run_past_an_admins_limit_alerts_every_week(household, kind):
+    Appliance.objects.create(household=household, name="tv", kind="tv", max_run_minutes=300)
+    if kind == "vacancy":
+        household.usual_absences.create(weekday=instant(START + 3 * DAY_S, UTC).weekday(), start="07:00", end="18:00")
+    for number in range(4):
+        import_text(household, week(number))
+    assert alert_days() == [3, 10, 17, 24]
+    assert set(Alert.objects.values_list("kind", flat=True)) == {kind}
 
 
 def test_a_heater_that_was_taught_to_have_no_longest_run_learns_again(household):

@@ -3,6 +3,7 @@ import time
 
 import pytest
 
+from energy.history.watching import watched
 from energy.live.writing import write
 from energy.readers.live.batch import Batch
 from energy.readers.live.messages import MessageReader
@@ -61,6 +62,9 @@ def test_an_empty_bedroom_is_not_an_empty_home(household, writer, route):
     route(household, writer, start)
     cook_and_watch(household, start)
     assert left_on(household) == ["tv"]
+    watch = watched(household, start, start + 2 * HOUR)
+    assert "being left on with nobody there (tv)" in [each.lower() for each in watch.checked]
+    assert "being left on with nobody there: oven" in [gap.what.lower() for gap in watch.gaps]
 
 
 @pytest.mark.parametrize(
@@ -72,6 +76,8 @@ def test_an_empty_bedroom_is_not_an_empty_home(household, writer, route):
         ("home_office_occupancy", "presence", False),
         ("snug_occupancy", "occupied", False),
         ("Presence sensor", "presence", False),
+        ("presence", "presence", True),
+        ("motion", "motion", False),
         ("0x00158d0001", "motion", False),
     ],
 )
@@ -94,6 +100,7 @@ def test_a_sensor_that_spoke_for_the_home_does_so_until_an_admin_chooses(househo
         return left_on(household)
 
     assert choose(room="unnamed") == []
+    assert "cannot tell when the home is empty" in admin.get("/h/home/").text
     assert choose(room="") == ["oven", "tv"]
     assert choose(new_room="bedroom") == ["tv"]
     household.rooms.all().delete()

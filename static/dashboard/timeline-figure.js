@@ -30,16 +30,16 @@ function spaced(buckets, apart) {
 
 const box = (start, end) => [[start, 0], [start, 1], [end, 1], [end, 0]];
 
-/** A drift's few watts would not show beside the day's peaks, so its page draws the always-on load by itself. */
-function restingOnly(data, [low, high]) {
-  const { resting } = data.expected;
-  const level = (w) => resting.map((value) => (value === null ? null : w));
-  return { ...data, min: resting, mean: resting, max: resting, export: null, expected: { low: level(low), high: level(high) } };
+/** A drift's few watts would not show beside the day's peaks, so its page draws only the level that rose. */
+function levelOnly(data, levels, [low, high]) {
+  const level = (w) => levels.map((value) => (value === null ? null : w));
+  return { ...data, min: levels, mean: levels, max: levels, export: null, expected: { low: level(low), high: level(high) } };
 }
 
 export function figure(fetched, { limits, drift }, time, widthPx) {
   const resting = drift && fetched.expected?.resting;
-  const data = resting ? restingOnly(fetched, drift.band_w) : fetched;
+  const levels = drift?.means_only ? fetched.mean : resting;
+  const data = levels ? levelOnly(fetched, levels, drift.band_w) : fetched;
   const { edges } = data;
   const known = (n) => data.mean[n] !== null;
   const away = (n) => Boolean(data.away?.[n]);
@@ -105,10 +105,10 @@ export function figure(fetched, { limits, drift }, time, widthPx) {
     ["overload", "Too much from", limits?.overload_w, "var(--error)", "8px,4px"],
     ["active", "On from", limits?.active_min_w, "var(--muted)", "8px,4px"],
     ["standby", "Standby up to", limits?.standby_max_w, "var(--muted)", "2px,2px"],
-  ].filter(([, , w]) => w);
+  ].filter(([, , w]) => w && !drift?.means_only);
   const top = Math.max(1, ...shown.map((n) => data.max[n]), ...(expected.used ?? []), ...(expected.high ?? []));
   // A limit far above every reading would flatten them.
-  const ceiling = resting ? drift.ceiling_w : Math.max(top, ...lines.map(([, , w]) => w).filter((w) => w < 3 * top || w === limits.active_min_w));
+  const ceiling = (levels && drift.ceiling_w) || Math.max(top, ...lines.map(([, , w]) => w).filter((w) => w < 3 * top || w === limits.active_min_w));
   const floor = Math.min(0, ...shown.map((n) => data.min[n]), ...(data.export ?? []));
   const rule = (w, color, dash) => ({ type: "line", xref: "paper", x0: 0, x1: 1, yref: "y2", y0: w, y1: w, line: { color, width: 1, dash } });
   const rows = [["Alerts", ROWS.alerts], ["Labels", ROWS.labels], ["Differ", ROWS.disputed]].slice(0, !data.labels ? 1 : data.cnn_labelled ? 3 : 2);

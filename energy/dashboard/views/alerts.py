@@ -21,6 +21,7 @@ from energy.dashboard.forms import SNOOZES, AcknowledgeForm, SnoozeForm, cleaned
 from energy.dashboard.limits import offered
 from energy.dashboard.views.appliance import timeline_settings
 from energy.dashboard.views.thresholds import save_and_relabel
+from energy.detection.drift.measures import Job
 from energy.detection.meter.drift import least_rise_w
 from energy.detection.profiles import PROFILES
 from energy.history.cnn_labels import agrees
@@ -112,7 +113,12 @@ def alert(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
     if shown.kind == Alert.Kind.DRIFT:
         view = [start - max(margin_s, _BEFORE_DRIFT_S), shown.end_s]
         band_w = [max((shown.limit or 0) + side * least_rise_w(shown.limit or 0), 0) for side in (-1, 1)]
-        context["timeline"] |= {"view": view, "drift": {"band_w": band_w, "ceiling_w": 2 * (shown.peak_w or 0)}}
+        drift: dict[str, object] = {"band_w": band_w, "ceiling_w": 2 * (shown.peak_w or 0)}
+        if shown.cause in (Job.COOLING, Job.STANDBY):
+            band_w = [share * (shown.limit or 0) for share in (0.9, 1.1)]
+            ceiling_w = 2 * (shown.level or 0) if shown.cause == Job.STANDBY else None
+            drift = {"band_w": band_w, "ceiling_w": ceiling_w, "means_only": True}
+        context["timeline"] |= {"view": view, "drift": drift}
     return render(request, "dashboard/alert.html", context)
 
 

@@ -39,6 +39,7 @@ def test_a_fridge_that_runs_longer_is_one_alert_with_its_start_and_its_cost_a_ye
     assert "more to keep cold" in admin.get(household.alerts.get().channel.appliance.get_absolute_url()).text
 
     page = f"/h/home/alerts/{alert['id']}/"
+    assert admin.get(page).context["timeline"]["drift"]["band_w"] == pytest.approx([22.5, 27.5], rel=0.01)
     assert "as its new level" in admin.post(page, {"action": "normal"}, follow=True).text
     undo(household.sources.latest("pk"))
     work()

@@ -104,7 +104,9 @@ class _Survey:
             np.searchsorted(fine, shown) - np.searchsorted(fine, shown - RECENT_DAYS) >= FEWEST_DAYS
         )
         if (missing := self.days[1] + 1 - self.days[0] - inside.sum()) > 1:
-            self.gap(f"The home as a whole{_days(missing)}", "Its meter has no readings.", "Upload them", "uploads")
+            self.gap(
+                f"The home as a whole{_days(missing)}", "Its meter has no readings then.", "Upload them", "uploads"
+            )
         if learning := len(shown) - judged:
             why = f"Wattward needs {FEWEST_DAYS} earlier days to know what is usual."
             self.gap(f"Loads left on{_days(learning) if judged else ''}", why, "Upload earlier readings", "uploads")

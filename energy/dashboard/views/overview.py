@@ -102,7 +102,9 @@ def _latest_upload(household: Household, known: tuple[int, int]) -> tuple[int, i
     found = segments.aggregate(start=Min("first_ms") / 1000, end=Max(F("last_ms") / 1000 + F("tail_s")))
     if found["start"] is None or max(found["start"], known[0]) >= min(found["end"], known[1]):
         return None
-    return max(found["start"], known[0]), min(found["end"], known[1])
+    # The page names only days, and live readings carry on where a hub's history ends.
+    end = midnight(instant(found["end"] - 1, household.zone).date() + timedelta(1), household.zone)
+    return max(found["start"], known[0]), min(end, known[1])
 
 
 def _months_beside(start: int, end: int, known: tuple[int, int], zone: ZoneInfo) -> dict[str, tuple[date, date]]:

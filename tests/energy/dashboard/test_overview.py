@@ -9,7 +9,7 @@ from energy.dashboard.usage import usage
 from energy.money.models import Billing
 from households.roles import Flow, Role
 from households.times import parse_second
-from tests.homes import START, import_text, plain_file, store_power
+from tests.homes import START, import_text, plain_file, store_power, work
 
 DAY = 86_400
 
@@ -104,6 +104,14 @@ def test_the_overview_opens_on_what_was_uploaded_and_its_month_is_a_calendar_mon
     march = resident.get("/h/home/?period=month")
     assert march.context["usage"].total_wh == 6 * 24_000
     assert "?first=2026-02-01&amp;last=2026-02-28" in march.text
+
+
+def test_the_overview_of_fresh_history_counts_the_live_readings_of_its_last_day(resident, writer, household):
+    import_text(household, plain_file(START, 60, tv=[(3600, 100)]))
+    later = {"appliance": "tv", "time": START + 3600, "step_s": 10, "power_w": [100] * 360}
+    writer.post("/api/v1/households/home/readings/", {"readings": [later]}, "application/json")
+    work()
+    assert resident.get("/h/home/").context["usage"].total_wh == pytest.approx(200, abs=2)
 
 
 def test_a_meter_and_its_export_are_one_row(household):

@@ -1,6 +1,9 @@
+import re
+
 import pytest
 
 from households.models import Appliance, Household
+from identification.models import Batch, Capture
 from tests.homes import work
 from tests.identification.site.captures import API, bare, capture, switched, uploaded
 
@@ -94,3 +97,20 @@ def test_every_route_keeps_the_access_rule(writer, reader, stranger, client):
     for url, method in writes.items():
         assert getattr(reader, method)(url).status_code == 403
         assert getattr(stranger, method)(url.replace("/home/", "/next-door/")).status_code == 404
+
+
+def test_a_family_is_the_answer_in_the_api_the_csv_and_the_pages_and_not_sure_has_no_percentage(writer, resident):
+    batch = send(writer, {"a.csv": switched("kettle"), "b.csv": capture("incandescent light bulb")})
+    kettle, bulb = results(writer, batch)
+    assert (kettle["label"], kettle["family"], kettle["status"]) == (None, "heating element", "family")
+    assert kettle["confidence"] == kettle["candidates"][0]["confidence"] < kettle["family_confidence"]
+    assert {event["family"] for event in kettle["events"]} == {"heating element"}
+    assert f"heating element,{kettle['family_confidence']}" in writer.get(f"{batch}export/").text
+    assert bulb["status"] == "not sure"
+
+    table = resident.get(Batch.objects.get().get_absolute_url()).text
+    assert "such as a heater, kettle" in table
+    assert re.findall(r'"Confidence" class="number">(\d+)', table) == [f"{100 * kettle['family_confidence']:.0f}"]
+    family, unsure = (resident.get(each.get_absolute_url()).text for each in Capture.objects.all())
+    assert "<h1>Heating element</h1>" in family
+    assert bulb["doubt"] in unsure

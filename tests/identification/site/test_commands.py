@@ -117,3 +117,9 @@ def test_a_download_of_whited_is_scaled_by_its_kit(save):
     run("library", "--household", "Home", "--whited", download)
     example = Example.objects.get()
     assert (example.label.name, example.power_w) == ("vacuum", pytest.approx(800, rel=0.03))
+
+
+def test_identify_prints_a_family_and_why_it_names_no_kind(save):
+    printed, _ = run("identify", save("a.csv", capture("kettle")))
+    assert printed.startswith("a.csv: heating element 9")
+    assert "a kind is named only from" in printed

@@ -87,7 +87,8 @@ def load_model(path: Path = SHIPPED) -> KindModel:
     with np.load(path, allow_pickle=False) as stored:
         layers = [stored[name] for name in sorted(stored) if name.startswith("arr_")]
         networks = Networks(stored["centre"], stored["scale"], layers)
-        trees, calibration = (kind(*(stored[field.name] for field in fields(kind))) for kind in (Trees, Calibration))
+        trees = Trees(*(stored[field.name] for field in fields(Trees)))
+        calibration = Calibration(*(stored[field.name] for field in fields(Calibration)))
         return KindModel(Classifier(stored["kinds"], networks, trees), calibration)
 
 

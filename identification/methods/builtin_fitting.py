@@ -90,10 +90,10 @@ def _calibrate(records: Traits, labels: np.ndarray, houses: np.ndarray, *, varia
     kind_fold = np.array([dealt.index(label) for label in labels]) % _FOLDS
     house_fold = np.unique(houses, return_inverse=True)[1] % _FOLDS
     columns = [*kinds.tolist(), *FAMILIES, None]
-    own, relative = (
-        np.array([columns.index(each) for each in names]) for names in (labels, map(FAMILY_OF.get, labels))
-    )
-    low, high = [], []
+    own = np.array([columns.index(label) for label in labels])
+    relative = np.array([columns.index(FAMILY_OF[label]) for label in labels])
+    low: list[tuple[np.ndarray, np.ndarray]] = []
+    high: list[tuple[np.ndarray, np.ndarray]] = []
     for fold in range(_FOLDS):
         out = (house_fold == fold) | (kind_fold == fold)
         smaller = _fit_classifier(records[~out], labels[~out], houses[~out], count=1, variations=variations)
@@ -105,10 +105,10 @@ def _calibrate(records: Traits, labels: np.ndarray, houses: np.ndarray, *, varia
             probabilities = np.zeros((len(tested), len(columns)))
             probabilities[:, kept] = smaller.probabilities(loads)
             found.append((probabilities, np.where(kept[own], own, relative)[tested]))
-    settings = [
-        _settings(kinds, *map(np.concatenate, zip(*found, strict=True)), share)
-        for found, share in zip((low, high), _STRANGERS_SHARE, strict=True)
-    ]
+    settings = []
+    for found, share in zip((low, high), _STRANGERS_SHARE, strict=True):
+        probabilities, truth = map(np.concatenate, zip(*found, strict=True))
+        settings.append(_settings(kinds, probabilities, truth, share))
     return Calibration(*np.transpose(settings))
 
 

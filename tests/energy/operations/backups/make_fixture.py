@@ -41,9 +41,41 @@ def furnish():
     home.jobs.create(kind="refresh", lease_until=home.created_at).delete()
 
 
-def furnished(site):
+def furnish_next_door():
+    """A second household, with a fast meter, solar, a hub, and one of everything that a page can name."""
+    import numpy as np
+    from django.contrib.auth.models import User
+    from django.utils import timezone
+
+    from energy.demo.fast_simulation import STEP_S, appliances_w
+    from energy.history.runs import runs_of
+    from energy.history.split import decisions, upkeep
+    from energy.homeassistant.models import Hub
+    from energy.switching.models import Rule
+    from households.models import Appliance, Household
+    from households.roles import Role
+    from tests import furnished
+    from tests.homes import START, import_text, store_power
+
+    home, user = Household.objects.create(name="Next door", timezone="UTC"), User.objects.get(username="admin")
+    home.memberships.create(user=user, role="admin")
+    tv = furnished.furnish(home, user)["appliance"]
+    used_w = sum(appliances_w(START // 86_400).values()).round()
+    sun_w = (900 * np.sin(np.linspace(-np.pi / 2, 3 * np.pi / 2, len(used_w))).clip(0)).round()
+    store_power(home, "Grid", used_w - sun_w, step_s=STEP_S, role=Role.GRID)
+    store_power(home, "Solar", -sun_w, step_s=STEP_S, role=Role.SOLAR)
+    import_text(home, "time,router (W)\n" + "".join(f"{START + 5 * n + n * n % 3},{9 + n % 4}\n" for n in range(600)))
+    upkeep.split(home)
+    kettle = Appliance.estimates.get(household=home, kind="kettle")
+    decisions.reject(kettle, runs_of(kettle, START, START + 86_400)[0].start_s)
+    Rule.objects.create(appliance=tv, on_vacancy=True, kind=tv.kind, address=[], chosen_at=timezone.now())
+    Hub.objects.create(household=home, address="https://hub.example.org", secret="token", given_by=user)
+    home.subscriptions.create(user=user, medium="ntfy", address="https://ntfy.example.org/topic", name="Phone")
+
+
+def furnished(site, by="furnish"):
     root = str(Path(__file__).parents[4])
-    site.python(f"import sys; sys.path.insert(0, {root!r}); from {__spec__.name} import furnish; furnish()")
+    site.python(f"import sys; sys.path.insert(0, {root!r}); from {__spec__.name} import {by}; {by}()")
     return site
 
 
@@ -62,6 +94,7 @@ if __name__ == "__main__":
     with TemporaryDirectory() as folder:
         site, path = furnished(Site(folder)), FIXTURES / f"{version('wattward')}.backup"
         site.run("teach", "heater", write_capture(Path(folder, "heater.csv")), "--household", "Home")
-        site.run("backup", path)
-        path.with_suffix(".json").write_text(json.dumps(site.report(), indent=1) + "\n")
+        furnished(site, "furnish_next_door").run("backup", path)
+        reports = site.report() | {"next_door": site.report("Next door")}
+        path.with_suffix(".json").write_text(json.dumps(reports, indent=1) + "\n")
     print(f"Wrote {path}", file=sys.stderr)

@@ -22,19 +22,18 @@ STILL_WORKS = f"""
 import json
 from django.test import Client
 from households.models import *
-from identification.models import Example
 from identification.waveform import stored
 from energy.series import store
-client, home = Client(headers={{"Host": "localhost"}}), Household.objects.get()
-tv = Appliance.objects.get()
+client, home = Client(headers={{"Host": "localhost"}}), Household.objects.get(name="Home")
+tv = Appliance.objects.get(household=home)
 start_s = tv.segments.get().first_ms // 1000
 print(json.dumps({{
     "report": client.get("/api/v1/households/home/report/", headers={{"Authorization": "Bearer {TOKEN}"}}).json(),
     "login": client.login(username="admin", password={PASSWORD!r}),
-    "upload": Upload.objects.get().file.read().decode(),
+    "upload": Upload.objects.get(household=home).file.read().decode(),
     "next_job": home.jobs.create(kind="refresh", lease_until=home.created_at).pk,
     "power_w": float(store.trace(tv.pk, start_s + 700, start_s + 701).values[0]),
-    "examples_w": [round(stored.unpack(each.load).power_w) for each in Example.objects.all()],
+    "examples_w": [round(stored.unpack(each.load).power_w) for each in home.examples.all()],
 }}))
 """
 
@@ -46,6 +45,11 @@ def content(path):
             for label, table in backup.manifest["tables"].items()
         }
         return rows, {name: backup.open(f"files/{name}").read() for name in backup.manifest["files"]}
+
+
+def measured(report):
+    rows = [report["total"] | {"name": "total"}, *(row for row in report["appliances"] if not row["estimated"])]
+    return {(row["name"], key): row[key] for row in rows for key in ("energy_wh", "export_wh", "cost")}
 
 
 def altered(path, target, change):
@@ -107,6 +111,8 @@ def test_the_backup_of_every_release_still_opens(site, fixture):
     for part, keys in {"appliances": ("name", "energy_wh"), "alerts": ("kind", "start", "end")}.items():
         assert [[row[k] for k in keys] for row in found["report"][part]] == [[r[k] for k in keys] for r in then[part]]
     assert (found["login"], found["power_w"], found["examples_w"]) == (True, 120, [pytest.approx(975, rel=0.01)])
+    if "next_door" in then:
+        assert measured(site.report("Next door")) == pytest.approx(measured(then["next_door"]))
 
 
 def test_a_backup_with_older_tables_is_migrated_forward(original, site, tmp_path):

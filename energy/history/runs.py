@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from energy.detection.habits import LONGEST_DROPOUT_S
 from energy.detection.runs import PROGRAMMES, SOAK_S, Run, find_runs, outline_for_runs
 from energy.history import days, profiles
-from energy.history.periods import recorded
+from energy.history.models import Day
 from energy.series import store
 from energy.series.spans import DAY_S, Spans
 from households.kinds import Kind
@@ -36,7 +36,8 @@ def runs_in_readings(appliance: Appliance, start: int, end: int) -> list[Run]:
 
 def runs_before(appliance: Appliance, before: int) -> Iterator[Run]:
     """Give those that began before a time, newest first, reading only as far back as is asked for."""
-    first, last = recorded(appliance) or (0, 0)
-    for end in range(min(before, last), first, -_AT_ONCE_S):
-        start = end - _AT_ONCE_S
-        yield from (run for run in reversed(runs_of(appliance, start, end)) if run.start_s >= start)
+    stored = Day.objects.filter(appliance=appliance).order_by("-day").values_list("end_s", flat=True)
+    while last := stored.filter(first_s__lt=before).first():
+        end = min(before, last)
+        before = end - _AT_ONCE_S
+        yield from (run for run in reversed(runs_of(appliance, before, end)) if run.start_s >= before)

@@ -67,5 +67,5 @@ def test_a_live_meters_stopped_fridge_is_told_as_probable_and_in_quiet_hours_onl
             for _, body in hook.received:
                 told.setdefault(json.loads(body)["subject"], clock.now)
     ((subject, at_s),) = told.items()
-    assert "fridge probably stopped" in subject.replace("has ", "")
+    assert "fridge has probably not cooled" in subject
     assert (at_s % DAY_S < 14 * HOUR_S) == trusted

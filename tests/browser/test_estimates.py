@@ -22,14 +22,14 @@ def test_a_resident_rejects_a_run_and_an_appliance_on_a_phone_and_undoes_both(si
     expect(page.locator("#timeline-status")).to_contain_text("It used an estimated")
     assert page.evaluate("document.documentElement.scrollWidth") == 375
 
-    runs = page.locator("#runs tbody tr")
-    count = runs.count()
-    runs.first.get_by_role("button", name="Reject").click()
+    began = page.locator("#runs tbody td:first-child")
+    latest, earlier = began.all_inner_texts()[:2]
+    page.locator("#runs").get_by_role("button", name="Reject").first.click()
     page.locator("#rejected").wait_for()
-    expect(runs).to_have_count(count - 1)
+    expect(began.first).to_have_text(earlier)
     page.locator("#rejected").get_by_role("button", name="Undo").click()
     page.locator("#rejected").wait_for(state="detached")
-    expect(runs).to_have_count(count)
+    expect(began.first).to_have_text(latest)
 
     page.get_by_role("button", name="We have none").click()
     page.get_by_role("heading", name="You said that you have none").wait_for()

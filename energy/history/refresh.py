@@ -9,10 +9,11 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from enum import Enum, auto
+from functools import partial
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Sum
 from django.utils import timezone
 
 from energy.alerts.reconcile import detected, reconcile
@@ -39,6 +40,7 @@ from energy.history.occupancy import Occupancy
 from energy.history.placement.review import review
 from energy.history.split.marks import LIVE_WAIT_S, mark_split
 from energy.history.staleness import mark_power
+from energy.history.threads import in_two_threads
 from energy.history.uses import record_uses
 from energy.series import store
 from energy.series.models import Stale
@@ -48,6 +50,8 @@ from energy.series.trace import Trace
 from households.jobs import Progress, no_progress
 from households.models import Appliance, Household
 
+_WORTH_TWO_THREADS = 2_000_000  # readings; with fewer, the work is mostly Python's, which threads do not share
+
 
 class _Outcome(Enum):
     WRITTEN = auto()
@@ -56,6 +60,11 @@ class _Outcome(Enum):
 
 
 def refresh_household(household: Household, progress: Progress = no_progress) -> None:
+    marks = Stale.objects.filter(appliance__household=household, cause__in=Stale.LEFT_TO_A_JOB)
+    if len(behind := sorted(set(marks.values_list("appliance", flat=True)))) > 1:
+        readings = store.affecting(behind, *store.ALL_TIME).aggregate(all=Sum("count", default=0))["all"]
+        if readings >= _WORTH_TWO_THREADS:
+            in_two_threads(partial(_refresh_marked, Stale.objects.all()), behind, progress)
     refresh(_appliance_ids([household.pk]), progress)
 
 

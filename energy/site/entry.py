@@ -72,3 +72,4 @@ def _run(command: str) -> None:
         raise Refusal(f"The database cannot be used: {without_secrets(str(error))}") from error
     finally:
         connections.close_all()
+        gc.freeze()  # or the interpreter would search all of Django and pandas for garbage as it exits

@@ -32,7 +32,7 @@ def test_a_resident_rejects_a_run_and_an_appliance_on_a_phone_and_undoes_both(si
     expect(began.first).to_have_text(latest)
 
     page.get_by_role("button", name="We have none").click()
-    page.get_by_role("heading", name="You said that you have none").wait_for()
+    page.get_by_role("heading", name="You said you don't have these").wait_for()
     expect(page.get_by_role("link", name="Kettle (estimated)")).to_have_count(0)
     page.get_by_role("button", name="Undo").click()
     page.get_by_role("link", name="Kettle (estimated)").wait_for()

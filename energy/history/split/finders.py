@@ -1,13 +1,11 @@
 """The ways in which appliances are found in a home's use. A new one is a class here or beside it, in `FINDERS`."""
 
-import hashlib
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
 
-from energy.disaggregation import inventory, runtime
+from energy.disaggregation import inventory
 from energy.disaggregation.candidates import RUN, Candidates, candidates
 from energy.disaggregation.features import Watts
 from energy.history.split.channels import Estimate
@@ -18,10 +16,6 @@ from households.models import Household
 
 class Finder(Protocol):
     name: str
-
-    @property
-    def version(self) -> str:
-        """When it changes, every day is examined again."""
 
     def examine(self, use: Unmeasured, earlier: Mapping[str, bytes]) -> tuple[bytes, bytes]:
         """A small summary of a UTC day and its detail, from the samples of the day and its margins.
@@ -40,14 +34,6 @@ class CommonAppliances:
     """The fridge, kettle, microwave, dishwasher and washing machine, by the shipped network."""
 
     name = "common"
-
-    @cached_property
-    def version(self) -> str:
-        """Of the network and of the code around it, since a change to either changes what is found."""
-        digest = hashlib.sha256(runtime.NETWORK.read_bytes())
-        for module in ("targets", "features", "candidates", "inventory"):
-            digest.update(runtime.NETWORK.with_name(f"{module}.py").read_bytes())
-        return digest.hexdigest()
 
     def examine(self, use: Unmeasured, earlier: Mapping[str, bytes]) -> tuple[bytes, bytes]:
         found = candidates(use.sharp_w)

@@ -6,15 +6,14 @@ relabelling that leaves the power as it was costs nothing.
 
 import hashlib
 from collections import defaultdict
-from functools import cache
 
 import numpy as np
 
 from energy.history.days import THREE_HOURS_S
-from energy.history.models import DAY_FORMAT, SPLIT_FORMAT, Day
-from energy.history.split.finders import FINDERS
+from energy.history.models import Day
 from energy.history.split.upkeep import fast_days
 from energy.history.split.use import MARGIN_S, daylight_of, window_of
+from energy.history.split.version import version
 from energy.series.spans import Spans
 from energy.series.trace import CELL
 from households.models import Appliance, Household
@@ -26,11 +25,6 @@ _NEARLY_NOTHING_W = 10
 
 def digest(*parts: object) -> str:
     return hashlib.blake2b(repr(parts).encode(), digest_size=16).hexdigest()
-
-
-@cache
-def version() -> str:
-    return digest(SPLIT_FORMAT, DAY_FORMAT, [(finder.name, finder.version) for finder in FINDERS])
 
 
 class Inputs:

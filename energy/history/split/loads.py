@@ -20,7 +20,6 @@ from households.models import Appliance, Household
 
 class LargeLoads:
     name = "large loads"
-    version = "1"
 
     def examine(self, use: Unmeasured, earlier: Mapping[str, bytes]) -> tuple[bytes, bytes]:
         found = uses_in(use.rest_w, Candidates.from_bytes(earlier["common"]))

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from energy.history.meter.loads import FAST_S, meter_among
 from energy.history.models import Day, SplitDay, SplitState
 from energy.history.split.channels import show_what_is_found
+from energy.history.split.version import version
 from energy.series import rows
 from households import jobs
 from households.models import Appliance, Household, Job
@@ -24,7 +25,6 @@ def split(household: Household, progress: jobs.Progress = jobs.no_progress) -> N
     done_by = ""
     if _has_work(household):
         # The finders are slow to import, and most households have no use for them.
-        from energy.history.split.inputs import version
         from energy.history.split.splitting import split_days
 
         split_days(household, progress)
@@ -50,8 +50,6 @@ def sweep() -> None:
     """Start the splits that are due, and those of meters that an upgrade or an older backup brought."""
     ids = {pk for (pk,) in [*rows.select(_due, int(time.time())), *rows.select(_new_meters)]}
     if finished := rows.select(_finished):
-        from energy.history.split.inputs import version
-
         current = version()
         ids |= {pk for pk, done_by in finished if done_by != current}
     for household in Household.objects.filter(pk__in=ids) if ids else ():

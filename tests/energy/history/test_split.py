@@ -150,8 +150,9 @@ def test_readings_over_a_minute_apart_get_no_split_and_the_page_says_what_would(
         assert "at least once a minute, such as" in resident.get(f"/h/home/{page}").text
 
 
-def test_an_import_without_a_fast_meter_loads_no_finder():
-    code = "import django, sys; django.setup(); import energy.imports.importing; print(*sys.modules)"
+def test_neither_an_import_without_a_fast_meter_nor_the_sweeps_version_loads_a_finder():
+    code = "import django, sys; django.setup(); import energy.imports.importing; "
+    code += "energy.history.split.upkeep.version(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "energy.history.split.upkeep" in loaded
     assert not {"scipy.ndimage", "ai_edge_litert"} & set(loaded)
@@ -204,7 +205,8 @@ def test_an_upgraded_household_gets_estimates_and_decisions_outlive_rebuilding(h
     Day.objects.filter(appliance=kettle(household)).update(format=0)
     discard_other_formats()
     assert not Stale.objects.exists()
-    monkeypatch.setattr("energy.history.split.inputs.version", lambda: "another network")
+    for module in ("inputs", "upkeep"):
+        monkeypatch.setattr(f"energy.history.split.{module}.version", lambda: "another network")
     upkeep.sweep()
     work()
     assert SplitState.objects.get().version == "another network"

@@ -12,9 +12,7 @@ from energy.detection.drift.rises import FEWEST_DAYS, Rise, find_rises
 from energy.history import days
 from energy.history.models import Day
 from energy.series import store
-from energy.series.codec import zstd
 from energy.series.spans import DAY_S
-from energy.series.trace import CELL
 from households.models import Appliance
 
 _LIVE_FOR_S = 3 * DAY_S  # it is judged once a day, and outlives a day or two without readings
@@ -41,7 +39,7 @@ def _measures(appliance: Appliance, job: Job, known: list[int], unsaved: Mapping
         packed = dict(appliance.days.values_list("day", "quarter_hourly"))
         packed |= {day: row.quarter_hourly for day, row in unsaved.items() if row}
         kept = [day for day in known if day in packed]
-        quarters = np.frombuffer(b"".join(zstd.decompress(packed[day]) for day in kept), CELL)
+        quarters = days.cells_of([bytes(packed[day]) for day in kept], days.QUARTER_S)
         return measures.standby(np.array(kept), quarters.reshape(len(kept), -1))
     outline = days.outline(appliance.pk, known[0] * DAY_S, (known[-1] + 1) * DAY_S, unsaved)
     return measures.cooling(outline) if job is Job.COOLING else measures.programmes(outline, appliance.judged_as)

@@ -35,7 +35,8 @@ class DayOfReadings:
 
     def __init__(self, power: Trace) -> None:
         power = power.between(power.start, power.start + DAY_S)
-        self._power = power = replace(power, edges=power.edges - power.start)
+        power = replace(power, edges=power.edges - power.start)
+        self._edges, self._watts = power.edges.astype(np.int32), power.values  # months of these are held at once
         self._runs: dict[Thresholds, Spans] = {}
         self.grid = power.cut(_GRID)
         self.known = power.where(power.known)
@@ -44,7 +45,7 @@ class DayOfReadings:
     def runs(self, limits: Thresholds) -> Spans:
         """From every reading, as the rules see them. The grid would miss a thermostat's brief bursts."""
         if limits not in self._runs:
-            self._runs[limits] = runs(self._power, limits)
+            self._runs[limits] = runs(Trace.of(self._edges, self._watts), limits)
         return self._runs[limits]
 
 

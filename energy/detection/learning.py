@@ -3,7 +3,7 @@
 Each limit rests on what the appliance did on several different days, so one fault cannot move it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -69,7 +69,7 @@ class Learned:
         return Learned(self.thresholds.overridden(chosen), replace(self.habits, **forgotten))
 
 
-def learn(days: Sequence[Trace], kind: Kind) -> Learned:
+def learn(days: Iterable[Trace], kind: Kind) -> Learned:
     """Learn from whole UTC days, in order."""
     return learn_from([DayOfReadings(day) for day in days], kind)
 

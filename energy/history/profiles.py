@@ -1,5 +1,6 @@
 """An appliance's learned thresholds and habits, and the thresholds in force."""
 
+from collections.abc import Iterator
 from dataclasses import fields
 from typing import Any
 
@@ -19,6 +20,7 @@ OF_ESTIMATES = Thresholds(standby_max_w=0, active_min_w=1)
 
 _MOST_DAYS = 120
 _FEW_READINGS = 2_000_000
+_MOST_KEPT_PIECES = 2_500_000  # of traces; about 45 MB
 
 
 def learned(appliance: Appliance) -> Learned:
@@ -44,7 +46,7 @@ def thresholds(appliance: Appliance) -> Thresholds:
 
 
 def relearn(appliance: Appliance, kind: Kind) -> tuple[Learned, dict[tuple[int, int], Trace]]:
-    """From days spread evenly over the history, to see every season at a bounded cost. Also gives what it read."""
+    """From days spread evenly over the history, to see every season at a bounded cost. Also gives traces to reuse."""
     segments = store.affecting([appliance.pk], *store.ALL_TIME)
     counts = list(segments.values_list("first_ms", "count"))
     days = sorted({first_ms // (1000 * DAY_S) for first_ms, _ in counts})
@@ -52,14 +54,16 @@ def relearn(appliance: Appliance, kind: Kind) -> tuple[Learned, dict[tuple[int, 
     # Years of coarse readings are quicker to read whole than a day at a time.
     whole = sample == days or sum(count for _, count in counts) < _FEW_READINGS
     wanted = store.days_in(store.extent(segments)) if whole else sample  # relabelling reuses these very windows
-    read = {window: store.trace(appliance.pk, *window) for window in store.windows(wanted, segments)}
-    chosen = (
-        power.between(day * DAY_S, (day + 1) * DAY_S)
-        for power in read.values()
-        for day in sample
-        if power.start <= day * DAY_S < power.end
-    )
-    return learn([day for day in chosen if day.known.any()], kind), read
+    read: dict[tuple[int, int], Trace] = {}
+
+    def chosen() -> Iterator[Trace]:
+        for start, end in store.windows(wanted, segments):
+            power = store.trace(appliance.pk, start, end)
+            if whole and sum(len(each.values) for each in read.values()) < _MOST_KEPT_PIECES:
+                read[start, end] = power
+            yield from (power.between(day * DAY_S, (day + 1) * DAY_S) for day in sample if start <= day * DAY_S < end)
+
+    return learn((day for day in chosen() if day.known.any()), kind), read
 
 
 def _of(record: type, stored: dict[str, Any]) -> dict[str, Any]:

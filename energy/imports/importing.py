@@ -94,7 +94,7 @@ def keep(household: Household, read: Sequence[Spool] | Download) -> list[tuple[S
     if not household.timezone and (zone := next(filter(None, (each.options.timezone for each in read)), None)):
         household.timezone = zone
         household.save(update_fields=["timezone"])
-    outlook = Outlook(household)
+    outlook, read = Outlook(household), [each.as_known_to(household) for each in read]
     for index, each in enumerate(read):
         outlook.check(each)
         if read[index + 1 :]:

@@ -3,9 +3,9 @@
 import hashlib
 import os
 from collections import deque
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import IO, BinaryIO
 
@@ -13,14 +13,15 @@ import numpy as np
 from django.db.models import QuerySet
 
 from energy.readers.files.reading import Account, Options, read
-from energy.readers.readings import STANDINGS, Origin, Timing
+from energy.readers.readings import STANDINGS, Origin, Readings, Timing
 from energy.series import store
-from energy.series.codec import Packed, pack, unpack
+from energy.series.codec import EVEN, FEWEST_TABLED, STAMPED, Packed, pack, unpack
 from energy.series.models import Segment
 from energy.series.spans import Spans
 from energy.series.trace import Trace
 from energy.series.tracing import LONGEST_FILL_S, Points, trace_of
 from households.jobs import Progress
+from households.models import Household
 from households.refusal import Refusal
 from households.roles import only_feeds
 
@@ -39,15 +40,16 @@ class Spooled:
     _places: list[tuple[int, int]] = field(default_factory=list)
 
     def add(self, points: Points, digest: "hashlib._Hash | None" = None, label: str = "") -> None:
-        if points.timing.form not in STANDINGS:
-            self.readings += len(points.values) - int(np.count_nonzero(np.isnan(points.values)))
-        for packed in pack(points):
+        segments, readings = _packed(points)
+        self.take(segments, readings)
+        if digest:
+            _note(digest, label, segments)
+
+    def take(self, segments: list[Packed], readings: int) -> None:
+        self.readings += readings
+        for packed in segments:
             self.segments.append(packed._replace(data=b""))
             self._places.append((self.scratch.seek(0, os.SEEK_END), self.scratch.write(packed.data)))
-        # Digests are stored, so they stay those of the first codecs: a file is known again after an upgrade.
-        if digest:
-            for packed in pack(points, quick=True):
-                digest.update(f"{label} {packed[:-1]}".encode() + packed.data)
 
     def packed(self) -> Iterator[Packed]:
         return map(self._whole, range(len(self.segments)))
@@ -98,6 +100,24 @@ class Spool:
     digest: str
     account: Account
     channels: dict[Origin, Spooled]
+    order: list[Origin]  # of the segments that the digest is of
+
+    def as_known_to(self, household: Household) -> "Spool":
+        """With the digest that release 0.1.0 gave these readings, if the household has them under that."""
+        firsts_ms = [packed.first_ms for part in self.channels.values() for packed in part.segments]
+        earlier = Segment.objects.filter(
+            source__in=household.sources.filter(live=False),
+            codec__in=(EVEN, STAMPED),
+            count__gte=FEWEST_TABLED,
+            first_ms__range=(min(firsts_ms), max(firsts_ms)),
+        )
+        if not earlier.exists():  # which spares packing everything a second time
+            return self
+        digest, segments = hashlib.sha256(), {origin: part.packed() for origin, part in self.channels.items()}
+        for origin in self.order:
+            _note(digest, _label(origin), pack(unpack(next(segments[origin])), quick=True))
+        known = household.sources.filter(digest=digest.hexdigest()).exists()
+        return replace(self, digest=digest.hexdigest()) if known else self
 
     def titles_of(self, origin: Origin) -> list[str]:
         """Of the columns that a channel was read from."""
@@ -111,22 +131,47 @@ def spool(
     file.seek(0)
     digest = hashlib.sha256()
     channels: dict[Origin, Spooled] = {}
-    waiting: deque[Future[None]] = deque()
-    with ThreadPoolExecutor(1) as packer:  # one, so that the digest is of the readings in order
-        for readings in read(file, name, options, account):
-            origin = readings.origin
-            points = Points.ordered(readings.timing, readings.at_ms, readings.values)
-            part = channels.setdefault(origin, Spooled(scratch, read_as_feeding=only_feeds(origin.role, origin.flow)))
-            waiting.append(packer.submit(part.add, points, digest, f"{origin.name.casefold()!r} {origin.room!r}"))
-            if len(waiting) > _MOST_WAITING:
-                waiting.popleft().result()
-            progress(min(file.tell() / size, 1) if not file.closed else 1, f"Reading {name}")
-    for packing in waiting:
-        packing.result()
+    order: list[Origin] = []
+    for origin, segments, count in _packed_chunks(read(file, name, options, account)):
+        part = channels.setdefault(origin, Spooled(scratch, read_as_feeding=only_feeds(origin.role, origin.flow)))
+        part.take(segments, count)
+        _note(digest, _label(origin), segments)
+        order += [origin] * len(segments)
+        progress(min(file.tell() / size, 1) if not file.closed else 1, f"Reading {name}")
     if not any(channel.readings for channel in channels.values()):
         raise Refusal(f"{name} holds no readings.")
     filled = {origin: channel for origin, channel in channels.items() if channel.segments}
-    return Spool(name, options, digest.hexdigest(), account, filled)
+    return Spool(name, options, digest.hexdigest(), account, filled, order)
+
+
+def _packed_chunks(chunks: Iterable[Readings]) -> Iterator[tuple[Origin, list[Packed], int]]:
+    """In order. They are packed in other threads while the next are read."""
+
+    def packed(chunk: Readings) -> tuple[Origin, list[Packed], int]:
+        return chunk.origin, *_packed(Points.ordered(chunk.timing, chunk.at_ms, chunk.values))
+
+    waiting: deque[Future[tuple[Origin, list[Packed], int]]] = deque()
+    with ThreadPoolExecutor(2) as packers:
+        for chunk in chunks:
+            waiting.append(packers.submit(packed, chunk))
+            while waiting and (waiting[0].done() or len(waiting) > _MOST_WAITING):
+                yield waiting.popleft().result()
+        yield from (each.result() for each in waiting)
+
+
+def _packed(points: Points) -> tuple[list[Packed], int]:
+    """With the number of readings in them."""
+    count = 0 if points.timing.form in STANDINGS else len(points.values) - np.count_nonzero(np.isnan(points.values))
+    return list(pack(points)), int(count)
+
+
+def _label(origin: Origin) -> str:
+    return f"{origin.name.casefold()!r} {origin.room!r}"
+
+
+def _note(digest: "hashlib._Hash", label: str, segments: Iterable[Packed]) -> None:
+    for packed in segments:
+        digest.update(f"{label} {packed[:-1]}".encode() + packed.data)
 
 
 def windows(spans: Spans, parts: Sequence[Spooled], stored: QuerySet[Segment]) -> Iterator[tuple[int, int]]:

@@ -20,7 +20,7 @@ EVEN_TABLED = "even-2"  # zstd of the values' bits as a column of `columns`; the
 STAMPED_TABLED = "stamped-2"  # the same, followed by a column of the milliseconds between stamps
 TAGS = (EVEN, STAMPED, EVEN_TABLED, STAMPED_TABLED)
 
-_FEWEST_TABLED = 500  # readings; fewer save less than their row takes, and would be slower to read
+FEWEST_TABLED = 500  # readings; fewer save less than their row takes, and would be slower to read
 _SMALLEST_BLOCK = 64  # bytes; a shorter part does not repay a Huffman table of its own
 
 
@@ -77,7 +77,7 @@ def pack(points: Points, *, quick: bool = False) -> Iterator[Packed]:
         at_ms, values = points.at_ms[first:end], points.values[first:end].astype("<f4", copy=False)
         strides = np.diff(at_ms)
         uneven = None if (strides == strides[:1]).all() else strides.astype("<i4")
-        encode = _plain if quick or len(at_ms) < _FEWEST_TABLED else _tabled
+        encode = _plain if quick or len(at_ms) < FEWEST_TABLED else _tabled
         yield Packed(int(at_ms[0]), int(at_ms[-1]), len(at_ms), *timed, *encode(values, uneven))
         first = end
 

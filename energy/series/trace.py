@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -124,11 +125,12 @@ class Trace:
         """The sum over seconds of a per-piece `rate`, between each pair of consecutive `edges`."""
         return self._integral(rate, edges, self.piece_at(edges))
 
-    def _integral(self, rate: NDArray[np.generic], edges: Seconds, pieces: NDArray[np.intp]) -> NDArray[np.float64]:
-        total = np.zeros(len(self.edges))
-        np.cumsum(np.multiply(rate, self.lengths_s, dtype=np.float64), out=total[1:])
+    def _integral(self, rate: NDArray[Any], edges: Seconds, pieces: NDArray[np.intp]) -> NDArray[np.float64]:
         pieces = np.minimum(pieces, len(rate) - 1)
-        return np.diff(total[pieces] + np.multiply(rate[pieces], edges - self.edges[pieces], dtype=np.float64))
+        amounts = self.lengths_s.astype(np.float64)
+        amounts *= rate
+        whole = np.where(pieces[1:] > pieces[:-1], np.add.reduceat(amounts, pieces)[:-1], 0)
+        return whole + np.diff(np.multiply(rate[pieces], edges - self.edges[pieces], dtype=np.float64))
 
     def extreme(self, pick: np.ufunc, edges: Seconds) -> NDArray[np.float32]:
         """`np.fmin` or `np.fmax` of the values between each pair of consecutive `edges`."""

@@ -7,6 +7,7 @@ import sys
 
 from energy.site.folders import data_dir, share_use
 from energy.site.logs import without_secrets
+from energy.site.memory import reuse_freed
 from households.refusal import Refusal, is_out_of_room
 
 # These either never touch the database, or must see it as it is.
@@ -23,6 +24,8 @@ def main() -> None:
     try:
         if command == "demo":
             _isolate_demo()
+        if command == "import" or sys.argv[1:] == ["work", "imports"]:
+            reuse_freed()
         if command in ("backup", "restore"):  # which then remove their drafts
             for number in (signal.SIGTERM, signal.SIGHUP):
                 if signal.getsignal(number) is signal.SIG_DFL:

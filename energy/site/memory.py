@@ -1,11 +1,27 @@
-"""Giving memory back after work. It takes glibc and Linux; elsewhere there is nothing to trim or to read."""
+"""Keeping freed memory during work, and giving it back after.
+
+It takes glibc and Linux; elsewhere there is nothing to set, to trim or to read.
+"""
 
 import ctypes
+import os
 import sys
 from contextlib import suppress
 from pathlib import Path
 
 _libc = ctypes.CDLL(None)
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+
+
+def reuse_freed() -> None:
+    """Have all threads, and Arrow if it is not yet loaded, share one heap that keeps freed arrays for the next.
+
+    Otherwise each large array comes from the kernel afresh, and a sixth of an import goes on clearing its pages.
+    """
+    if sys.platform == "linux" and hasattr(_libc, "mallopt"):
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+        for setting, value in {_M_MMAP_THRESHOLD: 2**25, _M_TRIM_THRESHOLD: 2**28, _M_ARENA_MAX: 1}.items():
+            _libc.mallopt(setting, value)
 
 
 def give_back() -> None:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from energy.readers.files.account import Account
 from energy.readers.files.cells import Values
 from energy.readers.files.counters import counted, rises_and_falls
-from energy.readers.files.intervals import Seconds, closed, hourly_means, lengths_s, local_steps, means, month_from
+from energy.readers.files.intervals import Seconds, closed, hourly_means, lengths_s, means, month_from, steady_runs
 from energy.readers.files.layout import Layout
 from energy.readers.files.series import Series
 from energy.readers.options import UNITS, Number
@@ -155,11 +155,12 @@ def summed(parts: Sequence[Series], number: Number, layout: Layout, sort: str | 
 def _stretches(at_ms: NDArray[np.int64]) -> list[slice]:
     """The rows of each step, where a regular series changes its step."""
     gaps = np.diff(at_ms)
-    if len(gaps) < 4 or (gaps == gaps[0]).all():
+    if len(gaps) < 4 or 2 * gaps.max() <= 3 * gaps.min():
         return [slice(None)]
-    steps, steady_share = local_steps(gaps, 3 if len(gaps) < 200 else 10)
-    cuts = np.flatnonzero(np.abs(np.diff(steps)) * 2 > np.minimum(steps[1:], steps[:-1])) + 1
-    if steady_share < 0.9 or len(cuts) >= _MOST_STRETCHES:
+    firsts, ends = steady_runs(gaps, 3 if len(gaps) < 200 else 10)
+    before, after = gaps[ends[:-1] - 1], gaps[firsts[1:]]
+    cuts = firsts[1:][np.abs(after - before) * 2 > np.minimum(before, after)]
+    if (ends - firsts).sum() / len(gaps) < 0.9 or len(cuts) >= _MOST_STRETCHES:
         return [slice(None)]
     return [slice(*ends) for ends in pairwise([0, *cuts.tolist(), len(at_ms)])]
 

@@ -12,21 +12,33 @@ from households.times import zone_named
 Seconds = NDArray[np.int64]
 
 
-def local_steps(gaps_s: Seconds, shortest_run: int = 3) -> tuple[Seconds, float]:
+def steady_runs(gaps: Seconds, shortest: int = 3) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The first place of each run of like gaps, and the place after it.
+
+    At either end of the file, where a run may have been cut, it can be one shorter.
+    """
+    changes = np.diff(gaps)
+    np.abs(changes, out=changes)
+    suspects = np.flatnonzero(changes > gaps.min() // 4)
+    unlike = changes[suspects] * 4 > np.minimum(gaps[suspects], gaps[suspects + 1])
+    bounds = np.concatenate([[0], suspects[unlike] + 1, [len(gaps)]])
+    lengths = np.diff(bounds)
+    long_enough = lengths >= shortest
+    long_enough[[0, -1]] = lengths[[0, -1]] >= shortest - 1
+    return bounds[:-1][long_enough], bounds[1:][long_enough]
+
+
+def _local_steps(gaps_s: Seconds) -> tuple[Seconds, float]:
     """The step in force at each gap, and the share of the gaps that keep to theirs.
 
-    A run of like gaps sets the step, and any other gap means that rows are missing. At either end of the file, where
-    a run may have been cut, it can be one shorter.
+    A run of like gaps sets the step, and any other gap means that rows are missing.
     """
-    unlike = np.abs(np.diff(gaps_s)) * 4 > np.minimum(gaps_s[1:], gaps_s[:-1])
-    runs = np.diff(np.flatnonzero(np.concatenate([[True], unlike, [True]])))
-    long_enough = runs >= shortest_run
-    long_enough[[0, -1]] = runs[[0, -1]] >= shortest_run - 1
-    steady = np.repeat(long_enough, runs)
-    if not steady.any():
+    firsts, ends = steady_runs(gaps_s)
+    if not len(firsts):
         return np.full(len(gaps_s), np.quantile(gaps_s, 0.5, method="lower")), 0.0
-    latest = np.maximum.accumulate(np.where(steady, np.arange(len(gaps_s)), np.argmax(steady)))
-    return gaps_s[latest], float(steady.mean())
+    places = np.arange(len(gaps_s)).clip(firsts[0])
+    latest = np.minimum(places, ends[np.searchsorted(firsts, places, "right") - 1] - 1)
+    return gaps_s[latest], float((ends - firsts).sum() / len(gaps_s))
 
 
 def lengths_s(at_s: Seconds, step_s: int | None) -> Seconds:
@@ -34,7 +46,7 @@ def lengths_s(at_s: Seconds, step_s: int | None) -> Seconds:
     gaps = np.diff(at_s)
     if step_s:
         return np.append(np.where(gaps * 10 <= step_s * 11, gaps, step_s), step_s)
-    steps, steady_share = local_steps(gaps)
+    steps, steady_share = _local_steps(gaps)
     irregular = steady_share < 0.5 and (gaps % steps).any()
     lengths = gaps if irregular else np.where(gaps * 2 <= steps * 3, gaps, steps)
     return np.append(lengths, min(lengths[-1], steps[-1]))

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -30,6 +30,7 @@ BLOCK_CHARACTERS = 4 << 20
 MOST_RESHAPED = 20 * 10**6
 SAMPLE_ROWS = 250
 MOST_LINES_IN_A_ROW = 5
+_CHUNKS_AHEAD = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,16 +101,18 @@ class Table:
 
     def blocks(self, types: Mapping[int, pa.DataType], mark: str | None = None, characters: int = 0) -> Iterator[Block]:
         """Columns have the `types` asked for in a block whose cells all allow it. All others are text."""
-        # Arrow parses without the GIL, so the next chunk is parsed on another core while the caller works on this one.
-        with _text(self.entry) as text, ThreadPoolExecutor(1) as parser:
+        # Arrow parses without the GIL, so the next chunks are parsed while the caller works on this one.
+        with _text(self.entry) as text, ThreadPoolExecutor(2) as parser:
             for _ in range(self.lines_above):
                 text.readline()
             row = self.lines_above + 1
             chunks = iter(lambda: _chunk(text, characters or BLOCK_CHARACTERS), "")
             parsing = ((chunk, parser.submit(self._clean, chunk, types, mark)) for chunk in chunks)
-            following = next(parsing, None)
-            while following:
-                (chunk, parsed), following = following, next(parsing, None)
+            ahead = deque(islice(parsing, 1))
+            while ahead:
+                chunk, parsed = ahead.popleft()
+                # A caller that wants only the first block should not wait for many more.
+                ahead.extend(islice(parsing, min(2, _CHUNKS_AHEAD - len(ahead))))
                 if cells := parsed.result():
                     yield Block(cells, np.arange(row, row + len(cells[0])))
                 else:

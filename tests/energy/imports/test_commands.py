@@ -5,6 +5,8 @@ from django.core.management import call_command
 
 from energy.history.periods import recorded
 from energy.reports.report import report
+from energy.series.codec import Packed, pack, unpack
+from energy.series.models import Segment
 from households.refusal import Question, Refusal
 from tests.homes import import_text, plain_file
 
@@ -54,3 +56,15 @@ def test_a_second_device_is_not_silently_stored_over_the_first(household, header
         import_text(household, export(200))
     import_text(household, export(200), appliance="pump")
     assert sorted(row["energy_wh"] for row in report(household, recorded(household))["appliances"]) == [900, 1200]
+
+
+def test_a_file_that_the_first_release_stored_is_known_again(household):
+    text = "time,tv,lamp\n" + "".join(f"{1772409000 + n},{n % 7},{n // 500}\n" for n in range(1500))
+    import_text(household, text)
+    household.sources.update(digest="9986f955d9f85ee350a65e804b3bff4b0e6685960c8093d9cdc252957b426bb1")  # 0.1.0's
+    for row in Segment.objects.values_list("pk", *Packed._fields):
+        [plain] = pack(unpack(Packed(*row[1:])), quick=True)
+        Segment.objects.filter(pk=row[0]).update(**plain._asdict())
+
+    assert import_text(household, text)["repeated"]
+    assert not import_text(household, text.replace(",6,", ",5,"))["repeated"]

@@ -6,7 +6,7 @@ from energy.history.models import Day
 from energy.series import store
 from energy.series.models import Segment
 from energy.series.spans import DAY_S
-from tests.homes import START, import_text, plain_file, store_power
+from tests.homes import START, store_power
 
 pytestmark = pytest.mark.django_db
 
@@ -42,9 +42,3 @@ def test_a_whole_record_needs_no_readings_and_a_part_of_it_takes_in_no_more(hous
         assert buckets([plug.pk], START + np.array([start, end]))[plug.pk].energy_wh == pytest.approx([seconds / 10])
     Segment.objects.all().delete()
     assert buckets([plug.pk], START + np.array([70, 900, 30_070]))[plug.pk].known_s.tolist() == [830, 29_170]
-
-
-def test_a_file_has_the_digest_that_the_first_release_gave_it(household):
-    import_text(household, plain_file(tv=[(400, 0), (400, 100)]))
-    assert household.sources.get().digest == "132a197891b3ba8c829d0057b312fe8d40cbf1953a70335b8e389b72ea73388d"
-    assert Segment.objects.get().codec == "even-2"

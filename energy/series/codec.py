@@ -1,8 +1,8 @@
 """Readings as they are stored. A codec's tag is its format version: a new layout gets a new tag."""
 
 import threading
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import zstandard
@@ -84,18 +84,24 @@ def pack(points: Points, *, quick: bool = False) -> Iterator[Packed]:
 
 def unpack(packed: Packed, period: tuple[int, int] | None = None) -> Points:
     """With a period, it may leave out readings that cannot affect its trace."""
-    if packed.codec in (STAMPED, STAMPED_TABLED):
-        values, strides = _decoded(packed)
-        return Points(packed.timing, np.append(packed.first_ms, strides).cumsum(), values)
-    stride = (packed.last_ms - packed.first_ms) // max(packed.count - 1, 1) or 1
-    first, last = 0, packed.count - 1
-    if period:
-        bounds_ms = (period[0] - LONGEST_FILL_S - 1) * 1000, (period[1] + LONGEST_FILL_S + 1) * 1000
+    values, strides = _decoded(packed)
+    first, last, timing = 0, packed.count - 1, packed.timing
+    start, end = period or (packed.first_ms // 1000, packed.last_ms // 1000)
+    bounds_ms = (start - LONGEST_FILL_S - 1) * 1000, (end + LONGEST_FILL_S + 1) * 1000
+    if strides is None:
+        stride = (packed.last_ms - packed.first_ms) // max(last, 1) or 1
         first, last = (
             min(max((ms - packed.first_ms) // stride + n, 0), last) for ms, n in zip(bounds_ms, (-1, 1), strict=True)
         )
-    at_ms = np.arange(packed.first_ms + first * stride, packed.first_ms + last * stride + 1, stride)
-    return Points(packed.timing, at_ms, _decoded(packed, first, last + 1)[0])
+        at_ms = np.arange(packed.first_ms + first * stride, packed.first_ms + last * stride + 1, stride)
+    else:
+        at_ms = np.concatenate(([packed.first_ms], strides))
+        at_ms.cumsum(out=at_ms)
+        if timing.form is Form.SAMPLES:  # where a change-only file begins and ends matters beyond any period
+            before, after = at_ms.searchsorted(bounds_ms).tolist()
+            first, last = max(before - 1, 0), min(after, last)
+        at_ms = at_ms[first : last + 1]
+    return Points(timing, at_ms, values(first, last + 1).view("<f4"))
 
 
 def _plain(values: NDArray[np.float32], strides: columns.Words | None) -> tuple[str, bytes]:
@@ -111,14 +117,14 @@ def _tabled(values: NDArray[np.float32], strides: columns.Words | None) -> tuple
     return STAMPED_TABLED, zstd.compress_apart(parts + columns.parts_of(strides))
 
 
-def _decoded(packed: Packed, first: int = 0, end: int | None = None) -> tuple[NDArray[np.float32], Any]:
-    """The values from `first` to before `end`, and all the strides, or None if they are even."""
+def _decoded(packed: Packed) -> tuple[Callable[[int, int], columns.Words], columns.Words | None]:
+    """What gives the values' bits from one place to before another, and the strides, or None if they are even."""
     if packed.codec not in TAGS:
         raise Refusal(f"These readings were stored by a newer Wattward ({packed.codec}). Upgrade to open them.")
     payload = zstd.decompress(packed.data)
     if packed.codec in (EVEN, STAMPED):
-        strides = np.frombuffer(payload, "<i4", offset=4 * packed.count) if packed.codec == STAMPED else None
-        return np.frombuffer(payload, "<f4", packed.count)[first:end], strides
+        words = np.frombuffer(payload, "<i4")
+        return lambda first, end: words[first:end], words[packed.count :] if packed.codec == STAMPED else None
     reader = columns.Reader(payload)
-    values = reader.column(packed.count, first, end).view(np.float32)
-    return values, reader.column(packed.count - 1) if packed.codec == STAMPED_TABLED else None
+    values = reader.column(packed.count)
+    return values.words, reader.column(packed.count - 1).words() if packed.codec == STAMPED_TABLED else None

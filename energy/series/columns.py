@@ -6,6 +6,7 @@ This layout is stored under a codec tag, so what `Reader` accepts must never cha
 """
 
 import struct
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,7 @@ _BLOCKS = (0, 16, 1024)
 _HEAD = struct.Struct("<IH")  # the table's length, and the block's
 _ESCAPE = 255
 _SAMPLE = 2048
+_SHORTEST_REPEATED = 8  # words in a mean run; shorter runs are quicker to index than to repeat
 
 
 def parts_of(words: Words) -> list[bytes]:
@@ -36,44 +38,83 @@ def parts_of(words: Words) -> list[bytes]:
     ]
 
 
+@dataclass(frozen=True, eq=False)
+class _Coded:
+    """Numbers as `_number_parts` leaves them. A row of `excess` or `low` is one byte of each of its numbers."""
+
+    shift: int
+    high: NDArray[np.uint8]
+    escaped: NDArray[np.intp]
+    excess: NDArray[np.uint8]
+    low: NDArray[np.uint8]
+
+    def numbers(self, first: int = 0, end: int | None = None) -> Numbers:
+        folded = self.high[first:end].astype(np.int64)
+        if len(self.escaped):
+            own = slice(*self.escaped.searchsorted([first, first + len(folded)]))
+            for plane, part in enumerate(self.excess):
+                folded[self.escaped[own] - first] += part[own].astype(np.int64) << 8 * plane
+        if self.shift:
+            folded <<= self.shift
+            for plane, part in enumerate(self.low):
+                folded |= part[first:end].astype(np.int64) << 8 * plane
+        signs = folded & 1
+        folded >>= 1
+        folded ^= np.negative(signs, out=signs)
+        return folded
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """A packed column, of which only the words that are asked for are decoded."""
+
+    table: Words
+    changes: NDArray[np.bool_]
+    block: int
+    levels: Numbers
+    residuals: _Coded
+
+    def words(self, first: int = 0, end: int | None = None) -> Words:
+        """Those from `first` to before `end`."""
+        later = self.changes[first:end][1:]
+        skipped, runs = int(np.count_nonzero(self.changes[: first + 1])) - 1, int(np.count_nonzero(later)) + 1
+        if self.block:
+            places = self.residuals.numbers(skipped, skipped + runs)
+            levels = self.levels[skipped // self.block : (skipped + runs) // self.block + 1]
+            places += levels.repeat(self.block)[skipped % self.block :][:runs]
+        else:
+            places = self.residuals.numbers(0, skipped + runs).cumsum()[skipped:]
+        words = self.table.take(places)
+        if runs * _SHORTEST_REPEATED < len(later):
+            return words.repeat(np.diff(np.concatenate(([-1], later.nonzero()[0], [len(later)]))))
+        run_of = np.zeros(len(later) + 1, np.intp)
+        run_of[1:] = later
+        return words.take(run_of.cumsum(out=run_of))
+
+
 class Reader:
     """Reads one column after another from their joined parts."""
 
     def __init__(self, payload: bytes) -> None:
         self._bytes, self._at = np.frombuffer(payload, np.uint8), 0
 
-    def column(self, count: int, first: int = 0, end: int | None = None) -> Words:
-        """Of the next column, which has `count` words, those from `first` to before `end`."""
+    def column(self, count: int) -> Column:
+        """The next one, which has `count` words."""
         table_length, block = _HEAD.unpack(self._take(_HEAD.size).tobytes())
-        table = _in_float_order(self._numbers(table_length).cumsum().astype(np.int32))
+        table = _in_float_order(self._coded(table_length).numbers().cumsum().astype(np.int32))
         changes = np.unpackbits(self._take(-(-count // 8)), count=count).view(bool)
         runs = int(np.count_nonzero(changes))
-        if block:
-            places = self._numbers(-(-runs // block)).cumsum().repeat(block)[:runs] + self._numbers(runs)
-        else:
-            places = self._numbers(runs).cumsum()
-        skipped = np.count_nonzero(changes[: first + 1]) - 1
-        changes[first] = True
-        wanted = changes[first:end]
-        starts = np.flatnonzero(wanted)
-        lengths = np.append(starts[1:], len(wanted)) - starts
-        return table.take(places[skipped : skipped + len(starts)]).repeat(lengths)
+        levels = self._coded(-(-runs // block)).numbers().cumsum() if block else np.zeros(0, np.int64)
+        return Column(table, changes, block, levels, self._coded(runs))
 
-    def _numbers(self, count: int) -> Numbers:
-        shift = int(self._take(1)[0])
-        high = self._take(count)
-        folded = high.astype(np.int64)
-        escaped = np.flatnonzero(high == _ESCAPE)
-        folded[escaped] += self._planes(len(escaped), int(self._take(1)[0]))
-        if shift:
-            folded = folded << shift | self._planes(count, -(-shift // 8))
-        return folded >> 1 ^ -(folded & 1)
+    def _coded(self, count: int) -> _Coded:
+        shift, high = int(self._take(1)[0]), self._take(count)
+        escaped = (high == _ESCAPE).nonzero()[0]
+        excess = self._planes(len(escaped), int(self._take(1)[0]))
+        return _Coded(shift, high, escaped, excess, self._planes(count, -(-shift // 8)))
 
-    def _planes(self, count: int, width: int) -> Numbers:
-        numbers = np.zeros(count, np.int64)
-        for plane in range(width):
-            numbers |= self._take(count).astype(np.int64) << 8 * plane
-        return numbers
+    def _planes(self, count: int, width: int) -> NDArray[np.uint8]:
+        return self._take(count * width).reshape(width, count)
 
     def _take(self, count: int) -> NDArray[np.uint8]:
         self._at += count

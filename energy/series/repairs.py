@@ -23,7 +23,7 @@ class Member(NamedTuple):
 
 def repaired(traces: dict[int, Trace], members: Sequence[Member], start: int, end: int) -> dict[int, Trace]:
     """The trace of each member that is shown. A repair applies to the readings that were shown when it was made."""
-    ids = [pk for channel_id in traces for (pk,) in rows.select(_repairs, channel_id, start, end)]
+    ids = [pk for (pk,) in rows.select_among(_repairs, traces, start, end)]
     repairs = list(Repair.objects.filter(pk__in=ids)) if ids else []
     shown: dict[int, Trace] = {}
     for pk, merged_into, merged_at in members:
@@ -38,8 +38,9 @@ def repaired(traces: dict[int, Trace], members: Sequence[Member], start: int, en
     return shown
 
 
-def _repairs(channel_id: int, start: int, end: int) -> QuerySet[Repair, tuple[int]]:
-    return Repair.objects.filter(channel=channel_id, start_s__lt=end, end_s__gt=start).order_by().values_list("pk")
+def _repairs(start: int, end: int, *channel_ids: int) -> QuerySet[Repair, tuple[int]]:
+    during = Repair.objects.filter(channel__in=channel_ids, start_s__lt=end, end_s__gt=start)
+    return during.order_by().values_list("pk")
 
 
 def _with_repair(trace: Trace, repair: Repair) -> Trace:

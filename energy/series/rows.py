@@ -1,6 +1,6 @@
 """Plain rows. Building queries and model instances would cost more than all the rest of a live write."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Any
 
@@ -8,6 +8,7 @@ from django.db import connection
 from django.db.models import Model, QuerySet
 
 _STAND_IN = 31_207  # for the first key while a query is compiled: no query's constant, and it fits a small integer
+_IDS_AT_ONCE = 32  # a query is compiled, and kept, for each number of ids
 
 
 def select(query: Callable[..., QuerySet[Any, Any]], *keys: int) -> list[tuple[Any, ...]]:
@@ -19,6 +20,13 @@ def select(query: Callable[..., QuerySet[Any, Any]], *keys: int) -> list[tuple[A
     with connection.cursor() as cursor:
         cursor.execute(statement, [constant if place is None else int(keys[place]) for place, constant in parameters])
         return cursor.fetchall()
+
+
+def select_among(query: Callable[..., QuerySet[Any, Any]], ids: Iterable[int], *keys: int) -> list[tuple[Any, ...]]:
+    """As `select`, for a query that takes any number of ids after its keys."""
+    listed = list(ids)
+    lots = (listed[first : first + _IDS_AT_ONCE] for first in range(0, len(listed), _IDS_AT_ONCE))
+    return [row for lot in lots for row in select(query, *keys, *lot)]
 
 
 @cache

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from django.db.models import Max, QuerySet
 
+from energy.readers.readings import Form
 from energy.series import rows
 from energy.series.codec import Packed, unpack
 from energy.series.models import Inversion, Segment
@@ -56,14 +57,17 @@ def readings(channel_id: int, start: int, end: int) -> dict[int, list[Points]]:
 
 
 def _readings(stored_ids: set[int], start: int, end: int) -> dict[int, dict[int, list[Points]]]:
-    inverted = {(pk, source_id) for pk in stored_ids for (source_id,) in rows.select(_inverted_sources, pk)}
+    inverted = set(rows.select_among(_inverted_sources, stored_ids))
     while (segments := _needed(stored_ids, start, end)) is None:
         pass
     now_ms = int(time.time() + 1) * 1000
     sources: dict[int, dict[int, list[Points]]] = {channel_id: defaultdict(list) for channel_id in stored_ids}
     live = set()
-    for channel_id, source_id, is_live, *packed in segments:
-        points = unpack(Packed(*packed), None if is_live else (start, end))
+    packs = [(channel_id, source_id, is_live, Packed(*rest)) for channel_id, source_id, is_live, *rest in segments]
+    # An outage ends a held value, and finding which takes all of its feed's readings.
+    held = {channel_id for channel_id, _, is_live, packed in packs if is_live and packed.form == Form.CHANGES}
+    for channel_id, source_id, is_live, packed in packs:
+        points = unpack(packed, None if is_live and channel_id in held else (start, end))
         if (channel_id, source_id) in inverted:
             points = replace(points, values=0 - points.values)
         sources[channel_id][source_id].append(points)
@@ -111,13 +115,16 @@ def windows(days: Sequence[int], segments: QuerySet[Segment] | None = None) -> I
 
     Given the segments that will be read, it makes longer ones for coarse data.
     """
-    length = WINDOW_DAYS
-    if segments is not None and len(days) > WINDOW_DAYS:
-        fullest = segments.aggregate(most=Max("count", default=1))["most"]
-        length = min(WINDOW_DAYS * max(DAY_S // fullest, 1), _LONGEST_WINDOW_DAYS)
+    length = WINDOW_DAYS if segments is None or len(days) <= WINDOW_DAYS else window_days(segments)
     for first, after in Spans.of((day, day + 1) for day in days):
         for day in range(first, after, length):
             yield day * DAY_S, min(day + length, after) * DAY_S
+
+
+def window_days(segments: QuerySet[Segment]) -> int:
+    """How many days of these can be read at once."""
+    fullest: int = segments.aggregate(most=Max("count", default=1))["most"]
+    return min(WINDOW_DAYS * max(DAY_S // fullest, 1), _LONGEST_WINDOW_DAYS)
 
 
 def with_merged(channel_ids: Iterable[int]) -> set[int]:
@@ -127,15 +134,15 @@ def with_merged(channel_ids: Iterable[int]) -> set[int]:
 
 
 def _merged(channel_ids: Iterable[int]) -> set[int]:
-    return {pk for shown in channel_ids for (pk,) in rows.select(_merged_into, shown)}
+    return {pk for (pk,) in rows.select_among(_merged_into, channel_ids)}
 
 
-def _merged_into(channel_id: int) -> QuerySet[Any, Any]:
-    return Channel.objects.filter(merged_into=channel_id).order_by().values_list("pk")
+def _merged_into(*channel_ids: int) -> QuerySet[Any, Any]:
+    return Channel.objects.filter(merged_into__in=channel_ids).order_by().values_list("pk")
 
 
-def _inverted_sources(channel_id: int) -> QuerySet[Any, Any]:
-    return Inversion.objects.filter(channel=channel_id).values_list("source")
+def _inverted_sources(*channel_ids: int) -> QuerySet[Any, Any]:
+    return Inversion.objects.filter(channel__in=channel_ids).values_list("channel", "source")
 
 
 def _stored(channel_ids: Iterable[int], start: int, end: int) -> QuerySet[Segment]:
@@ -145,7 +152,7 @@ def _stored(channel_ids: Iterable[int], start: int, end: int) -> QuerySet[Segmen
 def _needed(channel_ids: Iterable[int], start: int, end: int) -> list[tuple[Any, ...]] | None:
     """The segments in the period and each source's nearest on either side; None if one was compacted meanwhile."""
     start_ms, end_ms = (start - LONGEST_FILL_S - 1) * 1000, (end + LONGEST_FILL_S + 1) * 1000
-    nearby = [row for pk in channel_ids for row in rows.select(_nearby, pk, start, end)]
+    nearby = rows.select_among(_nearby, channel_ids, start, end)
     earliest: dict[tuple[int, int], int] = {}
     latest: dict[tuple[int, int], int] = {}
     for _, channel_id, source_id, first_ms, last_ms in nearby:
@@ -166,8 +173,8 @@ def _needed(channel_ids: Iterable[int], start: int, end: int) -> list[tuple[Any,
     return [row[1:] for row in found] if len(found) == sum(map(len, chosen.values())) else None
 
 
-def _nearby(channel_id: int, start: int, end: int) -> QuerySet[Any, Any]:
-    return _stored([channel_id], start, end).values_list("pk", "channel_id", "source_id", "first_ms", "last_ms")
+def _nearby(start: int, end: int, *channel_ids: int) -> QuerySet[Any, Any]:
+    return _stored(channel_ids, start, end).values_list("pk", "channel_id", "source_id", "first_ms", "last_ms")
 
 
 def _within(channel_id: int, start: int, end: int, since_ms: int, until_ms: int) -> QuerySet[Any, Any]:

@@ -118,7 +118,10 @@ class Trace:
         values, quality, step_s, known = self.values, self.quality, self.step_s, self.known
         differs = (values[1:] != values[:-1]) | (quality[1:] != quality[:-1]) | (step_s[1:] != step_s[:-1])
         differs |= quality[1:] == np.uint8(Quality.AVERAGED)
-        kept = np.flatnonzero(np.append(True, differs & (known[1:] | known[:-1])))
+        differs &= known[1:] | known[:-1]
+        if differs.all():
+            return self
+        kept = np.flatnonzero(np.append(True, differs))
         return Trace(np.append(self.edges[kept], self.end), values[kept], quality[kept], step_s[kept])
 
     def integral(self, rate: NDArray[np.generic], edges: Seconds) -> NDArray[np.float64]:

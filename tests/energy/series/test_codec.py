@@ -1,5 +1,6 @@
 import base64
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from energy.readers.readings import Form, Timing
-from energy.series import codec
+from energy.series import codec, columns
 from energy.series.codec import Packed, pack, unpack
-from energy.series.tracing import Points
+from energy.series.tracing import Points, trace_of
 from households.refusal import Refusal
 
 TIMING = Timing.regular(1, Form.MEANS)
@@ -79,6 +80,26 @@ def test_part_of_a_day_is_the_same_from_either_codec(period):
     [tabled], [plain] = pack(points), pack(points, quick=True)
     assert (tabled.codec, plain.codec) == ("even-2", "even-1")
     assert_same(unpack(tabled, period), unpack(plain, period))
+
+
+@pytest.mark.parametrize("block", [0, 16, 1024])
+@pytest.mark.parametrize("longest_run", [1, 3, 40])
+def test_any_part_of_a_column_comes_back_as_it_was(block, longest_run, monkeypatch):
+    monkeypatch.setattr(columns, "_best_block", lambda places: block)
+    rng = np.random.default_rng(0)
+    words = (rng.standard_cauchy(3000) * 100).astype(np.int32).repeat(rng.integers(1, longest_run + 1, 3000))
+    column = columns.Reader(b"".join(columns.parts_of(words))).column(len(words))
+    for first, last in [(0, 0), (0, len(words) - 1), *np.sort(rng.integers(len(words), size=(50, 2))).tolist()]:
+        assert np.array_equal(column.words(first, last + 1), words[first : last + 1])
+
+
+@pytest.mark.parametrize("period", [(-500, -400), (0, 1), (200, 330), (650, 5000), (4000, 5000)])
+def test_part_of_a_jittered_day_gives_the_trace_that_all_of_it_does(period):
+    period = tuple(MIDNIGHT_MS // 1000 + second for second in period)
+    (packed,) = pack(replace(sample("levels", even=False), timing=Timing.regular(1, Form.SAMPLES)))
+    assert len(unpack(packed, period).at_ms) < packed.count
+    part, everything = (trace_of([[unpack(packed, each)]], *period).seconds() for each in (period, None))
+    assert np.array_equal(part, everything, equal_nan=True)
 
 
 def test_noise_about_a_level_takes_little_more_than_its_entropy():

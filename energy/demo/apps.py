@@ -4,4 +4,4 @@ from django.apps import AppConfig
 class DemoConfig(AppConfig):
     name = "energy.demo"
     jobs = {"demo": ("energy.demo.visits.fill_job", "imports")}
-    periodic = {"energy.demo.visits.remove_old": 3600}
+    periodic = {"energy.demo.expiry.remove_old": 3600}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from django.db.models import Max, Min, Sum
+from django.db.models import Count, Max, Min, Sum
 from django.urls import reverse
 
 from energy.alerts import wording
@@ -36,7 +36,13 @@ class Gap:
     what: str
     why: str
     help: str = ""
-    url: str = ""  # where to act on `help`
+    page: str = ""  # where to act on `help`
+    slug: str = ""
+
+    @property
+    def url(self) -> str:
+        """Found only when a page asks, as the first of them imports every view."""
+        return reverse(self.page, args=[self.slug]) if self.page else ""
 
 
 @dataclass(frozen=True)
@@ -79,7 +85,7 @@ class _Survey:
         )
 
     def gap(self, what: str, why: str, help: str = "", page: str = "") -> None:
-        self.watch.gaps.append(Gap(what, why, help, reverse(page, args=[self.household.slug]) if page else ""))
+        self.watch.gaps.append(Gap(what, why, help, page, self.household.slug))
 
     def whole_home(self, channels: Sequence[Appliance]) -> None:
         meters = [each for each in channels if meter_among([each])]
@@ -129,6 +135,8 @@ class _Survey:
             )
         rows = Day.objects.filter(appliance__in=appliances, day__range=self.days).values_list("appliance").order_by()
         read = {pk: rest for pk, *rest in rows.annotate(Sum("known_s"), Min("step_s"), Max("step_s"))}
+        so_far = Day.objects.filter(appliance__in=appliances, day__lte=self.days[1]).values_list("appliance")
+        days_read = dict(so_far.order_by().annotate(Count("day")))
         checked: dict[str, list[Appliance]] = defaultdict(list)
         gaps: dict[tuple[str, str, str, str], list[Appliance]] = defaultdict(list)
         for each in appliances:
@@ -138,7 +146,7 @@ class _Survey:
             known_s, finest_s, coarsest_s = read[each.pk]
             if known_s < _WELL_COVERED * (self.end - self.start):
                 gaps["Part of the time: ", "Readings are missing.", "", ""].append(each)
-            for fault, why_not in self._faults(each, finest_s, coarsest_s).items():
+            for fault, why_not in self._faults(each, finest_s, coarsest_s, days_read[each.pk]).items():
                 (gaps[f"{fault.capitalize()}: ", *why_not] if why_not else checked[fault]).append(each)
         self.watch.checked.extend(f"{fault} ({_names(those)})" for fault, those in checked.items())
         for (what, *rest), those in gaps.items():
@@ -172,7 +180,9 @@ class _Survey:
                 why = "Wattward first needs two days on which the meter clearly shows it switching on and off."
                 self.gap(_FRIDGE_FAULTS.capitalize() + (_days(missed) if any(days) else ""), why, *_PLUG)
 
-    def _faults(self, appliance: Appliance, finest_s: int, coarsest_s: int) -> dict[str, tuple[str, str, str] | None]:
+    def _faults(
+        self, appliance: Appliance, finest_s: int, coarsest_s: int, days_read: int
+    ) -> dict[str, tuple[str, str, str] | None]:
         """Each fault that it could have, with the reason, the help and its page if it was not checked for that."""
         learned = profiles.learned_in(getattr(appliance, "profile", None), appliance.judged_as)
         learned = learned.overridden(appliance.chosen_thresholds)
@@ -192,9 +202,8 @@ class _Survey:
             unlearned = "Wattward has not yet learned how long it usually rests.", "", ""
             faults["no longer cooling"] = None if learned.habits.max_rest_minutes else unlearned
         if jobs_of(appliance.judged_as):
-            enough = appliance.days.filter(day__lte=self.days[1]).count() >= rises.FEWEST_DAYS
             young = f"That takes {rises.FEWEST_DAYS} days of readings.", "Upload earlier readings", "uploads"
-            faults["a lasting rise in what it uses"] = None if enough else young
+            faults["a lasting rise in what it uses"] = None if days_read >= rises.FEWEST_DAYS else young
         return faults
 
     def _loads(self, channels: Sequence[Appliance], *, fast: bool) -> None:

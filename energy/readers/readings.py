@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,8 @@ from households.roles import Flow, Role
 EARLIEST_MS = 978_307_200_000  # 2001; a device that has not found the time counts from 1970 or 2000
 MOST_POWER_W = 100_000  # above what any home's supply can carry
 PLAUSIBLE_POWER_W = 25_000
+
+Values = NDArray[np.floating[Any]]
 
 
 class Form(StrEnum):

@@ -1,4 +1,4 @@
-"""Arrow's arrays as NumPy's. Arrow's own conversion imports pandas, which takes longer than reading a month."""
+"""Arrow's arrays as NumPy's, and back. Its own conversions import pandas, which takes longer than reading a month."""
 
 from typing import Any
 
@@ -16,6 +16,18 @@ def as_numpy(array: pa.Array, dtype: type[np.generic], null: float) -> NDArray[A
         return values
     present = np.unpackbits(np.frombuffer(validity, np.uint8), count=end, bitorder="little")[array.offset :]
     return np.where(present.view(np.bool_), values, np.array(null, dtype))
+
+
+def as_arrow(values: NDArray[Any], present: NDArray[np.bool_]) -> pa.Array:
+    """Numbers, with null for those that are not `present`."""
+    buffers = [pa.py_buffer(np.packbits(present, bitorder="little")), pa.py_buffer(np.ascontiguousarray(values))]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
+
+
+def as_arrow_texts(texts: NDArray[np.bytes_]) -> pa.Array:
+    offsets = np.append(0, np.strings.str_len(texts).cumsum()).astype(np.int32)
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(texts.tobytes().replace(b"\0", b""))]
+    return pa.Array.from_buffers(pa.string(), len(texts), buffers)
 
 
 def distinct(cells: pa.Array) -> tuple[list[str], NDArray[np.int32]]:

@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -13,10 +12,9 @@ from numpy.typing import NDArray
 
 from energy.readers.files.arrays import as_numpy, distinct
 from energy.readers.meaning.units import POWER_UNITS, SCALES
+from energy.readers.readings import Values
 from households.kinds import Sense
 from households.refusal import Question
-
-Values = NDArray[np.floating[Any]]
 
 WITH_DECIMAL_COMMAS = (";", "\t")  # the separators
 

@@ -8,13 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from energy.readers.files.account import Account
-from energy.readers.files.cells import Values
 from energy.readers.files.counters import counted, rises_and_falls
 from energy.readers.files.intervals import Seconds, closed, hourly_means, lengths_s, means, month_from, steady_runs
 from energy.readers.files.layout import Layout
 from energy.readers.files.series import Series
 from energy.readers.options import UNITS, Number
-from energy.readers.readings import MOST_POWER_W, Form, Origin, Readings, Timing
+from energy.readers.readings import MOST_POWER_W, Form, Origin, Readings, Timing, Values
 from energy.readers.timing import CHANGE_ONLY, infer_timing
 from households.refusal import Question, Refusal
 

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from energy.readers.files.cells import Values
 from energy.readers.files.intervals import Seconds
-from energy.readers.readings import MOST_POWER_W, PLAUSIBLE_POWER_W
+from energy.readers.readings import MOST_POWER_W, PLAUSIBLE_POWER_W, Values
 
 LONGEST_DIP_READINGS = 5000
 

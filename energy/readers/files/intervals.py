@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from energy.readers.files.cells import Values
-from energy.readers.readings import Form, Origin, Readings, Timing
+from energy.readers.readings import Form, Origin, Readings, Timing, Values
 from households.times import zone_named
 
 Seconds = NDArray[np.int64]

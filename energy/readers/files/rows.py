@@ -21,7 +21,7 @@ from energy.readers.files.switches import Switches
 from energy.readers.files.table import Block, Table
 from energy.readers.meaning.units import ENERGY_UNITS
 from energy.readers.options import Number, Options
-from energy.readers.readings import EARLIEST_MS
+from energy.readers.readings import EARLIEST_MS, Values
 from energy.readers.timing import CHANGE_ONLY
 from households.refusal import Refusal
 
@@ -162,7 +162,7 @@ class Rows:
             key = tuple(cells.tidy(texts[of_row[group[0]]]).rstrip(".") for texts, of_row in keys)
             yield self._spellings.setdefault(tuple(map(_name_key, key)), key), group
 
-    def _values(self, texts: pa.Array, column: Column, rows: NDArray[np.int64]) -> cells.Values:
+    def _values(self, texts: pa.Array, column: Column, rows: NDArray[np.int64]) -> Values:
         if column.sense:
             values, senseless = cells.states(texts, column.sense)
             values = 1 - values if column.absence else values

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from energy.readers.files.cells import Values
 from energy.readers.files.stamps import Instants
-from energy.readers.readings import last_of_each
+from energy.readers.readings import Values, last_of_each
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from energy.alerts.models import Alert
 from energy.demo import household as demo
-from energy.demo.visits import remove_old
+from energy.demo.expiry import remove_old
 from households.commands import Command
 from households.models import Appliance, Household, Membership
 from households.refusal import Refusal

@@ -13,12 +13,12 @@ from datetime import datetime, timedelta, timezone
 import numpy as np
 
 from energy.readers.files.account import NoReadings
-from energy.readers.files.cells import Values
 from energy.readers.files.layout import Column, Layout, meter
 from energy.readers.files.table import Table, entry_of, records_of
 from energy.readers.files.unpacking import Entry
 from energy.readers.meaning.units import ENERGY_UNITS
 from energy.readers.options import Number
+from energy.readers.readings import Values
 from households.refusal import Refusal
 
 _HEADER = ["start", "end", "meter", "streams", "Wh"]

@@ -9,7 +9,7 @@ from django.db.models.functions import Coalesce
 
 from energy.cnn.models import Version
 from energy.detection.cnn.comparison import runs_of
-from energy.detection.cnn.glitches import repaired
+from energy.detection.cnn.labelling import faultless_labels
 from energy.history import days, profiles
 from energy.history.cnn_labelling import (
     SHIPPED_VERSION,
@@ -74,7 +74,7 @@ def _labelled(appliance: Appliance, start: int, end: int) -> Iterator[LabelledDa
     limits, version = profiles.thresholds(appliance), version_in_use(appliance)
     rules = days.outline(appliance.pk, start, end).second_labels(start, end)
     (part,) = label_days(appliance, detector_of(appliance, version), limits, range(start // DAY_S, end // DAY_S))
-    clean = repaired(part.signal, limits).rule_labels(limits)[part.past_s :]
+    clean = faultless_labels(part.signal, limits)[part.past_s :]
     for day, today in part.days():
         if day in revisions:
             answers = part.labels[today]

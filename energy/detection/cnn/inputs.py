@@ -24,6 +24,8 @@ LONGEST_TIMED_RUN_S = 31 * DAY_S
 HORIZON_ROWS = 3
 HORIZONS_S = np.append([1, 2, 3, 4], np.geomspace(6, DAY_S, HORIZON_ROWS * COLUMNS - 4).round()).astype(int)
 
+_HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)
+
 Keys = NDArray[np.uint16]
 
 
@@ -81,41 +83,57 @@ def memory_s(limits: Thresholds) -> int:
     return FLAKY_MEMORY_S + min(max(int(HORIZONS_S[-1]), run_s), LONGEST_TIMED_RUN_S) + COLUMNS
 
 
-def windows(signal: Signal, limits: Thresholds, scale: Scale, unreliable: NDArray[np.bool_] | None = None) -> Windows:
-    power_w = signal.power_w
+def windows(
+    signal: Signal, limits: Thresholds, scale: Scale, unreliable: NDArray[np.bool_] | None = None, *, skip_s: int = 0
+) -> Windows:
+    """The first `skip_s` seconds get none, and are only the past of the others."""
+    power_w, size = signal.power_w, len(signal) - skip_s
     zones = _zones(power_w, limits)
     if unreliable is None:
         unreliable = flaky(power_w, limits)
-    codes = _quantised(power_w, zones) << 8 | scale.levels(power_w) << 4 | zones << 1 | signal.empty
-    codes = np.pad(codes, (BEHIND_S, AHEAD_S))
+    near = slice(max(skip_s - BEHIND_S - 1, 0), None)
+    codes = _quantised(power_w[near], zones[near]) << 8
+    codes |= scale.levels(power_w[near]) << 4 | zones[near] << 1 | signal.empty[near]
+    codes = np.pad(codes, (BEHIND_S, AHEAD_S))[skip_s - near.start :]
 
-    since_standby_s = _time_since(_standby(zones, steady_dips(power_w, limits), unreliable), at_start=0)
-    since_peak_s = _time_since(zones >= Zone.ACTIVE, at_start=int(HORIZONS_S[-1]) + 1)
+    since_standby_s = _time_since(_standby(zones, steady_dips(power_w, limits), unreliable), skip_s, at_start=0)
+    since_peak_s = _time_since(zones >= np.uint8(Zone.ACTIVE), skip_s, at_start=int(HORIZONS_S[-1]) + 1)
     longest_s = np.inf if limits.max_run_minutes is None else int(round(limits.max_run_minutes * 60, 6))
-    past = [_horizon(since_standby_s), _horizon(since_peak_s), since_standby_s >= longest_s + 1, unreliable]
+    past = [_horizon(since_standby_s), _horizon(since_peak_s), since_standby_s >= longest_s + 1, unreliable[skip_s:]]
 
     # A key is built only where it can differ from that of the second before.
-    turns = np.diff(codes).astype(bool)
-    fresh = np.zeros(len(signal), bool)
+    turns = codes[1:] != codes[:-1]
+    fresh = np.zeros(size, bool)
     for column in range(COLUMNS):
-        fresh[1:] |= turns[column : column + len(signal) - 1]
+        fresh[1:] |= turns[column : column + size - 1]
     for row in past:
         fresh[1:] |= row[1:] != row[:-1]
     fresh[0] = True
     at = np.flatnonzero(fresh)
     keys, index = distinct(np.column_stack([sliding_window_view(codes, COLUMNS)[at], *(row[at] for row in past)]))
-    return Windows(keys, np.repeat(index, np.diff(at, append=len(signal))))
+    return Windows(keys, np.repeat(index, np.diff(at, append=size)))
 
 
 def distinct(keys: Keys) -> tuple[Keys, NDArray[np.intp]]:
     """The distinct rows, and the index of each row among them."""
-    # Sorting rows as a few 64-bit words is several times faster than numpy's unique over an axis.
+    # Sorting rows as a few 64-bit words is several times faster than numpy's unique over an axis. Sorting their hashes
+    # is faster again, and leaves few to be put in order.
     words = np.pad(keys, ((0, 0), (0, -keys.shape[1] % 4))).view(np.uint64)
-    order = np.lexsort(words.T)
-    first = np.append(True, np.diff(words[order], axis=0).any(axis=1))
-    index = np.empty(len(keys), np.intp)
+    hashes = np.zeros(len(words), np.uint64)
+    for column in words.T:
+        hashes = (hashes ^ hashes >> 29 ^ column) * _HASH_FACTOR
+    most, among_most = _one_of_each(words, np.argsort(hashes))
+    chosen, among_chosen = _one_of_each(words[most], np.lexsort(words[most].T))
+    return keys[most[chosen]], among_chosen[among_most]
+
+
+def _one_of_each(words: NDArray[np.uint64], order: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Taken in this order, the rows that differ from the one before, and each row's index among those."""
+    ordered = words.take(order, axis=0)
+    first = np.append(True, np.logical_or.reduce([column[1:] != column[:-1] for column in ordered.T]))
+    index = np.empty(len(words), np.intp)
     index[order] = np.cumsum(first) - 1
-    return keys[order[first]], index
+    return order[first], index
 
 
 def aged(keys: Keys, rng: np.random.Generator) -> Keys:
@@ -171,7 +189,7 @@ def _zones(power_w: NDArray[np.float32], limits: Thresholds) -> NDArray[np.uint8
 def _quantised(power_w: NDArray[np.float32], zones: NDArray[np.uint8]) -> NDArray[np.uint16]:
     """The sign of the change: 1 for a rise, 2 for a fall, and 0 for noise, which would make every picture distinct."""
     before, after = power_w[:-1], power_w[1:]
-    above_standby = np.maximum(zones[:-1], zones[1:]) > Zone.STANDBY
+    above_standby = np.maximum(zones[:-1], zones[1:]) > np.uint8(Zone.STANDBY)
     signs = np.zeros(len(power_w), np.uint16)
     signs[1:][above_standby & (before < (1 - STEADY_SHARE) * after)] = 1
     signs[1:][above_standby & (after < (1 - STEADY_SHARE) * before)] = 2
@@ -180,17 +198,20 @@ def _quantised(power_w: NDArray[np.float32], zones: NDArray[np.uint8]) -> NDArra
 
 def _standby(zones: NDArray[np.uint8], dropouts: Spans, unreliable: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Readings of standby, and gaps. From a flaky meter, a drop to zero counts only once it has lasted."""
-    zeros = spans_of(zones == Zone.ZERO)
+    zeros = spans_of(zones == np.uint8(Zone.ZERO))
     zeros = zeros[unreliable[zeros.start] & (zones[np.maximum(zeros.start - 1, 0)] > Zone.STANDBY)]
     doubted = Spans(zeros.start, np.minimum(zeros.end, zeros.start + LONGEST_DIP_S))
-    return (zones <= Zone.STANDBY) & ~mask_of(doubted | dropouts, 0, len(zones))
+    return (zones <= np.uint8(Zone.STANDBY)) & ~mask_of(doubted | dropouts, 0, len(zones))
 
 
-def _time_since(happened: NDArray[np.bool_], *, at_start: int) -> NDArray[np.int32]:
-    """For each second, how long ago it last happened, leaving that second itself out."""
-    second = np.arange(len(happened), dtype=np.int32)
-    before = np.int32(-1 - at_start)
-    return second - np.maximum.accumulate(np.append(before, np.where(happened[:-1], second[:-1], before)))
+def _time_since(happened: NDArray[np.bool_], skip_s: int, *, at_start: int) -> NDArray[np.int32]:
+    """For each second from `skip_s` on, how long ago it last happened, leaving that second itself out."""
+    ends, first = spans_of(happened).end, max(skip_s, 1)
+    lasted_s = np.diff(np.concatenate(([0], ends, [len(happened)])).clip(skip_s))
+    since_s = np.arange(skip_s, len(happened), dtype=np.int32)
+    since_s -= (np.append(-at_start, ends) - 1).astype(np.int32).repeat(lasted_s)
+    since_s[first - skip_s :][happened[first - 1 : -1]] = 1
+    return since_s
 
 
 _HORIZON_OF = np.searchsorted(HORIZONS_S, np.arange(HORIZONS_S[-1] + 2)).astype(np.uint8)

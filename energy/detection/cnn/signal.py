@@ -11,6 +11,7 @@ from energy.series.spans import Spans
 from energy.series.trace import Quality, Trace
 
 COARSEST_STEP_S = 10
+_MARGIN_S = 60  # wider than a picture, and than the flips of presence that are repaired
 
 
 def fine(power: Trace) -> NDArray[np.bool_]:
@@ -44,6 +45,12 @@ class Signal:
     @property
     def known(self) -> NDArray[np.bool_]:
         return ~np.isnan(self.power_w)
+
+    @property
+    def extent(self) -> slice:
+        """From a little before the first reading to a little after the last. No label depends on what lies outside."""
+        known = self.known
+        return slice(max(int(known.argmax()) - _MARGIN_S, 0), len(self) - int(known[::-1].argmax()) + _MARGIN_S)
 
     def on(self, limits: Thresholds) -> NDArray[np.bool_]:
         return mask_of(runs(Trace.from_seconds(0, self.power_w), limits), 0, len(self))

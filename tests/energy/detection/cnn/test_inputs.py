@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from energy.detection.cnn.glitches import corrupted, flaky, repaired
 from energy.detection.cnn.injection import injected
 from energy.detection.cnn.inputs import AHEAD_S, BEHIND_S, COLUMNS, Scale, distinct, pictures, windows
+from energy.detection.cnn.labelling import faultless_labels
 from energy.detection.cnn.signal import Signal, spans_of
 from energy.detection.outline import Label
 from energy.detection.thresholds import Thresholds
@@ -46,6 +47,22 @@ def test_sharing_keys_gives_each_second_its_own_window(rows):
     codes = seen.keys[seen.index, :COLUMNS]
     assert np.array_equal(codes[1:, :-1], codes[:-1, 1:])
     assert np.array_equal(codes[:, BEHIND_S] & 1, signal.empty)
+
+
+@given(stretches, stretches)
+def test_a_past_that_is_skipped_still_shows_in_the_pictures_after_it(past, rows):
+    signal, skip_s = signal_of(*past, *rows), len(signal_of(*past))
+    seen = windows(signal, LIMITS, SCALE, skip_s=skip_s)
+    assert np.array_equal(pictures(seen.keys, SCALE.centre)[seen.index], each_picture(signal)[skip_s:])
+
+
+@given(stretches, st.booleans(), st.booleans())
+def test_nothing_beyond_a_signals_extent_shows_in_its_readings_pictures_or_labels(rows, empty_before, empty_after):
+    signal = signal_of((100, np.nan, empty_before), (1, 60), *rows, (100, np.nan, empty_after))
+    part = signal[signal.extent]
+    assert len(part) < len(signal)
+    assert np.array_equal(each_picture(part)[part.known], each_picture(signal)[signal.known])
+    assert np.array_equal(faultless_labels(signal, LIMITS), repaired(signal, LIMITS).rule_labels(LIMITS))
 
 
 def test_distinct_rows_give_back_every_row():

@@ -3,7 +3,6 @@
 from collections.abc import Collection
 
 import numpy as np
-from numpy.typing import NDArray
 
 from energy.alerts.models import Alert
 from energy.detection.cnn.comparison import RUN, Comparison, runs_of
@@ -38,12 +37,6 @@ def compare(appliance: Appliance, start: int, end: int, rules: Outline | None = 
     waiting = _waiting(appliance, start, end)[-store.WINDOW_DAYS - 1 :] if fill else []
     rules = rules or days.outline(appliance.pk, start, end)
     return _compared(appliance, rules, start, end, waiting, profiles.thresholds(appliance))
-
-
-def second_labels(appliance: Appliance, start: int, end: int) -> NDArray[np.int8]:
-    """A label for each second of a period of at most `store.WINDOW_DAYS`."""
-    both = compare(appliance, start, end, fill=True)
-    return np.repeat(both.cnn, both.lengths_s)
 
 
 def agrees(alert: Alert) -> bool | None:

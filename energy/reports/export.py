@@ -5,14 +5,14 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pyarrow import csv
 
 from energy.detection.outline import UNLABELLED, Label
-from energy.history import days
-from energy.history.cnn_labels import second_labels
+from energy.history.cnn_labelling import fine_days
+from energy.history.cnn_labels import compare
 from energy.history.occupancy import Occupancy
+from energy.readers.files.arrays import as_arrow, as_arrow_texts
 from energy.series import store
 from energy.series.spans import DAY_S, Seconds
 from energy.series.trace import Trace
@@ -22,10 +22,12 @@ from households.times import instant
 
 HEADER = ("time", "power_w", "occupied", "rule_label", "cnn_label")
 LONGEST_DAYS = 3660
+_ROWS_AT_ONCE = DAY_S
+_SECONDS, _SECONDS_AT = np.array([f"{each:02}" for each in range(60)], np.bytes_), len("2026-03-01T08:00:")
 
 
 def export(appliance: Appliance, period: tuple[int, int] | None, step_s: int = 1) -> Iterator[bytes]:
-    """A row for each step from 1970 on, a day at a time. What is refused is refused before the first row."""
+    """A row for each step from 1970 on, in chunks. What is refused is refused before the first row."""
     start, end = period or (0, 0)
     if not 1 <= step_s <= DAY_S:
         raise Refusal(f"The step must be from 1 to {DAY_S:,} seconds.")
@@ -36,33 +38,45 @@ def export(appliance: Appliance, period: tuple[int, int] | None, step_s: int = 1
 
 def _chunks(appliance: Appliance, start: int, end: int, step_s: int) -> Iterator[bytes]:
     yield ",".join(HEADER).encode() + b"\n"
-    household, length_s = appliance.household, DAY_S // step_s * step_s
-    labelled_from = labelled_until = start
-    for since in range(start // length_s * length_s, end, length_s):
-        first, last = max(since, start), min(since + length_s, end)
-        if last > labelled_until:  # The CNN looks days back, so a day at a time would read each of them over and over.
-            labelled_from, labelled_until = first, min(since + store.WINDOW_DAYS * length_s, end)
-            window = labelled_from, labelled_until
-            labelled = np.array(_labels(appliance, *window))
-            read = store.trace(appliance.pk, *window), Occupancy(household).trace(appliance.room_id, *window)
-        seconds = labelled[:, first - labelled_from : last - labelled_from]
-        stamps = np.arange(first // step_s * step_s, last, step_s)
-        edges = np.append(stamps.clip(first), last)
-        traces = (trace.between(first, last) for trace in read)
-        values = (trace.seconds() if step_s == 1 else _means(trace, edges) for trace in traces)
-        labels = (each if step_s == 1 else _commonest(each, edges) for each in seconds)
-        columns = [_times(stamps, household.zone), *(pa.array(v, mask=np.isnan(v)) for v in values)]
-        columns += [pa.array(v, mask=v < 0) for v in labels]
-        text = pa.BufferOutputStream()
-        csv.write_csv(pa.table(columns, HEADER), text, csv.WriteOptions(include_header=False, quoting_style="none"))
-        yield text.getvalue().to_pybytes()
+    household = appliance.household
+    # The CNN looks days back, so a day at a time would read each of them over and over.
+    for window in _periods(start, end, step_s, DAY_S // step_s * _window_days(appliance, start, end)):
+        readings = store.trace(appliance.pk, *window), Occupancy(household).trace(appliance.room_id, *window)
+        labels = _labels(appliance, *window)
+        for first, last in _periods(*window, step_s, _ROWS_AT_ONCE):
+            stamps = np.arange(first // step_s * step_s, last, step_s)
+            edges = np.append(stamps.clip(first), last)
+            columns = [as_arrow_texts(_times(stamps, household.zone))]
+            for trace in (each.between(first, last) for each in readings):
+                means = trace.seconds() if step_s == 1 else _means(trace, edges)
+                columns.append(as_arrow(means, ~np.isnan(means)))
+            for trace in (each.between(first, last) for each in labels):
+                commonest = (trace.seconds() if step_s == 1 else _commonest(trace, edges)).astype(np.int8)
+                columns.append(as_arrow(commonest, commonest != UNLABELLED))
+            text = pa.BufferOutputStream()
+            csv.write_csv(pa.table(columns, HEADER), text, csv.WriteOptions(include_header=False, quoting_style="none"))
+            yield text.getvalue().to_pybytes()
 
 
-def _labels(appliance: Appliance, start: int, end: int) -> list[NDArray[np.int8]]:
-    """Each second's, by the rules and by the CNN. Neither judges an estimate."""
+def _periods(start: int, end: int, step_s: int, steps: int) -> Iterator[tuple[int, int]]:
+    """A period in parts of so many steps, which are counted from 1970."""
+    for since in range(start // step_s * step_s, end, steps * step_s):
+        yield max(since, start), min(since + steps * step_s, end)
+
+
+def _window_days(appliance: Appliance, start: int, end: int) -> int:
+    """The CNN labels only a few days on request. Readings that it cannot label may be read for longer at once."""
+    if fine_days().filter(appliance=appliance).exists():
+        return store.WINDOW_DAYS
+    return store.window_days(store.affecting([appliance.pk, *Occupancy(appliance.household).sensor_ids], start, end))
+
+
+def _labels(appliance: Appliance, start: int, end: int) -> list[Trace]:
+    """By the rules and by the CNN. Neither judges an estimate."""
     if appliance.estimated:
-        return [np.full(end - start, UNLABELLED, np.int8)] * 2
-    return [days.outline(appliance.pk, start, end).second_labels(start, end), second_labels(appliance, start, end)]
+        return [Trace.of([start, end], [UNLABELLED])] * 2
+    both = compare(appliance, start, end, fill=True)
+    return [Trace.of(both.edges, both.rules), Trace.of(both.edges, both.cnn)]
 
 
 def _means(trace: Trace, edges: Seconds) -> NDArray[np.float32]:
@@ -71,22 +85,16 @@ def _means(trace: Trace, edges: Seconds) -> NDArray[np.float32]:
         return (trace.integral(np.nan_to_num(trace.values), edges) / trace.integral(trace.known, edges)).astype("f4")
 
 
-def _commonest(labels: NDArray[np.int8], edges: Seconds) -> NDArray[np.int64]:
-    firsts = np.append(0, np.flatnonzero(labels[1:] != labels[:-1]) + 1)
-    runs = Trace.of(np.append(edges[0] + firsts, edges[-1]), labels[firsts])
-    counts = np.array([runs.integral(runs.values == label, edges) for label in Label])
+def _commonest(labels: Trace, edges: Seconds) -> NDArray[np.int64]:
+    counts = np.array([labels.integral(labels.values == label, edges) for label in Label])
     return np.where(counts.any(axis=0), np.array([*Label])[counts.argmax(axis=0)], UNLABELLED)
 
 
-def _times(stamps: Seconds, zone: ZoneInfo) -> pa.Array:
-    """Offsets are whole minutes, so Python spells each minute and Arrow puts in its seconds."""
-    minute, second = np.divmod(stamps, 60)
-    starts_a_minute = np.append(True, np.diff(minute) > 0)
-    minutes = [instant(each * 60, zone).isoformat() for each in minute[starts_a_minute].tolist()]
-    place = np.cumsum(starts_a_minute) - 1
-    return pc.binary_join_element_wise(
-        pa.array([text[:17] for text in minutes]).take(place),
-        pa.array([f"{each:02}" for each in range(60)]).take(second),
-        pa.array([text[19:] for text in minutes]).take(place),
-        "",
-    )
+def _times(stamps: Seconds, zone: ZoneInfo) -> NDArray[np.bytes_]:
+    """Offsets are whole minutes, so Python spells each minute, and its seconds are then put in."""
+    minute = stamps // 60
+    firsts = np.flatnonzero(np.append(True, minute[1:] > minute[:-1]))
+    minutes = np.array([instant(each * 60, zone).isoformat() for each in minute[firsts].tolist()], np.bytes_)
+    texts = minutes.repeat(np.diff(firsts, append=len(stamps)))
+    texts.getfield("S2", _SECONDS_AT)[:] = _SECONDS[stamps - 60 * minute]
+    return texts

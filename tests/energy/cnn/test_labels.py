@@ -5,11 +5,12 @@ import pytest
 
 from energy.alerts.models import Alert
 from energy.cnn.labelling import label_history
-from energy.history.cnn_labels import agrees, compare, second_labels
+from energy.history.cnn_labels import agrees, compare
 from energy.history.preview import preview
 from energy.history.suggestion import suggestion
 from energy.reports.export import export
 from energy.series.spans import DAY_S
+from tests.energy.cnn.seconds import second_labels
 from tests.homes import START
 
 OVERLOADED = [(100, 0), (100, 100), (60, 250), (100, 100), (100, 0)]

@@ -13,13 +13,14 @@ from energy.alerts.models import Alert
 from energy.cnn import upkeep
 from energy.cnn.models import Version
 from energy.detection.outline import Label
-from energy.history.cnn_labels import compare, second_labels
+from energy.history.cnn_labels import compare
 from energy.history.models import LabelledDay
 from energy.imports.importing import undo
 from energy.series.models import Source
 from energy.series.spans import DAY_S
 from households.models import Job
 from households.refusal import Refusal
+from tests.energy.cnn.seconds import second_labels
 from tests.homes import START, import_text, plain_file, work
 
 EVENINGS = [(3000, 0), (600, 100)] * 15

@@ -1,4 +1,4 @@
-"""CPU time and queries of each command, page and REST route, on real homes from a day to four years long.
+"""CPU time and queries of each command, page, REST route and common form, on real homes from a day to four years long.
 
 python -m benchmarks.features "$WATTWARD_DATASETS" [--all]
 
@@ -14,9 +14,8 @@ import tempfile
 import time
 from collections import defaultdict
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
-from html import unescape
+from itertools import product
 from pathlib import Path
-from urllib.parse import urljoin, urlsplit
 
 import django
 import numpy as np
@@ -24,15 +23,17 @@ import pandas as pd
 from django.core.management import call_command
 from django.db import connection
 from django.test import Client
-from django.urls import resolve
+from django.urls import resolve, reverse
 
 HOMES = {
     "A day, 10 channels": "homes/refit-10-day.parquet",
+    "35 days at 6 s": "homes/ukdale-3.parquet",
     "417 days at 30 s": "homes/refit-20.parquet",
     "Hourly, with solar": "meters/ireland-solar.csv.gz",
     "Hourly, 4 years": "meters/uk-dale-1.csv.gz",
 }
-ROUTES = ("report/", "now/", "series/", "appliances/", "alerts/", "tariffs/")
+ROUTES = ("report/", "now/", "series/", "appliances/", "alerts/", "tariffs/", "prices/", "uploads/")
+CHANNEL_ROUTES = ("", "runs/", "export/?step=900")
 PLOTS = ("channel-timeline", "appliance-scatter", "appliance-heatmap")
 SLOWEST_SHOWN = 4
 
@@ -78,13 +79,14 @@ def run_commands(found, name, folder, first):
 
 
 def visit(found, client, name, path):
-    """The second of two visits is timed, as the first also loads code and templates."""
-    if (response := client.get(path)).status_code == 200 and not response.streaming:
-        with measured(found, name):
-            client.get(path)
-        return response.content.decode(errors="replace")
+    """The second of two visits is timed, as the first also loads code and templates. A download is made only once."""
+    response = client.get(path)
     assert response.status_code < 500, path
-    return ""
+    if response.status_code != 200:
+        return ""
+    with measured(found, name):
+        content = b"".join(response.streaming_content) if response.streaming else client.get(path).content
+    return "a download" if response.streaming else content.decode(errors="replace")
 
 
 def visit_pages(found, client, slug, first, last):
@@ -94,29 +96,51 @@ def visit_pages(found, client, slug, first, last):
     while waiting:
         path = waiting.pop(0)
         route = resolve(path).url_name
-        if path in seen[route] or len(seen[route]) == 2 or "export" in route:
+        if path in seen[route] or len(seen[route]) == 2:
             continue
         seen[route].add(path)
         plotted = f"?start={start}&end={end}" if route in PLOTS else ""
         page = visit(found, client, f"Page: {route}", path + plotted)
         if 'name="first"' in page:
             page += visit(found, client, f"Page: {route}, all days", f"{path}?first={first}&last={last}")
-        links = (urljoin(path, unescape(link)) for link in re.findall(r'(?:href|data-[\w-]+)="(/h/[^"]+)"', page))
-        waiting += [urlsplit(link).path for link in links]
+        waiting += re.findall(f'"(/h/{slug}/[^"?#]*)', page)  # those of scripts and forms too, but no other home's
 
 
-def visit_routes(found, name, slug):
+def visit_routes(found, name, slug, channel_ids):
     token = io.StringIO()
     call_command("token", "--household", name, "--scope", "read", stdout=token, stderr=io.StringIO())
     client = Client(SERVER_NAME="localhost", headers={"Authorization": f"Bearer {token.getvalue().strip()}"})
     for route in ROUTES:
         assert visit(found, client, f"REST: {route}", f"/api/v1/households/{slug}/{route}"), route
+    for pk, route in product(channel_ids, CHANNEL_ROUTES):
+        path = f"/api/v1/households/{slug}/appliances/{pk}/{route}"
+        assert visit(found, client, f"REST: appliances/ID/{route}", path), path
+
+
+def send_forms(found, client, household):
+    """What a resident changes most, with the work that each change leaves."""
+    from energy.history.refresh import refresh_household
+    from energy.history.split.upkeep import split
+    from households.models import Appliance
+
+    def send(route, pk, **fields):
+        with measured(found, f"Form: {route}"):
+            path = reverse(route, args=[household.slug, *([pk] if pk else [])])
+            assert client.post(path, fields).status_code == 302, path
+            refresh_household(household)
+            split(household)
+
+    if alert := household.alerts.first():
+        send("alert", alert.pk, action="normal")
+        send("alerts-acknowledge", None, up_to=household.alerts.latest("pk").pk)
+    if estimate := Appliance.with_estimates.filter(household=household).exclude(estimate="").first():
+        send("deny-estimate", estimate.pk)
 
 
 def measure(name, source, folder):
     from django.contrib.auth.models import User
 
-    from households.models import Household
+    from households.models import Appliance, Household
 
     found, (first, last) = {}, write_files(source, folder)
     run_commands(found, name, folder, first)
@@ -125,7 +149,10 @@ def measure(name, source, folder):
     household.memberships.create(user=user, role="admin")
     client.force_login(user)
     visit_pages(found, client, household.slug, first, last)
-    visit_routes(found, name, household.slug)
+    channels = Appliance.with_estimates.filter(household=household)
+    one_of_each_sort = {(each.role, each.estimated): each.pk for each in channels}
+    visit_routes(found, name, household.slug, one_of_each_sort.values())
+    send_forms(found, client, household)
     return found
 
 
@@ -134,7 +161,7 @@ def show(results, every):
     for found in results.values():
         worst.update({work: max(worst[work], seconds) for work, (seconds, _) in found.items()})
     print(f"| CPU time (queries) | {' | '.join(results)} |\n|---|{'--:|' * len(results)}")
-    for kind in ("`", "Page", "REST"):
+    for kind in ("`", "Page", "REST", "Form"):
         works = sorted((work for work in worst if work.startswith(kind)), key=worst.get, reverse=True)
         for work in works if every or kind == "`" else works[:SLOWEST_SHOWN]:
             cells = (

@@ -15,6 +15,8 @@ from households.models import Channel, Household
 from households.names import LONGEST_NAME
 
 _LONGEST_KEY = 2 * LONGEST_NAME + 20
+_DRIFT_CAUSES, _ESTIMATED_CAUSES = frozenset(Job), frozenset(EstimateCause)
+_EXCESS_CAUSES = _DRIFT_CAUSES | frozenset(MeterCause)
 
 UNHANDLED: dict[str, Any] = {
     "acknowledged_at": None,
@@ -56,6 +58,11 @@ class AlertQuerySet(models.QuerySet["Alert"]):
 
     def during(self, start_s: int, end_s: int) -> "AlertQuerySet":
         return self.filter(start_s__lt=end_s, end_s__gt=start_s)
+
+    def for_wording(self) -> "AlertQuerySet":
+        """With all that their headlines, reasons and addresses read. Many alerts share a few channels."""
+        channels = models.Prefetch("channel", Channel.objects.select_related("appliance"))
+        return self.prefetch_related(channels, "household")
 
     def of_whole_home(self) -> "AlertQuerySet":
         """Those that are judged from the household's whole load, and not from their channel's own limits."""
@@ -123,16 +130,16 @@ class Alert(Handling):
     @property
     def is_excess(self) -> bool:
         """Whether its energy is what was used beyond what was expected."""
-        return self.cause in (*MeterCause, *Job) and self.kind != Alert.Kind.OVERLOAD
+        return self.cause in _EXCESS_CAUSES and self.kind != Alert.Kind.OVERLOAD
 
     @property
     def of_drifting_appliance(self) -> bool:
-        return self.cause in list(Job)
+        return self.cause in _DRIFT_CAUSES
 
     @property
     def estimated(self) -> bool:
         """Whether it rests on an appliance that is estimated from the meter."""
-        return self.cause in list(EstimateCause)
+        return self.cause in _ESTIMATED_CAUSES
 
     @property
     def extra_w(self) -> float:

@@ -52,7 +52,7 @@ class _AlertRoute(HouseholdRoute, generics.GenericAPIView[Alert]):
     queryset = Alert.objects.none()
 
     def get_queryset(self) -> AlertQuerySet:
-        return Alert.objects.filter(household=self.household).select_related("channel")
+        return Alert.objects.filter(household=self.household).for_wording()
 
 
 @summaries(get="List the alerts")

@@ -3,20 +3,33 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 from numpy.typing import NDArray
 
 from energy.history.days import QUARTER_S, THREE_HOURS_S, THREE_MINUTES_S, cells_of
 from energy.history.models import Day
 from energy.series import store
 from energy.series.models import Stale
+from energy.series.rows import select_among
 from energy.series.spans import DAY_S, Seconds, Spans
-from energy.series.trace import COMBINE, Trace
+from energy.series.trace import CELL, COMBINE, Trace
 
-_ROLLUPS = {THREE_HOURS_S: "three_hourly", QUARTER_S: "quarter_hourly", THREE_MINUTES_S: "three_minutely"}
+
+def _rollups(field: str, first: int, last: int, *appliance_ids: int) -> QuerySet[Day, Any]:
+    days = Day.objects.filter(appliance__in=appliance_ids, day__range=(first, last))
+    return days.order_by("appliance_id", "day").values_list("appliance_id", "day", field)
+
+
+_ROLLUPS = {
+    THREE_HOURS_S: partial(_rollups, "three_hourly"),
+    QUARTER_S: partial(_rollups, "quarter_hourly"),
+    THREE_MINUTES_S: partial(_rollups, "three_minutely"),
+}
 _FEW_CELLS = 6
 _FEW_ODD_EDGES = 4
 
@@ -52,30 +65,50 @@ class Buckets:
     def inverted(self) -> "Buckets":
         return Buckets(-self.max_w, -self.min_w, self.export_wh, self.energy_wh, self.known_s)
 
-    def take_in(self, places: NDArray[np.intp], cells: NDArray[np.void]) -> None:
-        """Add cells, in order, to the bucket that each lies in."""
-        if not len(cells):
+    def take_in(self, places: NDArray[np.intp], cells: NDArray[np.void], rows: list[int] | None = None) -> None:
+        """Add cells, in order, to the bucket that each lies in. In a `_Table`, a row of them goes to each of `rows`."""
+        if not len(places):
             return
         firsts = np.flatnonzero(np.append(True, places[1:] != places[:-1]))
-        chosen, sizes = places[firsts], np.diff(firsts, append=len(cells))
+        filled, sizes = places[firsts], np.diff(firsts, append=len(places))
+        chosen: Any = np.array(rows or [0])[:, None], filled
+        if filled[-1] - filled[0] == len(filled) - 1:  # a slice is several times quicker
+            chosen = rows or [0], slice(filled[0], filled[-1] + 1)
         for name, combine in COMBINE.items():
-            values = getattr(self, name)
-            values[chosen] = combine(values[chosen], _combined(combine, cells[name], firsts, sizes))
+            values, added = np.atleast_2d(getattr(self, name), cells[name])
+            values[chosen] = combine(values[chosen], _combined(combine, added, firsts, sizes))
+
+
+class _Table:
+    """Several appliances' buckets while they are filled, with a row for each."""
+
+    def __init__(self, appliance_ids: Sequence[int], edges: Seconds) -> None:
+        self.row_of, self.edges = {pk: row for row, pk in enumerate(dict.fromkeys(appliance_ids))}, edges
+        shape = len(self.row_of), len(edges) - 1
+        self._fields = [*np.full((2, *shape), np.nan), *np.zeros((3, *shape))]
+
+    def take_in(self, appliance_ids: Sequence[int], starts: Seconds, cells: NDArray[np.void]) -> None:
+        """A row of cells for each appliance. The outer buckets also take what a widened period adds."""
+        places = np.searchsorted(self.edges[1:-1], starts, "right")
+        Buckets(*self._fields).take_in(places, cells, [self.row_of[pk] for pk in appliance_ids])
+
+    def by_appliance(self) -> dict[int, Buckets]:
+        return {pk: Buckets(*(values[row] for values in self._fields)) for pk, row in self.row_of.items()}
 
 
 def _combined(
     combine: np.ufunc, values: NDArray[np.float32], firsts: NDArray[np.intp], sizes: NDArray[np.intp]
 ) -> NDArray[np.float64]:
-    """One value for each group of consecutive ones."""
+    """In each row, one value for each group of consecutive ones."""
     if len(sizes) < 3 or sizes[1] > _FEW_CELLS or (sizes[2:-1] != sizes[1]).any():
-        return np.asarray(combine.reduceat(values, firsts, dtype=float))
+        return np.asarray(combine.reduceat(values.astype(float), firsts, axis=1))
     # Many equal groups of a few cells are several times quicker by strides. The outer two may be cut short.
     start, end, size = firsts[1], firsts[-1], sizes[1]
-    found = np.empty(len(firsts))
-    found[0], found[-1] = combine.reduce(values[:start], dtype=float), combine.reduce(values[end:], dtype=float)
-    found[1:-1] = values[start:end:size]
+    found = np.empty((len(values), len(firsts)))
+    found[:, 0], found[:, -1] = (combine.reduce(part, 1, float) for part in (values[:, :start], values[:, end:]))
+    found[:, 1:-1] = values[:, start:end:size]
     for offset in range(1, size):
-        combine(found[1:-1], values[start + offset : end : size], out=found[1:-1])
+        combine(found[:, 1:-1], values[:, start + offset : end : size], out=found[:, 1:-1])
     return found
 
 
@@ -92,19 +125,18 @@ def even_edges(start: int, end: int, points: int) -> Seconds:
 
 
 def buckets(appliance_ids: Sequence[int], edges: Seconds) -> dict[int, Buckets]:
-    size = len(edges) - 1
-    found = {pk: Buckets(*np.full((2, size), np.nan), *np.zeros((3, size))) for pk in appliance_ids}
+    found = _Table(appliance_ids, edges)
     inner = edges[1:-1]
     odd = inner[inner % QUARTER_S > 0]
     # A few edges off the quarter hours only make more ragged ends, which spares reading the days between them.
     cuts = odd if len(odd) <= _FEW_ODD_EDGES else odd[:0]
     steps = [step for step in _ROLLUPS if np.count_nonzero(inner % step) == np.count_nonzero(cuts % step)]
     first, last = int(edges[0]), int(edges[-1])
-    if steps and found and first < last:
+    if steps and appliance_ids and first < last:
         first, last = _widened(appliance_ids, first, last, steps[0])
     for start, end in pairwise([first, *cuts.tolist(), last]):
-        _gather(found, edges, start, end, steps)
-    return found
+        _gather(found, start, end, steps)
+    return found.by_appliance()
 
 
 def _widened(appliance_ids: Sequence[int], start: int, end: int, step: int) -> tuple[int, int]:
@@ -122,60 +154,53 @@ def _widened(appliance_ids: Sequence[int], start: int, end: int, step: int) -> t
     return (start, end) if (first, last) == (start, end) or behind.exists() else (first, last)
 
 
-def _places(edges: Seconds, starts: Seconds) -> NDArray[np.intp]:
-    """The bucket of each cell. The outer buckets also take what a widened period adds."""
-    return np.searchsorted(edges[1:-1], starts, "right")
-
-
-def _gather(found: dict[int, Buckets], edges: Seconds, start: int, end: int, steps: list[int]) -> None:
+def _gather(found: _Table, start: int, end: int, steps: list[int]) -> None:
     """The middle of a period comes from a rollup, and its ragged ends from the next finer."""
-    if start >= end:
+    if start >= end or not found.row_of:
         return
     # The readings at a ragged end are read anyway, and a few more cost less than another query.
     if not steps or (steps[0] == THREE_MINUTES_S and end - start < 2 * QUARTER_S):
-        _from_readings(found, edges, start, end)
+        _from_readings(found, list(found.row_of), start, end)
         return
     step, *finer = steps
     first, last = -(-start // step) * step, end // step * step
     if first < last:
-        _from_rollup(found, edges, first, last, step)
+        _from_rollup(found, first, last, step)
     for ragged in [(start, first), (last, end)] if first < last else [(start, end)]:
-        _gather(found, edges, *ragged, finer)
+        _gather(found, *ragged, finer)
 
 
-def _from_rollup(found: dict[int, Buckets], edges: Seconds, start: int, end: int, step: int) -> None:
-    rows = Day.objects.filter(appliance_id__in=found, day__gte=start // DAY_S, day__lte=(end - 1) // DAY_S)
+def _from_rollup(found: _Table, start: int, end: int, step: int) -> None:
     stored: dict[int, dict[int, bytes]] = defaultdict(dict)
-    for pk, day, data in rows.order_by("appliance_id", "day").values_list("appliance_id", "day", _ROLLUPS[step]):
+    for pk, day, data in select_among(_ROLLUPS[step], found.row_of, start // DAY_S, (end - 1) // DAY_S):
         stored[pk][day] = data
-    if lacking := {pk: found[pk] for pk, days in stored.items() if not all(days.values())}:
-        _from_readings(lacking, edges, start, end)
-    placed: list[int] = []
-    for pk, days in stored.items():
-        if pk in lacking:
-            continue
-        cells = cells_of(days.values(), step)
-        if list(days) != placed:  # appliances mostly have the same days
-            starts = np.add.outer(np.array(placed := list(days)) * DAY_S, np.arange(0, DAY_S, step)).ravel()
-            inside = slice(*np.searchsorted(starts, [start, end]))
-            places = _places(edges, starts[inside])
-        found[pk].take_in(places, cells[inside])
+    if lacking := [pk for pk, days in stored.items() if not all(days.values())]:
+        _from_readings(found, lacking, start, end)
+    by_days = defaultdict(list)  # appliances mostly have the same days
+    for pk in stored.keys() - lacking:
+        by_days[tuple(stored[pk])].append(pk)
+    for days, ids in by_days.items():
+        starts = np.add.outer(np.array(days) * DAY_S, np.arange(0, DAY_S, step)).ravel()
+        inside = slice(*np.searchsorted(starts, [start, end]))
+        cells = cells_of([data for pk in ids for data in stored[pk].values()], step).reshape(len(ids), -1)
+        found.take_in(ids, starts[inside], cells[:, inside])
 
 
-def _from_readings(found: dict[int, Buckets], edges: Seconds, start: int, end: int) -> None:
+def _from_readings(found: _Table, pks: list[int], start: int, end: int) -> None:
     if end - start <= DAY_S:
-        reads = [(list(found), start, end)]
+        reads = [(pks, start, end)]
     else:
-        segments = store.affecting(found, start, end)
+        segments = store.affecting(pks, start, end)
         windows = store.windows(store.days_in(store.extent(segments) & Spans.of([(start, end)])), segments)
-        fullest, pks = segments.aggregate(most=Max("count", default=1))["most"], list(found)
+        fullest = segments.aggregate(most=Max("count", default=1))["most"]
         reads = []
         for first, last in windows:
             at_once = max(store.WINDOW_DAYS * DAY_S // (fullest * (last - first) // DAY_S), 1)
             lots = (pks[place : place + at_once] for place in range(0, len(pks), at_once))
             reads += [(lot, max(first, start), min(last, end)) for lot in lots]
     for ids, first, last in reads:
-        cuts = np.concatenate(([first], edges[(edges > first) & (edges < last)], [last]))
-        places = _places(edges, cuts[:-1])
-        for pk, power in store.traces(ids, first, last).items():
-            found[pk].take_in(places, power.cells(cuts))
+        cuts = np.concatenate(([first], found.edges[(found.edges > first) & (found.edges < last)], [last]))
+        cells = np.empty((len(ids), len(cuts) - 1), CELL)
+        for row, power in enumerate(store.traces(ids, first, last).values()):
+            cells[row] = power.cells(cuts)
+        found.take_in(ids, cuts[:-1], cells)

@@ -99,12 +99,20 @@ def outline(appliance_id: int, start: int, end: int, unsaved: Mapping[int, Day |
     first, after = start // DAY_S, -(-end // DAY_S)
     packed: dict[int, Any] = dict(rows.select(_outlines, appliance_id, first, after - 1))
     packed |= {day: row and bytes(row.outline) for day, row in (unsaved or {}).items() if first <= day < after}
+    read = [day for day, data in packed.items() if data is not None]
     parts = [
-        Outline(day * DAY_S, np.frombuffer(zstd.decompress(data), STRETCH))
-        for day, data in sorted(packed.items())
-        if data is not None
+        Outline(
+            since * DAY_S,
+            np.frombuffer(b"".join([zstd.decompress(packed[day]) for day in range(since, until)]), STRETCH),
+        )
+        for since, until in _consecutive(read)
     ]
     return Outline.joined(parts, first * DAY_S, after * DAY_S)
+
+
+def _consecutive(days: list[int]) -> Spans:
+    ordered = np.array(sorted(days), np.int64)
+    return Spans(ordered, ordered + 1).bridged(1)
 
 
 def _by_field(cells: np.ndarray) -> bytes:

@@ -5,11 +5,13 @@ from dataclasses import fields
 from typing import Any
 
 import numpy as np
+import orjson
+from django.db.models import QuerySet
 
 from energy.detection.learning import Habits, Learned, learn
 from energy.detection.thresholds import Thresholds
 from energy.history.models import Profile
-from energy.series import store
+from energy.series import rows, store
 from energy.series.spans import DAY_S
 from energy.series.trace import Trace
 from households.kinds import Kind
@@ -24,7 +26,13 @@ _MOST_KEPT_PIECES = 2_500_000  # of traces; about 45 MB
 
 
 def learned(appliance: Appliance) -> Learned:
-    return learned_in(Profile.objects.filter(pk=appliance.pk).first(), appliance.judged_as)
+    stored = rows.select(_learned, appliance.pk)
+    found = (Profile(thresholds=orjson.loads(limits), habits=orjson.loads(habits)) for limits, habits in stored)
+    return learned_in(next(found, None), appliance.judged_as)
+
+
+def _learned(appliance_id: int) -> QuerySet[Profile, Any]:
+    return Profile.objects.filter(pk=appliance_id).values_list("thresholds", "habits")
 
 
 def learned_in(profile: Profile | None, kind: Kind) -> Learned:

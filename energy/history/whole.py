@@ -86,13 +86,14 @@ def _summed(
 
     metered_s = flows.drawn.known_s
     explained_wh, beyond_wh, plugs_s = np.zeros((3, len(grid) - 1))
-    outermost = [each for each in plugs if each.part_of_id not in {plug.pk for plug in plugs}]
+    plug_ids = {plug.pk for plug in plugs}
+    outermost = {each.pk for each in plugs if each.part_of_id not in plug_ids}
     for plug in plugs:
         own = apart[plug.pk]
         share = uncovered_share(own.known_s, metered_s)
         explained_wh += own.energy_wh * (1 - share)
         beyond_wh += own.energy_wh * share
-        plugs_s += own.known_s / len(outermost) if plug in outermost else 0
+        plugs_s += own.known_s / len(outermost) if plug.pk in outermost else 0
     plugs_s = np.where(beyond_wh > 0, np.maximum(plugs_s, 1), plugs_s)
 
     # While the meter is out, plugs or panels may show that the home used energy, but not how much.
@@ -102,6 +103,7 @@ def _summed(
     metered = bool(metered_s[inside].any())
     home_wh = np.where(flows.used.known_s > 0, flows.used.wh, flows.drawn.wh)
     read = [each for each in channels if found[each.pk].known_s[inside].any()]
+    plugs = [each for each in read if each.pk in plug_ids]
     meters = [each for each in read if each.role == Role.GRID and each.flow != Flow.FEEDS]
     meters = meters or [each for each in read if each.role == Role.HOME]
     return Whole(
@@ -111,9 +113,9 @@ def _summed(
         solar_wh=where_known(flows.generated),
         used_wh=np.maximum(used_wh, 0),
         home_wh=float(home_wh[inside].sum()),
-        unexplained_wh=float((home_wh - explained_wh)[inside].sum()) if metered and set(plugs) & set(read) else None,
+        unexplained_wh=float((home_wh - explained_wh)[inside].sum()) if metered and plugs else None,
         metered=metered,
-        counted=[each.pk for each in (meters if metered else plugs) if each in read],
+        counted=[each.pk for each in (meters if metered else plugs)],
     )
 
 

@@ -96,7 +96,7 @@ def _found(job: Job) -> dict[str, Any]:
         return found
     start, end = (int(datetime.fromisoformat(time).timestamp()) for time in job.arguments["period"])
     days = {"first": instant(start, household.zone).date(), "last": instant(end - 1, household.zone).date()}
-    alerts = Alert.objects.filter(household=household).during(start, end).select_related("channel", "household")
+    alerts = Alert.objects.filter(household=household).during(start, end).for_wording()
     totals = figures(whole(list(Appliance.objects.filter(household=household)), np.array([start, end])))
     return found | {
         "overview": f"{household.get_absolute_url()}?{urlencode(days)}",

@@ -8,7 +8,7 @@ from datetime import timedelta
 import numpy as np
 
 from energy.alerts.models import Alert
-from energy.history.buckets import buckets
+from energy.history.buckets import Buckets, buckets
 from energy.history.days import QUARTER_S
 from energy.history.models import Day
 from energy.history.whole import whole
@@ -82,13 +82,23 @@ class Prices:
         changes, both = self._table(int(edges[0]), int(edges[-1]))
         return both[:, changes.searchsorted(edges[:-1], "right") - 1]
 
-    def charges(self, appliances: Sequence[Appliance], start: int, end: int, cuts: Seconds | None = None) -> Charges:
-        """What the household owes and has earned for a period. Its pieces also end at the `cuts` within it."""
+    def charges(
+        self,
+        appliances: Sequence[Appliance],
+        start: int,
+        end: int,
+        cuts: Seconds | None = None,
+        found: dict[int, Buckets] | None = None,
+    ) -> Charges:
+        """What the household owes and has earned for a period. Its pieces also end at the `cuts` within it.
+
+        `found` has one bucket for the period, which spares reading it again if it is one piece.
+        """
         edges, both = self._table(start, end)
         if cuts is not None:
             edges = all_edges(edges, cuts.clip(start, end))
             both = self.at(edges)
-        used = whole(appliances, edges)
+        used = whole(appliances, edges, found if len(edges) == 2 else None)
         drawn = Priced(np.where(used.known_s > 0, used.energy_wh, np.nan), both[0])
         return Charges(edges, used, drawn, Priced(used.export_wh, both[1]), self.standing_by_day(start, end))
 
@@ -102,11 +112,14 @@ class Prices:
         shares = np.diff(edges.clip(start, end)) / np.diff(edges)
         return charges[self._starts_s.searchsorted(edges[:-1], "right")] * shares
 
-    def by_appliance(self, appliance_ids: Sequence[int], start: int, end: int) -> dict[int, Priced]:
-        """What each drew between the edges that `between` gives."""
+    def by_appliance(
+        self, appliance_ids: Sequence[int], start: int, end: int, found: dict[int, Buckets] | None = None
+    ) -> dict[int, Priced]:
+        """What each drew between the edges that `between` gives. `found` is as for `charges`."""
         edges, prices = self.between(start, end)
-        found = buckets(appliance_ids, edges).items()
-        return {pk: Priced(np.where(each.known_s > 0, each.energy_wh, np.nan), prices) for pk, each in found}
+        if found is None or len(edges) > 2:
+            found = buckets(appliance_ids, edges)
+        return {pk: Priced(np.where(each.known_s > 0, each.energy_wh, np.nan), prices) for pk, each in found.items()}
 
     def by_alert(self, alerts: Sequence[Alert], start: int, end: int) -> list[Priced]:
         """The part of each alert's energy that was used in a period."""

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from energy.history.buckets import buckets
+from energy.history.buckets import Buckets, buckets
 from energy.history.whole import whole
 from energy.money.charges import figure
 from energy.money.prices import Prices
@@ -17,9 +17,12 @@ from households.times import instant, second_of
 _COVERAGE_SLACK = 0.05
 
 
-def total(appliances: Sequence[Appliance], prices: Prices, start: int, end: int) -> dict[str, Any]:
-    charges = prices.charges(appliances, start, end)
-    used = whole(appliances, np.array([start, end])) if len(charges.edges) > 2 else charges.used
+def total(
+    appliances: Sequence[Appliance], prices: Prices, start: int, end: int, found: dict[int, Buckets] | None = None
+) -> dict[str, Any]:
+    """`found` has one bucket for the period, and spares reading it again."""
+    charges = prices.charges(appliances, start, end, found=found)
+    used = whole(appliances, np.array([start, end]), found) if len(charges.edges) > 2 else charges.used
     export_wh, solar_wh, used_wh = used.export_wh[0], used.solar_wh[0], used.used_wh[0]
     return {
         "from": instant(start, prices.zone).isoformat(),

@@ -34,7 +34,7 @@ def waste(prices: Prices, start: int, end: int, kinds: Sequence[str] = WASTEFUL)
     """
     appliances = Appliance.with_estimates.filter(household=prices.household_id).in_bulk()
     meters = {pk for pk, appliance in appliances.items() if appliance.role != Role.APPLIANCE}
-    alerts = Alert.objects.filter(household=prices.household_id, kind__in=kinds, normal=False).during(start, end)
+    alerts = Alert.objects.filter(kind__in=kinds, normal=False).during(start, end)
     by_channel = defaultdict(list)
     # Coming near the main fuse is a risk, and wastes nothing.
     for alert in alerts.filter(channel__in=appliances).exclude(channel__in=meters, kind=Alert.Kind.OVERLOAD).order_by():

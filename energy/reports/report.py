@@ -11,7 +11,7 @@ from energy.alerts import wording
 from energy.alerts.models import Alert
 from energy.detection.outline import Label
 from energy.history import days
-from energy.history.buckets import buckets
+from energy.history.buckets import Buckets, buckets
 from energy.history.periods import recorded
 from energy.history.watching import Watch, watched
 from energy.money import savings, totals
@@ -35,16 +35,17 @@ _COLUMNS = {
 }
 
 
-def report(household: Household, period: tuple[int, int] | None) -> dict[str, Any]:
-    """`period` is None where there are no readings to give one."""
+def report(household: Household, period: tuple[int, int] | None, watch: Watch | None = None) -> dict[str, Any]:
+    """`period` is None where there are no readings to give one. `watch` spares working that out again."""
     start, end = period or (0, 0)
     appliances = list(Appliance.with_estimates.filter(household=household))
     first, last = recorded(household) or (0, 0)
     known = max(start, first), min(end, last)
-    alerts = Alert.objects.filter(household=household).during(start, end).select_related("channel")
+    alerts = Alert.objects.filter(channel__household=household).during(start, end).for_wording()
     ids, prices = [appliance.pk for appliance in appliances], Prices(household)
-    found, costs = buckets(ids, np.array(known)), prices.by_appliance(ids, *known)
-    watch = watched_so_far(household, start, end) if period else Watch()
+    found = buckets(ids, np.array(known))
+    costs = prices.by_appliance(ids, *known, found)
+    watch = watch or (watched_so_far(household, start, end) if period else Watch())
     rows = []
     for appliance in appliances:
         total = found[appliance.pk]
@@ -76,7 +77,7 @@ def report(household: Household, period: tuple[int, int] | None) -> dict[str, An
         "alerts": _alerts_within(
             household, prices, list(alerts.order_by("start_s", "channel__name", "kind")), start, end
         ),
-        **_whole_household(appliances, prices, *known, open_ended=end >= last),
+        **_whole_household(appliances, prices, found, *known, open_ended=end >= last),
         "differences": differences(appliances, prices, (start, end), (first, last)),
         "watched": {
             "checked": watch.checked,
@@ -96,14 +97,14 @@ def _has_cost(channel: Appliance) -> bool:
 
 
 def _whole_household(
-    appliances: list[Appliance], prices: Prices, start: int, end: int, *, open_ended: bool
+    appliances: list[Appliance], prices: Prices, found: dict[int, Buckets], start: int, end: int, *, open_ended: bool
 ) -> dict[str, Any]:
     """Over the part of the period that has readings, or looking back from its end."""
     if start >= end:
         return dict.fromkeys(("total", "bill", "forecast", "weeks", "always_on")) | {"savings": []}
     always_on = savings.always_on(appliances, prices, end)
     return {
-        "total": totals.total(appliances, prices, start, end),
+        "total": totals.total(appliances, prices, start, end, found),
         "bill": totals.total(appliances, prices, totals.bill_period(prices, end - 1)[0], end),
         "forecast": forecast(appliances, prices, end) if open_ended else None,
         "weeks": totals.weeks(appliances, prices, end),

@@ -45,7 +45,8 @@ def bills(request: HttpRequest, household: Household) -> HttpResponse:
         return render(request, "reports/bills.html")
     prices, appliances = Prices(household), list(Appliance.objects.filter(household=household))
     start, end = _asked(request, household) or bill_period(prices, max(known[1] - DAY_S, known[0]))
-    body, bill = report(household, (start, end)), bill_period(prices, start)
+    watch = watched_so_far(household, start, end)
+    body, bill = report(household, (start, end), watch), bill_period(prices, start)
     is_bill = (max(start, known[0]), min(end, known[1])) == (max(bill[0], known[0]), min(bill[1], known[1]))
     alerts = Alert.objects.filter(household=household).during(start, end)
     ahead = body["forecast"] or forecast(appliances, prices, known[1])
@@ -76,7 +77,7 @@ def bills(request: HttpRequest, household: Household) -> HttpResponse:
         ],
         "categories": list(_CATEGORIES.values()),
         "alerts": _alerts(body),
-        "watch": watched_so_far(household, start, end),
+        "watch": watch,
     }
     return render(request, "reports/bills.html", context)
 

@@ -61,9 +61,7 @@ def alerts(request: HttpRequest, household: Household) -> HttpResponse:
         "filtered": any(chosen.form.cleaned_data.values()),
         "names": _names(household),
         "backwards": chosen.backwards,
-        "page": Paginator(matching.select_related("channel", "household"), _PAGE_SIZE).get_page(
-            request.GET.get("page")
-        ),
+        "page": Paginator(matching.for_wording(), _PAGE_SIZE).get_page(request.GET.get("page")),
         "waiting": matching.filter(acknowledged_at=None).aggregate(count=Count("pk"), newest=Max("pk")),
     }
     if not context["page"] and (known := recorded(household)):

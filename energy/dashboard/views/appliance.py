@@ -51,7 +51,7 @@ def appliance(request: HttpRequest, household: Household, pk: int) -> HttpRespon
         "steps": shown.days.aggregate(finest=Min("step_s"), coarsest=Max("step_s")),
         "times_long_means": profiles.in_force(shown).habits.times_long_means,
         "coarsest_unbroken_s": COARSEST_UNBROKEN_S,
-        "alerts": Alert.objects.filter(channel_id=pk).select_related("channel", "household")[:5],
+        "alerts": Alert.objects.filter(channel_id=pk).for_wording()[:5],
     }
     if shown.estimated:
         context["watch"] = known and watched(household, *known, only=shown)
@@ -59,7 +59,7 @@ def appliance(request: HttpRequest, household: Household, pk: int) -> HttpRespon
     if whole_home := bool(meter_among([shown])):
         # Its phases and registers share the alerts of the first.
         alerts = Alert.objects.filter(Q(channel_id=pk) | Q(pk__in=household.alerts.of_whole_home()))
-        context |= {"alerts": alerts.select_related("channel", "household")[:5], "whole_home": True}
+        context |= {"alerts": alerts.for_wording()[:5], "whole_home": True}
     if known and (whole_home or shown.role == Role.APPLIANCE):
         context["watch"] = watched(household, *known, only=shown)
     if known and whole_home:

@@ -65,7 +65,7 @@ def _latest(household: Household) -> dict[str, Any]:
     """The part that an open page asks for every few seconds. It writes nothing."""
     waiting = Alert.objects.filter(household=household).open()
     ongoing_first = Case(When(live_until_s__gt=timezone.now().timestamp(), then=0), default=1)
-    ranked = waiting.order_by("-urgent", ongoing_first, "-start_s").select_related("channel", "household")
+    ranked = waiting.order_by("-urgent", ongoing_first, "-start_s").for_wording()
     present = now(household) if changing(household) else None
     return {
         "alerts": ranked[:_ALERTS_SHOWN],

@@ -37,6 +37,7 @@ from energy.history.meter.loads import SUPPLIES
 from energy.history.meter.marks import mark_from, mark_live
 from energy.history.models import Day, MeterState, Profile
 from energy.history.occupancy import Occupancy
+from energy.history.placement.choosing import is_presumed
 from energy.history.placement.review import review
 from energy.history.split.marks import LIVE_WAIT_S, mark_split
 from energy.history.staleness import mark_power
@@ -74,11 +75,12 @@ def refresh(appliance_ids: Sequence[int], progress: Progress = no_progress) -> N
         household_ids = set(Appliance.objects.filter(pk__in=appliance_ids).values_list("household", flat=True))
         for household_id in household_ids:
             retime(household_id)
-        presence_changed = _refresh_marked(Stale.objects.all(), appliance_ids, progress)
+        behind = _refresh_marked(Stale.objects.all(), appliance_ids, progress)
         for household_id in household_ids:
-            review(household_id)
+            if review(household_id):
+                behind.add(household_id)
             judge(household_id)
-        appliance_ids, progress = _appliance_ids(presence_changed), no_progress
+        appliance_ids, progress = _appliance_ids(behind), no_progress
 
 
 def catch_up(household: Household) -> None:
@@ -91,7 +93,8 @@ def catch_up(household: Household) -> None:
         in_a_job = {pk for pk, cause in causes if cause in Stale.LEFT_TO_A_JOB}
         if not _refresh_marked(Stale.objects.all(), list({pk for pk, _ in causes} - in_a_job), no_progress):
             break
-    review(household.pk)
+    if review(household.pk):
+        refresh_household(household)
     judge(household.pk)
 
 
@@ -176,7 +179,7 @@ def _attempt(appliance: Appliance, profile: Profile, stale: list[Any], occupancy
             # Another refresh did this work after the occupancy here was read, so it may have known better.
             transaction.set_rollback(True)
             return _Outcome.CONFLICT
-        if changes and appliance.proposal is not None:
+        if changes and appliance.proposal is not None and not is_presumed(appliance):
             Appliance.objects.filter(pk=appliance.pk).update(proposal=None)
         if rows:
             Day.objects.filter(appliance=appliance, day__in=rows).delete()

@@ -6,9 +6,7 @@ import numpy as np
 import pytest
 from django.test import Client
 
-from energy.history.placement.choosing import choose, stored_changes
-from energy.history.refresh import catch_up
-from households.models import Appliance, Household, Token
+from households.models import Household, Token
 from tests.feeds import send
 from tests.homes import START, import_text, totals
 
@@ -94,21 +92,11 @@ def live(household, home):
         send(client, sent[first : first + 500])
 
 
-def confirm_circuits(household):
-    """With no meter the total depends on which plugs are on the circuit, so Wattward asks."""
-    catch_up(household)
-    for plug in Appliance.objects.filter(household=household):
-        if plug.proposal:
-            choose(plug, stored_changes(plug, plug.proposal["fields"]), by="test")
-
-
 @pytest.mark.parametrize("seed", range(len(METERS)))
 def test_a_home_has_its_true_totals_however_it_is_sent(db, seed):
     home, found = build(seed), {}
     for way in (as_table, as_history, live):
         household = Household.objects.create(name=way.__name__, timezone="UTC")
         way(household, home)
-        if METERS[seed % len(METERS)] == "none":
-            confirm_circuits(household)
         found[way.__name__] = [wh or 0 for wh in totals(household, days=2)]
     assert found == dict.fromkeys(found, pytest.approx(home.truth, abs=0.5))

@@ -19,7 +19,7 @@ _RECORD = ("placement", "proposal", "replaced")
 @transaction.atomic
 def choose(channel: Appliance, changes: dict[str, Any], *, by: str) -> None:
     """Change any of `FIELDS`. With no changes, the channel is confirmed as it is."""
-    if changes.keys() & {"supply", "part_of"} or not changes:
+    if changes.keys() & {"supply", "part_of", "inverted"} or not changes:
         placement = Placement.CHOSEN
     else:
         placement = Placement.GUESSED if "role" in changes else Placement(channel.placement)
@@ -37,6 +37,28 @@ def undo_choice(channel: Appliance, *, by: str) -> None:
     placement, proposal = before.pop("placement"), before.pop("proposal")
     save_appliance(channel, stored_changes(channel, before), by=by)
     _record(channel, placement, proposal, None)
+
+
+@transaction.atomic
+def presume(channel: Appliance, proposal: dict[str, Any]) -> bool:
+    """Put a likely proposal in force, with the way back as what is asked. False if a person has chosen meanwhile."""
+    stored = Appliance.objects.select_for_update(of=["self"]).filter(pk=channel.pk, role=channel.role)
+    if not (current := stored.filter(placement=Placement.GUESSED).first()):
+        return False
+    changes = stored_changes(current, proposal["fields"])
+    back = _storable({name: getattr(current, name) for name in changes})
+    for name, value in changes.items():
+        setattr(current, name, value)
+    why = f"{proposal['why']} {proposal['meanwhile']}"
+    # A channel with no role is asked about among the new devices.
+    current.proposal = {"fields": back, "why": why, "presumed": True} if current.role else {}
+    current.save(update_fields=[*changes, "proposal"])
+    return True
+
+
+def is_presumed(channel: Appliance) -> bool:
+    """Whether its question stands until it is answered, since the readings as they now count no longer raise it."""
+    return bool(channel.proposal and channel.proposal.get("presumed"))
 
 
 def stored_changes(channel: Appliance, fields: dict[str, Any]) -> dict[str, Any]:

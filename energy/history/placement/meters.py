@@ -22,7 +22,7 @@ from households.roles import Flow, Placement, Role
 _COMPARED_DAYS = 30
 _HOUR_S = 3600
 
-Proposal = dict[str, Any]
+Proposal = dict[str, Any]  # `fields` and `why`; with `meanwhile`, they are likely enough to hold until someone answers
 
 
 @dataclass(eq=False)
@@ -107,12 +107,14 @@ def _place(meters: list[Meter], settled: list[Appliance]) -> dict[int, Proposal]
 def _doubt(meter: Meter, other: Meter, found: Likeness, *, counted_once: bool) -> dict[int, Proposal]:
     """Proposes the opposite of how the two are counted."""
     if counted_once:
-        fields, why = {"supply": meter.first.name}, f"{meter} and {other} may measure different things."
+        proposal = {"fields": {"supply": meter.first.name}, "why": f"{meter} and {other} may measure different things."}
     else:
         meter, other = (meter, other) if found.first_is_smaller else (other, meter)
-        fields, why = {"part_of": other.first.key}, f"{meter} may be measured in {other} too."
+        proposal = {"fields": {"part_of": other.first.key}, "why": f"{meter} may be measured in {other} too."}
+        if found.within and found.shows:
+            proposal["meanwhile"] = "It is counted once."
     unchosen = (channel for channel in meter.channels if channel.placement != Placement.CHOSEN)
-    return {channel.pk: {"fields": fields, "why": why} for channel in unchosen}
+    return {channel.pk: proposal for channel in unchosen}
 
 
 def _total_among(supplies: list[Meter]) -> Meter | None:

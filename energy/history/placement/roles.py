@@ -52,13 +52,20 @@ def kept_roles(channels: Sequence[Appliance], household: Household) -> dict[int,
 
 
 def unnamed_generation(appliances: Sequence[Appliance], household: Household) -> dict[int, Proposal]:
-    """Live channels that follow the sun. They got their roles from a name, such as a plug's id, before that showed."""
+    """Live channels that follow the sun. They got their roles from a name, such as a plug's id, before that showed.
+
+    They may be panels or a load that runs on them, so they go back among the new devices.
+    """
     guessed = Appliance.objects.filter(household=household, placement=Placement.GUESSED, kind_guessed=True)
-    live = set(guessed.exclude(feed=None).values_list("pk", flat=True))
-    unnamed = (each for each in appliances if each.pk in live and not names_appliance(words_in(each.name)))
+    # A feed has no title where its sender stated its role.
+    unstated = guessed.exclude(feed=None).exclude(feed__measures="").exclude(setting_changes__field="role")
+    live = set(unstated.values_list("pk", flat=True))
+    unnamed = (
+        each for each in appliances if each.pk in live and not (each.replaced or names_appliance(words_in(each.name)))
+    )
     evidence = {each: replace(found, title="Power") for each in unnamed if (found := _evidence(each, household))}
-    meanings = {each: propose([found])[0] for each, found in evidence.items()}
-    return {each.pk: _proposal(each, meaning) for each, meaning in meanings.items() if meaning.role is Role.SOLAR}
+    waiting = {"fields": {"role": None}, "why": "It follows the sun.", "meanwhile": "It is not counted."}
+    return {each.pk: waiting for each, found in evidence.items() if propose([found])[0].role is Role.SOLAR}
 
 
 def reversed_senders(channels: Sequence[Appliance], household: Household) -> dict[int, Proposal]:
@@ -84,8 +91,9 @@ def reversed_senders(channels: Sequence[Appliance], household: Household) -> dic
         Role.GRID: "The meter seems to report what is drawn as sent out, and the other way round.",
         Role.BATTERY: "The battery seems to report charging as discharging, and the other way round.",
     }
+    likely = {"meanwhile": "Its readings are turned round."} if known[1] - known[0] >= DAY_S else {}
     return {
-        each.pk: {"fields": {"inverted": not each.inverted}, "why": why[role]}
+        each.pk: {"fields": {"inverted": not each.inverted}, "why": why[role], **likely}
         for role in why.keys() & turned
         for each in senders
         if each.role == role

@@ -26,6 +26,7 @@ class Account:
     # Each has reason, count, and the first few rows.
     set_aside: list[dict[str, Any]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    clamp: bool = False  # its meter is taken for the whole house's, and neither the file nor a person says so
     unfinished: Unfinished = field(default_factory=Unfinished, compare=False)
 
     def put_aside(self, reason: str, rows: NDArray[np.int64]) -> None:

@@ -32,12 +32,14 @@ class Layout:
     zone: str | None = None
     day_order: str | None = None
     stamp: str = "start"
+    short_ms: int = 0  # by which each time falls short of its interval's end, as 23:59 does
     period_s: int | None = None  # where the second time column numbers the periods of each day
     step_s: int | None = None  # of intervals, where the format fixes it
     lone_step_s: int | None = None  # of a series with one row, which has no gaps to tell it by
     timing: Timing | None = None  # of power and presence, where the format fixes it
     unfinished: bool = False  # the last interval was still under way
     whole_house: bool = False  # under any name
+    clamp: bool = False  # its meter may be on the mains or on one circuit
     by_date: bool = False  # the rows have no times of day, so bare numbers are not watts
 
 

@@ -116,7 +116,7 @@ def test_a_files_battery_gets_its_sign_with_no_meter(household, home, sign):
 
 
 @pytest.mark.parametrize("backwards", [None, "grid", "battery"])
-def test_a_live_sender_that_counts_the_other_way_round_is_asked_about(household, writer, admin, home, backwards):
+def test_a_reversed_live_sender_is_turned_round_while_that_is_asked(household, writer, admin, home, backwards):
     battery = np.clip(-home.solar - home.used, -400, 800)
     sent = {"grid": home.used + home.solar + battery, "solar": -home.solar, "battery": battery}
     lines = [
@@ -126,7 +126,8 @@ def test_a_live_sender_that_counts_the_other_way_round_is_asked_about(household,
     ]
     send(writer, lines)
     assert len(asked(household)) == bool(backwards)
+    assert totals(household)[3] == wh(home.used)
     for doubt in admin.get("/h/home/devices/").context["doubts"]:
-        assert doubt.totals[-1][2] == wh(home.used)
-    accept_all(admin, household)
-    assert (totals(household)[3], asked(household)) == (wh(home.used), [])
+        assert doubt.totals[-1][1] == wh(home.used)
+        accept_all(admin, household)
+        assert (totals(household)[3], asked(household)) == (pytest.approx(doubt.totals[-1][2], rel=0.01), [])

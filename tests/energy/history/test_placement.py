@@ -32,23 +32,23 @@ def test_two_meters_of_different_things_are_added(household, home, totals_of):
     assert not asked(household)
 
 
-def test_a_meter_that_may_be_behind_another_is_asked_about_and_the_answer_can_be_undone(
+def test_a_meter_that_shows_in_another_counts_once_until_an_answer_that_can_be_undone(
     household, admin, home, totals_of
 ):
     store_power(household, "house", home.used + PUMP / 3, role=Role.GRID)
     pump = store_power(household, "heating", PUMP / 3, role=Role.GRID)
     once_wh, twice_wh = ((home.used + n * PUMP / 3).sum() / 60 for n in (1, 2))
     (doubt,) = admin.get("/h/home/").context["doubts"]
-    assert doubt.totals == [("Drawn", pytest.approx(twice_wh), pytest.approx(once_wh))]
+    assert doubt.totals == [("Drawn", pytest.approx(once_wh), pytest.approx(twice_wh))]
 
     answer(admin, household, "accept")
-    assert (totals_of(household)[0], asked(household)) == (pytest.approx(once_wh), set())
+    assert (totals_of(household)[0], asked(household)) == (pytest.approx(twice_wh), set())
 
     admin.post(f"/h/home/devices/{pump.pk}/undo/")
-    assert totals_of(household)[0] == pytest.approx(twice_wh)
+    assert totals_of(household)[0] == pytest.approx(once_wh)
     answer(admin, household, "decline")
     store_power(household, "heating", PUMP / 3, role=Role.GRID)
-    assert (totals_of(household)[0], asked(household)) == (pytest.approx(twice_wh), set())
+    assert (totals_of(household)[0], asked(household)) == (pytest.approx(once_wh), set())
 
 
 def test_strings_are_not_added_to_their_inverter(household, home, totals_of):
@@ -58,13 +58,15 @@ def test_strings_are_not_added_to_their_inverter(household, home, totals_of):
     assert not asked(household)
 
 
-def test_a_plug_that_shows_in_a_circuit_is_proposed_as_part_of_it(household, admin, home, totals_of):
+def test_a_plug_that_shows_in_a_circuit_counts_once_while_that_is_asked(household, admin, home, totals_of):
     store_power(household, "utility room", 100 + PUMP)
     store_power(household, "washer", PUMP)
     store_power(household, "soundbar", PUMP / 50)
-    assert asked(household) == {"“washer” seems to be measured in “utility room” too."}
-    answer(admin, household, "accept")
+    store_power(household, "washer", PUMP)  # the question outlasts later readings
+    assert asked(household) == {"“washer” seems to be measured in “utility room” too. It is counted once."}
     assert totals_of(household)[0] == pytest.approx((100 + 1.02 * PUMP).sum() / 60)
+    answer(admin, household, "accept")
+    assert (totals_of(household)[0], asked(household)) == (pytest.approx((100 + 2.02 * PUMP).sum() / 60), set())
 
 
 def test_a_new_device_counts_once_its_role_is_chosen(household, admin, resident, home, totals_of):

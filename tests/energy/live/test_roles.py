@@ -144,13 +144,31 @@ def test_a_hubs_price_sensor_is_offered_for_the_tariff_and_is_no_channel(househo
     assert roles(household) == {}
 
 
-def test_a_plug_that_turns_out_to_follow_the_sun_is_put_in_doubt(household, writer):
+@pytest.mark.parametrize("at_once", [False, True])
+@pytest.mark.parametrize("role", ["solar", "appliance"])
+def test_a_plug_that_turns_out_to_follow_the_sun_is_not_counted_until_it_is_chosen(
+    household, writer, admin, role, at_once
+):
     chance = random.Random(0)
-    sun = [max(0, math.sin((step / 4 % 24 - 6) * math.pi / 12)) * chance.uniform(400, 600) for step in range(4 * 96)]
+    sun = [round(max(0, math.sin((n / 4 % 24 - 6) * math.pi / 12)) * chance.uniform(400, 600)) for n in range(4 * 96)]
+    steps, sun_wh = [(900, watts) for watts in sun], sum(sun) / 4
     for name in ("shellyplug_s_0a_power", "pool_pump_power"):
-        every = lines(name, START, *((900, round(watts)) for watts in sun), step_s=900)
-        send(writer, every[:1])
-        send(writer, every[1:])
-    report(writer)
-    proposed = {each.name: each.proposal.get("fields", {}).get("role") for each in Appliance.objects.all()}
-    assert proposed == {"shellyplug_s_0a": "solar", "pool_pump": None}
+        every = lines(name, START, *steps, step_s=900)
+        for batch in [every] if at_once else [every[:1], every[1:]]:
+            send(writer, batch)
+    assert totals(household)[0] == pytest.approx(sun_wh)
+    assert roles(household) == {"shellyplug_s_0a": None, "pool_pump": "appliance"}
+
+    admin.post(f"/h/home/devices/{Appliance.objects.get(role=None).pk}/", {"role": role})
+    expected = [sun_wh, sun_wh] if role == "solar" else [2 * sun_wh, None]
+    assert (totals(household)[::2], roles(household)["shellyplug_s_0a"]) == (pytest.approx(expected), role)
+
+
+def test_a_three_phase_meter_that_reads_less_than_a_plug_is_not_the_whole_home(household):
+    batch, reader = Batch(1000 * (START + 5 * 3600)), MessageReader()
+    sent = {"shellypro3em-0b/status/em:0": {"total_act_power": 12}, "zigbee2mqtt/freezer": {"power": 100}}
+    for minute in range(300):
+        for topic, body in sent.items():
+            reader.read(batch, topic, json.dumps(body).encode(), 1000 * (START + 60 * minute))
+    write(household, batch)
+    assert totals(household)[0] == pytest.approx(5 * 112, rel=0.01)

@@ -33,7 +33,8 @@ def layout(table: Table) -> Layout | None:
     counts = [_counts(table, place, step_h) for place in columns]
     if False in counts or True not in counts:
         return None
-    return replace(times, columns=columns)
+    # Only the utility's own meter, read through its P1 port, counts by tariff.
+    return replace(times, columns=columns, clamp=not any(column.part for column in columns.values()))
 
 
 def _counts(table: Table, place: int, step_h: float) -> bool | None:

@@ -25,7 +25,7 @@ def layout(table: Table) -> Layout | None:
             columns[place] = _second(column) if found[2] == " 2" else column
     if not columns or "date time utc" not in table.names:
         return None
-    return replace(timed(table, "Shelly EM, first generation"), columns=columns)
+    return replace(timed(table, "Shelly EM, first generation"), columns=columns, clamp=True)
 
 
 def _second(column: Column) -> Column:

@@ -31,4 +31,6 @@ def layout(table: Table) -> Layout | None:
         if (found := re.fullmatch(r"([abc] )?total act (ret )?energy", name))
     }
     time = tuple(place for place, name in names.items() if name == "timestamp")
-    return Layout("Shelly EM, second generation", time[:1], columns, step_s=60) if columns and time else None
+    if not (columns and time):
+        return None
+    return Layout("Shelly EM, second generation", time[:1], columns, step_s=60, clamp=True)

@@ -15,6 +15,7 @@ from energy.readers.files.row_times import settled
 from energy.readers.files.rows import REMARK_ROW, Rows
 from energy.readers.files.stamps import is_stamp
 from energy.readers.files.table import Table
+from energy.readers.files.unfinished import cut_short
 from energy.readers.files.unpacking import Entry, entries
 from energy.readers.options import Options
 from energy.readers.readings import Readings
@@ -67,11 +68,14 @@ def _of_table(table: Table, options: Options, account: Account) -> Iterator[Read
     if not account.format:
         account.format = layout.format
         account.fingerprint = hashlib.sha256(repr((layout.format, table.names)).encode()).hexdigest()[:16]
+    told = options.appliance or any(each.role or each.appliance for each in options.columns.values())
+    account.clamp |= layout.clamp and not told
     if "\ufffd" in "".join(table.header):
         account.note("Some letters in the header could not be read. Save the file as UTF-8 to keep them.")
     channels = Channels(table, layout, options, account)
     found = False
-    for readings in channels.readings(Rows(table, layout, options, account, channels.add).series()):
+    chunks = channels.readings(Rows(table, layout, options, account, channels.add).series())
+    for readings in cut_short(chunks, account.note) if layout.unfinished else chunks:
         found = found or not np.isnan(readings.values).all()
         if layout.unfinished:
             account.unfinished.note(readings)

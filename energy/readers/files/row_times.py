@@ -17,17 +17,21 @@ from energy.readers.files.stamps import DAY_MS, HOUR_MS, UNREADABLE, Instants
 from energy.readers.files.table import Block, Table
 from energy.readers.files.timing import says_start
 from energy.readers.files.zones import Clock, is_midnight, zone_or_question
-from energy.readers.options import Options
+from energy.readers.meaning.claims import claimed
+from energy.readers.meaning.evidence import Evidence
+from energy.readers.options import Number, Options
 from energy.readers.readings import EARLIEST_MS
 from households.refusal import Question
+from households.roles import Role
 
 _SHORTEST_INTERVAL_MS = 300_000
+_QUARTER_MS = 900_000
 
 
 def settled(table: Table, layout: Layout, options: Options) -> Layout:
     """Fills in what only the rows can show: the order of day and month, and which end of its interval a time marks."""
     layout = replace(layout, day_order=options.day_order or _day_order(table, layout))
-    return replace(layout, stamp=options.stamp or RowTimes(table, layout, options).marked_end())
+    return replace(layout, stamp=options.stamp) if options.stamp else RowTimes(table, layout, options).marked_end()
 
 
 class RowTimes:
@@ -38,7 +42,9 @@ class RowTimes:
     def starts(self, block: Block) -> tuple[Instants, NDArray[np.bool_]]:
         """Each row's time, and whether it is local."""
         if not self._layout.period_s:
-            return stamps.instants(_joined(block, self._layout.time), self._layout.day_order)
+            at_ms, local = stamps.instants(_joined(block, self._layout.time), self._layout.day_order)
+            short_ms = self._layout.short_ms
+            return np.where(at_ms == UNREADABLE, at_ms, at_ms + short_ms) if short_ms else at_ms, local
         day_ms, _ = stamps.instants(_days(block, self._layout.time[0]), self._layout.day_order)
         texts, text_of = distinct(block.cells[self._layout.time[1]])
         past_ms = np.array([_past_midnight_ms(text, self._layout.period_s) for text in texts])[text_of]
@@ -76,23 +82,35 @@ class RowTimes:
             end_ms = np.where(end_local, self._clock(key).ends(end_ms, at_ms), end_ms)
         return replace(times, at_ms=at_ms, end_ms=end_ms)
 
-    def marked_end(self) -> str:
-        """Says which end of its interval a time marks. Whole days that run from 00:15 to 00:00 are stamped at ends."""
+    def marked_end(self) -> Layout:
+        """The layout, with its times taken for the ends of their intervals where they show that.
+
+        Whole days that run from 00:15 to 00:00 do. So does a meter's energy from 00:15 on, or at 00:14 and 00:29.
+        """
         table, layout = self._table, self._layout
         if layout.stamp == "end" or layout.end or layout.timing or layout.period_s or says_start(table, layout):
-            return layout.stamp
+            return layout
         at_ms, each_local = self.starts(table.first_block())
         at_ms, local = at_ms[at_ms >= EARLIEST_MS], bool(each_local.all())
-        if len(gaps := np.diff(np.unique(at_ms))) < 3 or not _SHORTEST_INTERVAL_MS <= gaps.min() <= HOUR_MS:
-            return layout.stamp
-        step_ms = int(gaps.min())
+        if len(gaps := np.diff(np.unique(at_ms))) < 3 or (step_ms := int(gaps.min())) < _SHORTEST_INTERVAL_MS:
+            return layout
+        ends, metered = replace(layout, stamp="end"), _is_a_meters_energy(layout)
+        for short_ms in (1, 1000, 60_000) if metered and step_ms >= _QUARTER_MS else ():
+            if not ((at_ms + short_ms) % (HOUR_MS if step_ms >= HOUR_MS else _QUARTER_MS)).any():
+                return replace(ends, short_ms=short_ms)
+        rising = at_ms[0] < at_ms[-1]
+        if step_ms > HOUR_MS or not self._is_midnight(
+            int(at_ms.min() - step_ms if rising else at_ms.max()), local=local
+        ):
+            return layout
+        # An hour past midnight is also where a day in UTC starts, in much of Europe.
+        if rising and metered and step_ms < HOUR_MS:
+            return ends
         # The whole file is read only where its first rows fit, which is seldom.
-        if not self._is_midnight(int(at_ms.min() - step_ms if at_ms[0] < at_ms[-1] else at_ms.max()), local=local):
-            return layout.stamp
         at_ms = np.concatenate([self.starts(block)[0] for block in table.blocks({})])
         at_ms = at_ms[at_ms >= EARLIEST_MS]
         whole_days = all(self._is_midnight(int(at), local=local) for at in (at_ms.min() - step_ms, at_ms.max()))
-        return "end" if whole_days else layout.stamp
+        return ends if whole_days else layout
 
     def _is_midnight(self, at_ms: int, *, local: bool) -> bool:
         named = self._layout.zone or self._options.timezone
@@ -106,6 +124,15 @@ class RowTimes:
         if key not in self._clocks:
             self._clocks[key] = Clock(self._zone, marks_end=self._layout.stamp == "end" and not self._layout.end)
         return self._clocks[key]
+
+
+def _is_a_meters_energy(layout: Layout) -> bool:
+    """Whether the table is like a utility's, which is cut at midnight. A logger's begins whenever it was started."""
+    said = [claimed(Evidence(each.label or each.title, stated=each))[0] for each in layout.columns.values()]
+    read = [each for each in said if not each.skipped]
+    if any(each.role is Role.APPLIANCE or each.certain for each in read):
+        return False  # a recognised format knows what its times mark
+    return any(each.number is Number.ENERGY or (layout.whole_house and not each.number) for each in read)
 
 
 def _day_order(table: Table, layout: Layout) -> str | None:

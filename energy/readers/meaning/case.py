@@ -110,8 +110,8 @@ class Case:
         return bool((curve := self.curve) and curves.rests_at_night(curve, self.evidence.utc_offset_s))
 
     @property
-    def is_zero_by_night(self) -> bool:
-        return bool((curve := self.curve) and curves.is_zero_by_night(curve, self.evidence.utc_offset_s or 0))
+    def idle_share_by_night(self) -> float:
+        return curves.idle_share_by_night(curve, self.evidence.utc_offset_s or 0) if (curve := self.curve) else 0
 
     @property
     def is_busy_at_night(self) -> bool:

@@ -120,7 +120,11 @@ def addends(whole: Curve, others: Sequence[Curve]) -> list[int]:
     places = np.flatnonzero(np.linalg.lstsq(rows[:, 1:], rows[:, 0])[0] > 0.4)
     # Loads that keep one timetable can add up to a third by chance.
     distinct = len(places) > 1 and np.linalg.matrix_rank(rows[:, 1 + places], rtol=1e-3) > 1
-    return places.tolist() if distinct and agree(rows[:, 0], rows[:, 1 + places].sum(axis=1)) else []
+    if not (distinct and agree(rows[:, 0], rows[:, 1 + places].sum(axis=1))):
+        return []
+    # Two like loads agree within rounding too, and any small third would then pass for an addend.
+    misfit = np.abs(rows[:, 0] - rows[:, 1 + places].sum(axis=1)).sum()
+    return places.tolist() if 4 * misfit < np.sort(np.abs(rows[:, 1 + places]).sum(axis=0))[-2] else []
 
 
 def counts(counter: Curve, curve: Curve) -> bool:
@@ -174,13 +178,14 @@ def rests_at_night(curve: Curve, utc_offset_s: int | None) -> bool:
     return utc_offset_s is None or bool(10 <= (noon_h + utc_offset_s / HOUR_S) % 24 <= 15.5)
 
 
-def is_zero_by_night(curve: Curve, utc_offset_s: int) -> bool:
-    """Whether a curve that has some power has none in the small hours. Part of one day is enough to tell."""
+def idle_share_by_night(curve: Curve, utc_offset_s: int) -> float:
+    """The share of the small hours' rows that are zero, for a curve that has some power. A few rows of them will do."""
     if curve.step_s > HOUR_S:
-        return False
-    hours = np.roll(curve.by_hour_w, round(utc_offset_s / HOUR_S), axis=1)
-    night = hours[:, [23, 0, 1, 2, 3]]
-    return bool((night == 0).any() and not np.nansum(np.abs(night)) and np.nansum(np.abs(hours)))
+        return 0
+    starts_s, ends_s = curve.edges_s[:-1], curve.edges_s[1:]
+    watts = curve.watts(starts_s, ends_s)
+    night = watts[((starts_s + utc_offset_s + HOUR_S) % DAY_S < 5 * HOUR_S) & ~np.isnan(watts)]
+    return float(np.mean(night == 0)) if len(night) and np.nansum(np.abs(watts)) else 0
 
 
 def is_busy_at_night(curve: Curve) -> bool:

@@ -1,6 +1,6 @@
 """Settles roles by the numbers alone: sums, the home's balance, and the shape of the day."""
 
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 
@@ -106,14 +106,6 @@ def find_balance(cases: list[Case]) -> None:
 
 def judge_unknown_titles(cases: list[Case]) -> None:
     """A title in unknown words is an appliance's, unless its numbers or its setting are a supply's."""
-    for case in having(cases, Role.APPLIANCE):
-        # Balcony panels feed in through a plug.
-        if (
-            case.words.has("plug")
-            and not (case.evidence.stated_role or case.evidence.known_role or names_appliance(case.words))
-            and case.is_sunny
-        ):
-            case.ask_role(f"{case.meaning.title} follows the sun. What does it measure?", "solar", "appliance")
     unknown = claiming(cases, Claim.UNKNOWN)
     if not unknown:
         return
@@ -204,6 +196,28 @@ def _ask(cases: list[Case]) -> None:
         case.ask_role(
             f"What does {case.meaning.title} measure?", *(_TWO_WAY_CHOICES if case.goes_both_ways else _CHOICES)
         )
+
+
+def doubt_the_sun(cases: list[Case]) -> None:
+    """Asks about a series that only its shape calls solar, where it could as well be a load that runs on sunshine.
+
+    That is so among appliances, on a plug, as balcony panels are, and wherever a meter reads enough to include it.
+    """
+    meters = imports(cases) + having(cases, Role.HOME)
+    for case in having(cases, Role.SOLAR) + having(cases, Role.APPLIANCE):
+        evidence, words = case.evidence, case.words
+        if evidence.stated_role or evidence.known_role or names_appliance(words):
+            continue
+        if case.has(Role.APPLIANCE):
+            doubted = words.has("plug")
+        elif not words.unknown or words.has("solar", "generation", "inverter") or case.known.sum() < 0:
+            doubted = False
+        elif meters:
+            doubted = all(curves.contains(*pair) for pair in product(curves_of(meters), curves_of([case])))
+        else:
+            doubted = evidence.live or bool(having(cases, Role.APPLIANCE))
+        if doubted and case.is_sunny:
+            case.ask_role(f"{case.meaning.title} follows the sun. What does it measure?", "solar", "appliance")
 
 
 def find_circuits(cases: list[Case]) -> None:

@@ -7,6 +7,7 @@ from energy.readers.meaning.case import Case, alike, claiming, curves_of, gives_
 from energy.readers.meaning.claims import Claim
 from energy.readers.meaning.evidence import OF_ENERGY
 from energy.readers.meaning.relations import (
+    doubt_the_sun,
     find_balance,
     find_circuits,
     find_sums,
@@ -19,6 +20,7 @@ from energy.readers.options import ROLES, Number
 from households.roles import Flow, Role
 
 _NAMELESS = (Claim.USE, Claim.UNNAMED, Claim.DELIVERED)
+_GAS_IDLE_SHARE = 0.2
 
 
 def settle_roles(cases: list[Case]) -> None:
@@ -45,6 +47,7 @@ def _settle(cases: list[Case]) -> None:
         _use,
         judge_beside_a_two_way_meter,
         _the_rest,
+        doubt_the_sun,
         find_circuits,
     ):
         step([case for case in cases if case.is_read])
@@ -292,10 +295,11 @@ def _settle_nameless(nameless: list[Case]) -> None:
         role, flow = Role.GRID, Flow.FEEDS
     elif first.claim is Claim.UNNAMED and first.is_sunny:
         role, flow = Role.SOLAR, Flow.BOTH
-    elif (billed and first.is_zero_by_night) or ((as_a_meter or large) and first.rests_at_night):
-        text = f"{first.meaning.title} is about zero all night. What does it measure?"
-        for case in nameless:
-            case.ask_role(text, "import", "export", "solar", *(() if billed else ("appliance",)))
+    elif (billed and first.idle_share_by_night == 1) or ((as_a_meter or large) and first.rests_at_night):
+        _ask_of_the_nights(nameless, "is about zero all night", billed=billed)
+        return
+    elif as_a_meter and _may_be_gas(first):
+        _ask_of_the_nights(nameless, "is often zero at night, as a home's electricity is not", billed=billed)
         return
     elif as_a_meter:
         role = Role.GRID
@@ -303,3 +307,22 @@ def _settle_nameless(nameless: list[Case]) -> None:
         return
     for case in nameless:
         case.settle(role, flow)
+
+
+def _may_be_gas(case: Case) -> bool:
+    """Suppliers give gas in kWh, in the layout of electricity. A boiler stops, whereas a home's standby does not."""
+    if (
+        case.meaning.number not in OF_ENERGY
+        or case.words.has("electricity")
+        or setting_of(case.evidence).of_electricity
+    ):
+        return False
+    return bool((curve := case.curve) and curve.span_s >= curves.DAY_S and case.idle_share_by_night > _GAS_IDLE_SHARE)
+
+
+def _ask_of_the_nights(nameless: list[Case], finding: str, *, billed: bool) -> None:
+    for case in nameless:
+        text = (
+            f"{case.meaning.title} {finding}. If it is gas or water, leave the file out. If not, what does it measure?"
+        )
+        case.ask_role(text, "import", "export", "solar", *(() if billed else ("appliance",)))

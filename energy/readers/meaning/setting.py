@@ -19,6 +19,7 @@ class Setting:
     of_a_meter: bool  # its name or preamble speaks of the grid
     of_an_inverter: bool
     of_an_appliance: bool
+    of_electricity: bool  # it says so
     of_fuel: str  # where it says that it is about gas or water, if it does
     subjects: frozenset[str]
     called_export: bool  # which any download may be
@@ -49,6 +50,7 @@ def _setting(file_name: str, preamble: tuple[str, ...], beside: tuple[str, ...],
         or (in_name.has("house", "total") and not in_name.without("house", *QUANTITY)),
         of_an_inverter=said.has("solar", "inverter") or any(words.has("inverter_part") for words in titles),
         of_an_appliance=names_appliance(in_name) or (in_name.has("plug", "circuit", "place") and not said.has("solar")),
+        of_electricity=said.has("electricity") and not said.has("gas"),
         of_fuel=fuel,
         subjects=frozenset(subject for subject in _SUBJECTS if said.has(subject)),
         called_export="export" in file_name.casefold(),

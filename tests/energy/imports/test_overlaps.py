@@ -40,6 +40,14 @@ def test_emporias_unfinished_day_and_hour_are_counted_once(household, files):
     assert mains["energy_wh"] == pytest.approx(60_500)
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_emporias_unfinished_rows_do_not_reach_past_the_export_when_its_files_come_one_by_one(household, order):
+    for name, data in list(EMPORIA.items())[::order]:
+        import_text(household, data.decode(), name)
+        start, end = recorded(household)
+        assert (end - start, energies(household)) == (60.5 * 3600, {"Home mains": pytest.approx(60_500)})
+
+
 def test_the_preview_of_such_files_shows_the_total_that_is_stored(resident):
     assert send(resident, {"export.zip": zipped(EMPORIA)}).context["totals"]["energy_wh"] == pytest.approx(60_500)
     assert send(resident, EMPORIA).context["totals"]["energy_wh"] == pytest.approx(60_500)
@@ -102,12 +110,21 @@ def octopus(kwh, day=0, step_s=1800):
     return "\n".join(["Consumption (kWh), Start, End", *rows])
 
 
-ELECTRICITY, GAS = [0.1, 0.2, 0.15, 0.35], [0, 0, 2.5, 1.1]
+ELECTRICITY, GAS, PILOT_LIGHT = [0.1, 0.2, 0.15, 0.35], [0, 0, 2.5, 1.1], [0.005, 0.005, 2.5, 1.1]
+
+
+def test_a_first_download_that_is_often_zero_at_night_may_be_gas(household):
+    with pytest.raises(Question, match=r"gas.*--column"):
+        import_text(household, octopus(GAS), "consumption.csv")
+    assert energies(household) == {}
+    import_text(household, octopus(GAS), "electricity.csv")
+    import_text(household, octopus(GAS, day=3), "consumption.csv", columns={"Consumption (kWh)": {"role": "import"}})
+    assert energies(household) == {"mains": pytest.approx(2 * 129_600)}
 
 
 @pytest.mark.parametrize(
     "other",
-    [octopus(GAS), octopus(GAS, day=40), octopus([0.6, 0.9]), octopus([0.3, 0.45], step_s=900)],
+    [octopus(PILOT_LIGHT), octopus(PILOT_LIGHT, day=40), octopus([0.6, 0.9]), octopus([0.3, 0.45], step_s=900)],
     ids=["gas", "gas of other days", "second meter", "second meter at another step"],
 )
 def test_a_file_that_the_stored_meter_contradicts_is_a_question(household, resident, other):

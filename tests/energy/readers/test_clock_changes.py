@@ -86,3 +86,20 @@ def test_only_whole_days_from_a_quarter_past_midnight_are_taken_for_ends(stamp):
     assert first(range(1, 961)) == 0
     assert first(range(1, 960)) == first(range(1, 97), "start") == first(range(1, 97), stamp="start") == 1
     assert first(range(97)) == 0
+
+
+@pytest.mark.parametrize(
+    ("title", "step_s", "first_s", "starts_s"),
+    [
+        ("Usage (kWh)", 900, 900, 0),
+        ("Usage (kWh)", 1800, 3 * 1800 - 60, 2 * 1800),
+        ("Usage (kWh)", 86_400, 86_399, 0),
+        ("Usage (kWh)", 900, 1800, 1800),
+        ("Usage (kWh)", 3600, 3600, 3600),
+        ("tv (kWh)", 900, 899, 899),
+    ],
+)
+def test_a_meters_times_are_ends_from_a_step_past_midnight_or_just_short_of_each_step(title, step_s, first_s, starts_s):
+    result = imported(table(f"time,{title}", [0.2, 0.3] * 5, at_s=[first_s + step_s * n for n in range(10)]))
+    ((name, wh),) = result.wh.items()
+    assert ((result.first(name) - START).total_seconds(), wh) == (starts_s, pytest.approx(2500))

@@ -61,6 +61,11 @@ def keys_of(table: Table, others: list[int]) -> dict[int, str]:
             cells = table.cells(place)
             if _tells_apart(table, place, list(keys)) or (nameless and guess_kind(cells[0]) is not Kind.OTHER):
                 return keys | {place: "name"}
+        # Codes such as 1 and 2, or "in" and "out", look like values.
+        codes = [place for place in titles if place not in (*texts, *keys, *nameless) and not said[place].unit]
+        for place in codes if any(said[place].unnamed for place in nameless) else []:
+            if len(set(table.cells(place))) <= 2 and _tells_apart(table, place, list(keys), wholly=True):
+                return keys | {place: "name"}
     return keys
 
 
@@ -119,7 +124,7 @@ def _is_a_sort(words: Words) -> bool:
     return words.has(*_SORTS) and sum(not term.concepts for term in words.terms) <= 1
 
 
-def _tells_apart(table: Table, place: int, keys: list[int]) -> bool:
+def _tells_apart(table: Table, place: int, keys: list[int], *, wholly: bool = False) -> bool:
     """Whether a column tells apart rows that their times and the other keys do not."""
     places = [*time_places(table), *keys, place]
     rows = [tuple(row[at] for at in places) for row in table.sample]
@@ -128,4 +133,5 @@ def _tells_apart(table: Table, place: int, keys: list[int]) -> bool:
         cells = next(table.blocks({})).cells
         if 2 < len(distinct(cells[place])[0]) <= _MOST_SORTS:
             rows = list(zip(*(cells[at].to_pylist() for at in places), strict=True))
-    return 4 * len({row[:-1] for row in rows}) <= 3 * len(set(rows))
+    distinct_rows = len(set(rows))
+    return 4 * len({row[:-1] for row in rows}) <= 3 * distinct_rows and (not wholly or distinct_rows > 0.95 * len(rows))

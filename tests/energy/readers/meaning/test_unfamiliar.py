@@ -142,3 +142,38 @@ def test_a_counter_repeats_the_use_beside_it_in_a_long_file_with_missing_days(ti
     columns = dict(zip(titles.split(";"), (used, 9000 + used.cumsum()), strict=True))
     rows, kept = home.table(columns).splitlines(), np.delete(used, np.s_[960:1920])
     assert totals(imported("\n".join(rows[:961] + rows[1921:]))) == pytest.approx({"drawn": kept.sum()}, 0.001)
+
+
+@pytest.mark.parametrize("mixed", [False, True])
+@pytest.mark.parametrize("codes", [("IN", "OUT"), ("out", "in"), ("1", "2")])
+def test_rows_may_be_told_apart_by_codes_that_look_like_values(codes, mixed):
+    parts = [{"Direction": code, "kWh": kwh} for code, kwh in zip(codes, (DRAWN, EXPORTED), strict=True)]
+    assert totals(imported(SUNNY.rows(parts, mixed=mixed))) == SUNNY.truth(*BOTH_WAYS)
+
+
+def test_in_and_out_are_settled_by_the_sun_or_else_asked_about():
+    columns = {"Energy in (kWh)": DRAWN, "Energy out (kWh)": EXPORTED}
+    assert totals(imported(SUNNY.table(columns))) == SUNNY.truth(*BOTH_WAYS)
+    with pytest.raises(Question, match="Energy in"):
+        imported(SUNNY.table(columns, daily=True))
+    roles = {title: {"role": role} for title, role in zip(columns, ("import", "export"), strict=True)}
+    assert totals(imported(SUNNY.table(columns, daily=True), columns=roles)) == SUNNY.truth(*BOTH_WAYS)
+
+
+@pytest.mark.parametrize("beside", [{"tv": PLAIN.tv}, {"Qqb": PLAIN.tv}, {"mains": PLAIN.load + SUNNY.solar}])
+def test_an_unknown_name_that_follows_the_sun_is_asked_about_where_it_could_be_a_load(beside):
+    with pytest.raises(Question, match="Qqa follows the sun"):
+        imported(SUNNY.table({"Qqa": SUNNY.solar, **beside}))
+
+
+def test_an_unknown_name_that_follows_the_sun_is_solar_where_the_meter_rules_out_a_load():
+    found = totals(imported(SUNNY.table({"Qqa": SUNNY.solar, "mains": SUNNY.grid, "tv": SUNNY.tv})))
+    assert found.pop("tv") > 0
+    assert found == SUNNY.truth(*BOTH_WAYS, "solar")
+
+
+@pytest.mark.parametrize(("third", "circuit"), [(PLAIN.tv, "Qqa"), (8 * NOISE, None)])
+def test_only_a_true_sum_is_a_circuit_and_not_the_twin_of_a_load(third, circuit):
+    own = PLAIN.load + (third if circuit else 8 * NOISE[::-1])
+    result = imported(PLAIN.table({"Qqa": own, "heater": PLAIN.load, "router": third}))
+    assert result.origins["heater"].part_of == circuit

@@ -2,14 +2,16 @@
 
 from contextlib import AbstractContextManager
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 from django.db import models
 
-from energy.homeassistant.client import Session, session_with
 from energy.homeassistant.finding import Finding
 from households.models import Channel, Household
+
+if TYPE_CHECKING:
+    from energy.homeassistant.client import Session
 
 
 class Hub(models.Model):
@@ -38,8 +40,10 @@ class Hub(models.Model):
     def findings(self) -> list[Finding]:
         return [Finding(**each) for each in self.found]
 
-    def session(self, **options: Any) -> AbstractContextManager[Session]:
+    def session(self, **options: Any) -> "AbstractContextManager[Session]":
         """A private address works only for as long as whoever gave it is a site admin."""
+        from energy.homeassistant.client import session_with  # here, or every command would load an HTTP client
+
         trusted = bool(self.given_by and self.given_by.is_superuser and self.given_by.is_active)
         return session_with(self.address, self.secret, by_site_admin=trusted, **options)
 

@@ -5,10 +5,11 @@ import time
 from contextlib import closing, suppress
 from pathlib import Path
 
+from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connection, transaction
-from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.recorder import MigrationRecorder
 from django.utils.module_loading import import_string
 
 from households import jobs
@@ -19,8 +20,7 @@ _SHORT_LOG_BYTES = 2**14
 
 def migrate() -> None:
     """Safe when several processes start at once."""
-    executor = MigrationExecutor(connection)
-    if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
+    if _migrations() <= MigrationRecorder(connection).applied_migrations().keys():
         return
     from filelock import FileLock
 
@@ -29,6 +29,13 @@ def migrate() -> None:
             connection.cursor().execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
         call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
         connection.close()
+
+
+def _migrations() -> set[tuple[str, str]]:
+    """Each one's app and name. Django's own check imports them all, which every command would wait for."""
+    return {
+        (app.label, path.stem) for app in apps.get_app_configs() for path in Path(app.path).glob("migrations/[0-9]*.py")
+    }
 
 
 def run_startup_work() -> None:

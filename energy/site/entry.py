@@ -53,12 +53,15 @@ def _isolate_demo() -> None:
 
 
 def _run(command: str) -> None:
+    gc.disable()
     import django
     from django.db import DatabaseError, OperationalError, connections
 
     from energy.site.usage import Commands
 
     django.setup()
+    gc.freeze()  # what is loaded by now stays, so no collection need search it
+    gc.enable()
     try:
         if command not in ("restore", "test"):
             share_use(data_dir())

@@ -72,6 +72,7 @@ def instants(cells: pa.Array, day_order: str | None) -> tuple[Instants, NDArray[
     return _spelt(cells, day_order)
 
 
+@lru_cache(maxsize=4096)
 def is_stamp(cell: str, *, serials: bool = False) -> bool:
     """A spreadsheet's serial number counts only if asked for, since it looks like any other number."""
     first, colon, rest = _respelt(cell)[0].partition(":")

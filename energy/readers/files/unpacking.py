@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import IO, Any
 
-import pyarrow as pa
+from isal import igzip, isal_zlib
 
 from households.refusal import Refusal
 
@@ -20,6 +20,7 @@ MOST_UNPACKED_BYTES = 16 * 10**9
 # A meter's file shrinks 10 to 80 times. Small files are let off, since they cost little however far they grow.
 MOST_GROWTH = 250
 HARMLESS_BYTES = 32 * 10**6
+_DAMAGE = OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error, isal_zlib.error, lzma.LZMAError
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def check_size(archive: zipfile.ZipFile, most_bytes: int) -> None:
 def damage_refused() -> Iterator[None]:
     try:
         yield
-    except (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError) as error:
+    except _DAMAGE as error:
         raise Refusal("The file is damaged or cut short, and cannot be unpacked. Download it again.") from error
 
 
@@ -97,8 +98,8 @@ def _unzipped(entry: Entry, packed_bytes: int) -> Entry:
         return entry
 
     def opened() -> IO[bytes]:
-        # Arrow inflates three times as fast as the gzip module.
-        return io.BufferedReader(_Guarded(pa.CompressedInputStream(entry.open(), "gzip"), _allowance(packed_bytes)))
+        # ISA-L inflates three times as fast as zlib.
+        return io.BufferedReader(_Guarded(igzip.IGzipFile(fileobj=entry.open()), _allowance(packed_bytes)))
 
     return replace(entry, name=entry.name.removesuffix(".gz"), open=opened)
 

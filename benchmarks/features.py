@@ -27,12 +27,12 @@ from django.urls import resolve, reverse
 
 HOMES = {
     "A day, 10 channels": "homes/refit-10-day.parquet",
-    "35 days at 6 s": "homes/ukdale-3.parquet",
+    "80 days at 60 s": "homes/ideal-65.parquet",
     "417 days at 30 s": "homes/refit-20.parquet",
     "Hourly, with solar": "meters/ireland-solar.csv.gz",
     "Hourly, 4 years": "meters/uk-dale-1.csv.gz",
 }
-ROUTES = ("report/", "now/", "series/", "appliances/", "alerts/", "tariffs/", "prices/", "uploads/")
+ROUTES = ("report/", "now/", "series/", "appliances/", "alerts/", "tariffs/", "uploads/")
 CHANNEL_ROUTES = ("", "runs/", "export/?step=900")
 PLOTS = ("channel-timeline", "appliance-scatter", "appliance-heatmap")
 SLOWEST_SHOWN = 4

@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 def members(request: HttpRequest, household: Household) -> HttpResponse:
     form, link = InvitationForm(request.POST or None, instance=Invitation(household=household)), None
     if form.is_valid():
-        form.instance.issued_by = Membership.of_issuer(request.user, household)
+        form.instance.set_issuer(request.user)
         path = form.instance.issue()
         link = chosen + path if (chosen := chosen_url()) else request.build_absolute_uri(path)
         if form.instance.email:
@@ -83,7 +83,7 @@ def withdraw_invitation(request: HttpRequest, household: Household, pk: int) -> 
 def tokens(request: HttpRequest, household: Household) -> HttpResponse:
     form, secret = TokenForm(request.POST or None, initial={"scope": Token.Scope.READ}), None
     if form.is_valid():
-        _, secret = Token.issue(household, by=Membership.of_issuer(request.user, household), **form.cleaned_data)
+        _, secret = Token.issue(household, by=request.user, **form.cleaned_data)
         form = TokenForm(initial={"scope": Token.Scope.READ})
     context = {"form": form, "secret": secret, "tokens": household.tokens.filter(revoked_at=None).order_by("-pk")}
     return render(request, "households/tokens.html", context)

@@ -17,7 +17,7 @@ from energy.live.models import BrokerState
 from energy.series.models import Source
 from energy.series.spans import DAY_S
 from households.access import Level, household_page
-from households.models import Household, Membership, Token
+from households.models import Household, Token
 from households.names import shown
 from households.refusal import Refusal
 from households.roles import Role
@@ -30,9 +30,7 @@ def connect(request: HttpRequest, household: Household) -> HttpResponse:
     if request.method == "POST":
         if not vars(request)["is_admin"]:
             raise PermissionDenied("Only an admin can do this.")
-        _, secret = Token.issue(
-            household, Token.Scope.INGEST, "Live readings", Membership.of_issuer(request.user, household)
-        )
+        _, secret = Token.issue(household, Token.Scope.INGEST, "Live readings", request.user)
     address = urlsplit(chosen_url() or request.build_absolute_uri("/"))
     trouble = Source.objects.filter(household=household, digest="live").values_list("summary", flat=True).first() or {}
     senders = sorted(feeds.of_household(household.pk), key=lambda feed: (not feed.is_power, feed.name.lower()))

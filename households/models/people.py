@@ -110,11 +110,6 @@ class Membership(models.Model):
         self.tokens.all().delete()
         self.invitations.all().delete()
 
-    @classmethod
-    def of_issuer(cls, user: Any, household: Household) -> "Membership | None":
-        """None for a site admin, whose right does not come from a membership."""
-        return None if user.is_superuser else cls.objects.get(household=household, user=user)
-
 
 class FormerMember(models.Model):
     """Someone who left or was removed. Older invitations no longer admit them, and erasure can find their account."""
@@ -127,7 +122,26 @@ class FormerMember(models.Model):
         return f"{self.user}, once in {self.household}"
 
 
-class Invitation(models.Model):
+class Issued(models.Model):
+    """A secret that lasts only while its issuer is an admin, of the household or else of the site."""
+
+    site_admin = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, null=True, editable=False, related_name="+"
+    )
+    household: Any
+    issued_by: Any
+
+    class Meta:
+        abstract = True
+
+    def set_issuer(self, user: Any) -> None:
+        if user.is_superuser:
+            self.site_admin = user
+        else:
+            self.issued_by = Membership.objects.get(household=self.household, user=user)
+
+
+class Invitation(Issued):
     """A link that makes one person a member. Like a token, it is kept only as a digest."""
 
     VALID_FOR = timedelta(days=7)
@@ -169,7 +183,7 @@ class Invitation(models.Model):
         return cls.objects.filter(expires_at__gt=timezone.now())
 
 
-class Token(models.Model):
+class Token(Issued):
     """Only a digest is kept. The secret has 256 random bits, so a fast hash is enough."""
 
     class Scope(models.TextChoices):
@@ -190,13 +204,12 @@ class Token(models.Model):
         return self.name or f"…{self.hint}"
 
     @classmethod
-    def issue(
-        cls, household: Household, scope: str, name: str = "", by: Membership | None = None
-    ) -> tuple["Token", str]:
+    def issue(cls, household: Household, scope: str, name: str = "", by: Any = None) -> tuple["Token", str]:
         secret = f"ww_{secrets.token_hex(32)}"
-        token = cls.objects.create(
-            household=household, issued_by=by, scope=scope, name=name, digest=digest(secret), hint=secret[-4:]
-        )
+        token = cls(household=household, scope=scope, name=name, digest=digest(secret), hint=secret[-4:])
+        if by:
+            token.set_issuer(by)
+        token.save()
         return token, secret
 
     @classmethod
@@ -214,7 +227,12 @@ class Token(models.Model):
 
 
 @receiver(post_save, sender=settings.AUTH_USER_MODEL)
-def _shut_out_deactivated(instance: Any, **_: Any) -> None:
+def _shut_out_former_admin(instance: Any, **_: Any) -> None:
+    for model in () if instance.is_active and instance.is_superuser else (Token, Invitation):
+        issued = model.objects.filter(site_admin=instance)
+        for membership in instance.memberships.filter(role=Membership.Role.ADMIN):
+            issued.filter(household=membership.household_id).update(issued_by=membership, site_admin=None)
+        issued.delete()
     if not instance.is_active:
         for membership in instance.memberships.all():
             membership.withdraw_issued()

@@ -57,6 +57,22 @@ def test_an_admin_who_is_one_no_longer_keeps_no_way_in(admin, resident, househol
     assert Client().get(link).status_code == 404
 
 
+@pytest.mark.parametrize(
+    ("lost", "role", "left"), [("is_active", "admin", 0), ("is_superuser", "resident", 0), ("is_superuser", "admin", 1)]
+)
+def test_a_former_site_admins_secrets_last_only_where_they_are_still_an_admin(admin, household, lost, role, left):
+    User.objects.update(is_superuser=True)
+    household.memberships.update(role=role)
+    admin.post("/h/home/tokens/", {"name": "Hub", "scope": "write"})
+    admin.post("/h/home/members/", {"role": "admin"})
+    user = User.objects.get()
+    user.save()
+    assert (household.tokens.count(), household.invitations.count()) == (1, 1)
+    setattr(user, lost, False)
+    user.save()
+    assert (household.tokens.count(), household.invitations.count()) == (left, left)
+
+
 def test_a_token_is_shown_once_stored_hashed_and_revocable(admin):
     secret = re.search(r"ww_\w+", admin.post("/h/home/tokens/", {"name": "Hub", "scope": "read"}).text)[0]
     assert secret not in admin.get("/h/home/tokens/").text + str(Token.objects.values())

@@ -42,6 +42,7 @@ class _Lane:
     waiting: list[Series] = field(default_factory=list)
     decided: bool = False
     used: bool = False
+    passed_ms: list[tuple[int, int]] = field(default_factory=list)  # the first and last stamps of earlier windows
     second: "_Lane | None" = None  # the same column as a part of a second channel
 
     @property
@@ -120,6 +121,8 @@ class Channels:
                 _check_repeats(as_read[lane], series)
                 self._account.note("Some rows repeat a time. The last of each was kept.")
             samples = meaning.number in (Number.POWER, Number.PRESENCE) and series.end_ms is None
+            if not samples and series.end_ms is None and (lane.passed_ms or not last):
+                _check_order(lane, series)
             if not last and samples and not (meaning.part or meaning.also):
                 # Samples need no overlap, only enough rows left for the last window to judge their step by.
                 cut = len(series) - OVERLAP_ROWS if len(series) > 2 * OVERLAP_ROWS else 0
@@ -229,6 +232,18 @@ def _check_repeats(series: Series, ordered: Series) -> None:
             "Part of the time is missing, as when a spreadsheet saves it without its seconds, "
             "or a column named appliance that tells them apart."
         )
+
+
+def _check_order(lane: _Lane, series: Series) -> None:
+    """Refuses rows that fall among an earlier window's, whose intervals were measured without them."""
+    for first_ms, last_ms in lane.passed_ms:
+        if len(among := series.rows[(series.at_ms > first_ms) & (series.at_ms < last_ms)]):
+            raise Refusal(
+                f"Row {among.min()} belongs among much earlier rows. A file of energy with more than "
+                f"{WINDOW_VALUES:,} values must be in time order. Sort it, or split it into smaller files."
+            )
+    if len(passed := np.setdiff1d(series.at_ms, lane.waiting[0].at_ms, assume_unique=True)):
+        lane.passed_ms.append((int(passed.min()), int(passed.max())))
 
 
 def _gives(meaning: Meaning) -> bool:

@@ -263,6 +263,16 @@ def test_the_result_is_the_same_wherever_blocks_and_windows_are_cut(monkeypatch,
     np.testing.assert_array_equal(cut.trace(name).seconds(), whole.trace(name).seconds())
 
 
+def test_a_file_of_energy_that_is_too_large_to_sort_is_refused_if_it_is_shuffled(monkeypatch):
+    at_s = (60 * np.random.default_rng(0).permutation(3000)).tolist()
+    content = table("time,tv (Wh)", [1, 2] * 1500, at_s=at_s)
+    assert imported(content).wh == pytest.approx({"tv": 4500})
+    monkeypatch.setattr(table_module, "BLOCK_CHARACTERS", 1000)
+    monkeypatch.setattr(channels, "WINDOW_VALUES", 1000)
+    with pytest.raises(Refusal, match="time order"):
+        imported(content)
+
+
 def test_files_of_one_name_in_an_archives_folders_stay_apart():
     content = table("time,power", [10, 10], 3600)
     archive = zipped({"desk/download.csv": content, "shed/download.csv": content})

@@ -37,6 +37,11 @@ def timed(points: Points, summary: Any, channel: int, *, presence: bool) -> list
     return [replace(points, timing=timing)]
 
 
+def lost_intervals(points: Points, summary: Any, channel: int) -> int:
+    """Of a counter's means, which leave no gaps. Where their length changed, 0.1.0 wrote an empty value over one."""
+    return int(np.isnan(points.values[:-1]).sum()) if _how_read(summary, channel)[0] == Number.COUNTER else 0
+
+
 def _how_read(summary: Any, channel: int) -> tuple[Any, str]:
     """What the channel's numbers were, and the file's format. Live readings have neither."""
     match summary:

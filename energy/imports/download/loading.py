@@ -42,10 +42,16 @@ class Download:
     household: Row
     tables: dict[str, list[Row]]
     sources: dict[int, SourceReadings]  # oldest first
+    lost: int = 0  # intervals that were stored, and that the download lacks
 
     def notes(self, household: Household | None) -> list[str]:
         """What an import into this household leaves out."""
         notes = ["Members, tokens, notifications, automatic switch-offs and captures are not imported."]
+        if self.lost:
+            notes.append(
+                f"Release 0.1.0 left {self.lost:,} of its counters' intervals out of this download, so their energy is "
+                "unknown. To have it, import the counters' own files, or upgrade that site and download again."
+            )
         if household and household.channels.exists():
             notes.append("Appliances, sensors and tariffs that this household has already keep their own settings.")
         if household and _has_readings(household) and household.timezone != self.household.get("timezone"):
@@ -67,6 +73,7 @@ def read_download(archive: Archive, name: str, scratch: IO[bytes], progress: Pro
     stored = {row["id"]: row for row in tables["series.source"]}
     summaries = {row["id"]: row.get("summary") for row in archive.records("series.source")}
     sources: dict[int, SourceReadings] = {}
+    lost = 0
     for index, file in enumerate(sorted(files, key=lambda file: (file.source, file.channel))):
         progress(index / len(files), f"Reading {name}")
         if file.channel not in channel_ids or file.source not in stored:
@@ -78,13 +85,14 @@ def read_download(archive: Archive, name: str, scratch: IO[bytes], progress: Pro
                 is_sensor = file.channel in sensor_ids
                 parts = first_release.timed(points, summaries.get(file.source), file.channel, presence=is_sensor)
                 flowed[file.channel] |= first_release.directions(points)
+                lost += first_release.lost_intervals(points, summaries.get(file.source), file.channel)
             for part in parts:
                 source.parts.setdefault(file.channel, Spooled(scratch)).add(part, source.digest, str(file.channel))
     if not archive.has_manifest:
         first_release.complete(tables, flowed)
     sources = {pk: source for pk, source in sources.items() if source.parts}
     tables["series.source"] = [stored[pk] | {"digest": source.digest.hexdigest()} for pk, source in sources.items()]
-    return Download(name, household, tables, sources)
+    return Download(name, household, tables, sources, lost)
 
 
 def _checked_channels(tables: dict[str, list[Row]]) -> set[int]:

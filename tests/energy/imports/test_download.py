@@ -193,6 +193,19 @@ def test_a_download_of_the_first_release_keeps_what_held_through_a_long_wait(hou
     assert drawn_wh[0] == pytest.approx(drawn_wh[1])
 
 
+def test_a_download_of_the_first_release_says_which_of_a_counters_intervals_it_lacks(household, tmp_path, capsys):
+    def with_a_hole(files):
+        as_it_was(files)
+        (name,) = (name for name in files if name.startswith("readings/"))
+        rows = files[name].splitlines()
+        files[name] = b"\n".join([*rows[:3], rows[3].partition(b",")[0] + b",", *rows[4:]])
+
+    import_text(household, plain_file(step_s=HOUR, **{"boiler (kWh)": [(HOUR, n) for n in range(9)]}), counter=True)
+    import_bytes(edited(downloaded(household), with_a_hole), tmp_path)
+    assert "left 1 of its counters' intervals out" in "".join(capsys.readouterr())
+    assert reported("Copy", capsys)["total"]["energy_wh"] == pytest.approx(7000)
+
+
 def test_a_download_of_the_first_release_keeps_its_meter_and_handled_alerts(household, writer, tmp_path, capsys):
     day = {
         "mains": [(DAY, 400)],

@@ -144,14 +144,21 @@ def _widened(appliance_ids: Sequence[int], start: int, end: int, step: int) -> t
     first, last = start // step * step, -(-end // step) * step
     if not (start % QUARTER_S or end % QUARTER_S):
         return start, end
-    days = Day.objects.filter(appliance_id__in=appliance_ids, day__in=(start // DAY_S, (end - 1) // DAY_S))
-    known = list(days.values_list("first_s", "end_s"))
+    known = select_among(_known, appliance_ids, start // DAY_S, (end - 1) // DAY_S)
     if any(first_s < start and end_s > first for first_s, end_s in known):
         first = start
     if any(first_s < last and end_s > end for first_s, end_s in known):
         last = end
-    behind = Stale.objects.filter(appliance_id__in=appliance_ids, start_s__lt=end, end_s__gt=start)
-    return (start, end) if (first, last) == (start, end) or behind.exists() else (first, last)
+    unchanged = (first, last) == (start, end) or select_among(_behind, appliance_ids, start, end)
+    return (start, end) if unchanged else (first, last)
+
+
+def _known(one_day: int, another: int, *appliance_ids: int) -> QuerySet[Day, Any]:
+    return Day.objects.filter(appliance__in=appliance_ids, day__in=(one_day, another)).values_list("first_s", "end_s")
+
+
+def _behind(start: int, end: int, *appliance_ids: int) -> QuerySet[Stale, Any]:
+    return Stale.objects.filter(appliance__in=appliance_ids, start_s__lt=end, end_s__gt=start).values_list("pk")[:1]
 
 
 def _gather(found: _Table, start: int, end: int, steps: list[int]) -> None:

@@ -20,8 +20,10 @@ from energy.cnn.models import Version
 from energy.history.refresh import catch_up
 from energy.imports.download.archive import FORMAT, MANIFEST, ReadingsFile, records_name, weights_name
 from energy.operations.ownership import owned_by
+from energy.readers.files.arrays import as_arrow, as_arrow_texts
 from energy.readers.readings import STANDINGS
 from energy.series import store
+from energy.series.clock import utc_texts
 from energy.series.models import Source
 from energy.series.spans import Spans
 from energy.series.tracing import Points
@@ -148,9 +150,7 @@ def _readings(channel: Channel, source: Source, file: ReadingsFile, *, standings
             if len(at_ms := joined.at_ms[inside]):
                 file.add(timing, len(at_ms))
                 values = joined.values[inside]
-                unit: Any = "ms" if (at_ms % 1000).any() else "s"
-                times = np.datetime_as_string(at_ms.astype("datetime64[ms]"), unit, timezone="UTC")
-                yield _csv([pa.array(times), pa.array(values, mask=np.isnan(values))])
+                yield _csv([as_arrow_texts(utc_texts(at_ms)), as_arrow(values, ~np.isnan(values))])
 
 
 def _title(channel: Channel) -> str:

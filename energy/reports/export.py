@@ -1,7 +1,6 @@
 """An appliance's seconds, or its means over longer steps, as CSV."""
 
 from collections.abc import Iterator
-from zoneinfo import ZoneInfo
 
 import numpy as np
 import pyarrow as pa
@@ -14,16 +13,15 @@ from energy.history.cnn_labels import compare
 from energy.history.occupancy import Occupancy
 from energy.readers.files.arrays import as_arrow, as_arrow_texts
 from energy.series import store
+from energy.series.clock import iso_texts
 from energy.series.spans import DAY_S, Seconds
 from energy.series.trace import Trace
 from households.models import Appliance
 from households.refusal import Refusal
-from households.times import instant
 
 HEADER = ("time", "power_w", "occupied", "rule_label", "cnn_label")
 LONGEST_DAYS = 3660
 _ROWS_AT_ONCE = DAY_S
-_SECONDS, _SECONDS_AT = np.array([f"{each:02}" for each in range(60)], np.bytes_), len("2026-03-01T08:00:")
 
 
 def export(appliance: Appliance, period: tuple[int, int] | None, step_s: int = 1) -> Iterator[bytes]:
@@ -46,7 +44,7 @@ def _chunks(appliance: Appliance, start: int, end: int, step_s: int) -> Iterator
         for first, last in _periods(*window, step_s, _ROWS_AT_ONCE):
             stamps = np.arange(first // step_s * step_s, last, step_s)
             edges = np.append(stamps.clip(first), last)
-            columns = [as_arrow_texts(_times(stamps, household.zone))]
+            columns = [as_arrow_texts(iso_texts(stamps, household.zone))]
             for trace in (each.between(first, last) for each in readings):
                 means = trace.seconds() if step_s == 1 else _means(trace, edges)
                 columns.append(as_arrow(means, ~np.isnan(means)))
@@ -88,13 +86,3 @@ def _means(trace: Trace, edges: Seconds) -> NDArray[np.float32]:
 def _commonest(labels: Trace, edges: Seconds) -> NDArray[np.int64]:
     counts = np.array([labels.integral(labels.values == label, edges) for label in Label])
     return np.where(counts.any(axis=0), np.array([*Label])[counts.argmax(axis=0)], UNLABELLED)
-
-
-def _times(stamps: Seconds, zone: ZoneInfo) -> NDArray[np.bytes_]:
-    """Offsets are whole minutes, so Python spells each minute, and its seconds are then put in."""
-    minute = stamps // 60
-    firsts = np.flatnonzero(np.append(True, minute[1:] > minute[:-1]))
-    minutes = np.array([instant(each * 60, zone).isoformat() for each in minute[firsts].tolist()], np.bytes_)
-    texts = minutes.repeat(np.diff(firsts, append=len(stamps)))
-    texts.getfield("S2", _SECONDS_AT)[:] = _SECONDS[stamps - 60 * minute]
-    return texts

@@ -1,13 +1,20 @@
 """A household's market prices, kept by the quarter hour. They cost nothing until a tariff follows them."""
 
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
+
 import numpy as np
+import orjson
 from django.db import transaction
+from django.db.models import QuerySet
 
 from energy.history.days import QUARTER_S
 from energy.money.models import PriceDay, PriceSource
 from energy.money.terms import A_DAY, Floats
 from energy.readers.prices.series import PriceSeries
-from energy.series.spans import DAY_S, Seconds
+from energy.series import rows
+from energy.series.spans import DAY_S, Seconds, all_edges
 from households.models import Household
 
 _CLOCK_SLACK_S = 59  # by which a price may run into a quarter hour without being its price
@@ -15,14 +22,21 @@ _CLOCK_SLACK_S = 59  # by which a price may run into a quarter hour without bein
 
 def market_prices(household_id: int, quarters: Seconds) -> Floats:
     """The price per kWh in each of the quarter hours that start at these sorted instants, or NaN."""
-    days, day_of = np.unique(quarters // DAY_S, return_inverse=True)
+    days = all_edges(quarters // DAY_S)
     table = np.full((len(days), A_DAY), np.nan)
-    place_of = {day: place for place, day in enumerate(days.tolist())}
-    rows = PriceDay.objects.filter(source__household=household_id, day__range=(int(days[0]), int(days[-1])))
-    for day, stored in rows.order_by("pk").values_list("day", "prices"):
-        if day in place_of:
-            _lay_over(table[place_of[day]], _unpacked(stored))
-    return table[day_of, quarters % DAY_S // QUARTER_S]
+    stored = rows.select(_price_days, household_id, days[0], days[-1])
+    # Days of one file are laid down together: they differ, and mostly have equally many prices.
+    for _, alike in groupby(((*row[:2], orjson.loads(row[2])) for row in stored), lambda row: (row[0], len(row[2]))):
+        _, given, prices = zip(*alike, strict=True)
+        wanted = np.isin(given, days)
+        places = days.searchsorted(given)[wanted]
+        table[places] = _lay_over(table[places], _unpacked(prices)[wanted])
+    return table[days.searchsorted(quarters // DAY_S), quarters % DAY_S // QUARTER_S]
+
+
+def _price_days(household_id: int, first: int, last: int) -> QuerySet[PriceDay, Any]:
+    days = PriceDay.objects.filter(source__household=household_id, day__range=(first, last))
+    return days.order_by("pk").values_list("source", "day", "prices")
 
 
 def add_file(household: Household, name: str, series: PriceSeries) -> PriceSource:
@@ -62,8 +76,8 @@ def _by_day(series: PriceSeries) -> dict[int, Floats]:
 
 
 def _write(source: PriceSource, days: dict[int, Floats]) -> None:
-    rows = (PriceDay(source=source, day=day, prices=_packed(prices)) for day, prices in days.items())
-    PriceDay.objects.bulk_create(rows, batch_size=300)
+    created = (PriceDay(source=source, day=day, prices=_packed(prices)) for day, prices in days.items())
+    PriceDay.objects.bulk_create(created, batch_size=300)
 
 
 def _packed(prices: Floats) -> list[float | None]:
@@ -71,8 +85,10 @@ def _packed(prices: Floats) -> list[float | None]:
     return np.where(np.isnan(prices), None, prices)[::each].tolist()  # type: ignore[call-overload]
 
 
-def _unpacked(stored: list[float | None]) -> Floats:
-    return np.array(stored, float).repeat(A_DAY // len(stored))
+def _unpacked(stored: Sequence[Any]) -> Floats:
+    """One day's prices, or a row for each of several that have equally many."""
+    prices = np.array(stored, float)
+    return prices.repeat(A_DAY // prices.shape[-1], axis=-1)
 
 
 def _lay_over(below: Floats, above: Floats) -> Floats:

@@ -1,8 +1,9 @@
 from abc import ABC, abstractmethod
 
-from energy.notifications.media.details import Details
+from energy.notifications.media.details import Details, place_of
 from energy.notifications.message import Message
 from energy.notifications.models import Subscription
+from energy.site import outbound
 from households.models import Household
 
 
@@ -25,3 +26,13 @@ class Medium(ABC):
     @abstractmethod
     def send(self, subscription: Subscription, message: Message) -> None:
         """Send it now. A refused message is tried again later."""
+
+
+class ServerMedium(Medium):
+    """A service that has a public server, and that a household can also run itself."""
+
+    public_server: str
+
+    def check(self, subscription: Subscription) -> None:
+        if (server := place_of(subscription)[0]) != self.public_server:
+            outbound.allowed_addresses(outbound.parsed(server), by_site_admin=subscription.of_site_admin)

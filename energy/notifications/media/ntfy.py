@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 
 from energy.notifications.media.details import Details, ServerField, TokenField, place_of
-from energy.notifications.media.medium import Medium
+from energy.notifications.media.medium import ServerMedium
 from energy.notifications.message import Message
 from energy.notifications.models import Subscription
 from energy.site import outbound
@@ -58,8 +58,9 @@ class NtfyDetails(Details):
         mine.address = f"{server}/{self.answer('ntfy_topic')}"
 
 
-class Ntfy(Medium):
+class Ntfy(ServerMedium):
     details = NtfyDetails
+    public_server = PUBLIC_SERVER
 
     def offers(self, household: Household) -> dict[str, str]:
         return {"": "ntfy, an app on my phone"}
@@ -67,10 +68,6 @@ class Ntfy(Medium):
     def describe(self, subscription: Subscription) -> str:
         server, topic = place_of(subscription)
         return f"ntfy topic {topic} on {outbound.parsed(server).host}"
-
-    def check(self, subscription: Subscription) -> None:
-        if (server := place_of(subscription)[0]) != PUBLIC_SERVER:
-            outbound.allowed_addresses(outbound.parsed(server), by_site_admin=subscription.of_site_admin)
 
     def send(self, subscription: Subscription, message: Message) -> None:
         """As JSON, since a header could not hold every name."""

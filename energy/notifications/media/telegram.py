@@ -7,7 +7,7 @@ import orjson
 from django import forms
 
 from energy.notifications.media.details import Details, ServerField, TokenField, place_of
-from energy.notifications.media.medium import Medium
+from energy.notifications.media.medium import ServerMedium
 from energy.notifications.message import Message
 from energy.notifications.models import Subscription
 from energy.site import outbound
@@ -53,18 +53,15 @@ class TelegramDetails(Details):
         mine.address = f"{server}/{chat}"
 
 
-class Telegram(Medium):
+class Telegram(ServerMedium):
     details = TelegramDetails
+    public_server = PUBLIC_SERVER
 
     def offers(self, household: Household) -> dict[str, str]:
         return {"": "Telegram"}
 
     def describe(self, subscription: Subscription) -> str:
         return f"Telegram chat {place_of(subscription)[1]}"
-
-    def check(self, subscription: Subscription) -> None:
-        if (server := place_of(subscription)[0]) != PUBLIC_SERVER:
-            outbound.allowed_addresses(outbound.parsed(server), by_site_admin=subscription.of_site_admin)
 
     def send(self, subscription: Subscription, message: Message) -> None:
         """As plain text, so that no name is read as formatting, and with no preview, so that no link is fetched."""

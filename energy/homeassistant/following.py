@@ -27,8 +27,10 @@ class Follower:
         self._units: dict[str, str] = {}
         self._latest: dict[Link, tuple[int, float]] = dict.fromkeys(self.links, (0, math.nan))
         self._waiting: dict[Link, list[tuple[int, float]]] = defaultdict(list)
+        self._now_ms = 0
 
     def read(self, event: dict[str, Any], now_ms: int) -> None:
+        self._follow_clock(now_ms)
         changes = {entity_id: change.get("+", {}) for entity_id, change in event.get("c", {}).items()}
         removed = {entity_id: {"s": "unavailable"} for entity_id in event.get("r", ())}
         due: dict[Link, int] = {}
@@ -46,6 +48,7 @@ class Follower:
 
     def batch(self, now_ms: int) -> Batch:
         """Take the readings since the last batch."""
+        self._follow_clock(now_ms)
         for link in self.links:
             if link.finding.switch and self._latest[link][1] and self._states[link.finding.switch].values[0] == 0:
                 self._note(link, now_ms)  # its power may have gone stale by now
@@ -61,6 +64,15 @@ class Follower:
             for link in self.links
             if (finding := link.finding).price_unit and (self._waiting.pop(link, []) or finding.name == also)
         ]
+
+    def _follow_clock(self, now_ms: int) -> None:
+        """When the clock steps back, so do the times that are remembered here. The write keeps readings in order."""
+        if (back_ms := self._now_ms - now_ms) > 0:
+            self._states = {key: States(at_ms - back_ms, values) for key, (at_ms, values) in self._states.items()}
+            self._latest = {link: (at_ms - back_ms, value) for link, (at_ms, value) in self._latest.items()}
+            for changes in self._waiting.values():
+                changes[:] = [(at_ms - back_ms, value) for at_ms, value in changes]
+        self._now_ms = now_ms
 
     def _note(self, link: Link, at_ms: int) -> None:
         last_ms, last = self._latest[link]

@@ -4,6 +4,7 @@ import logging
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
@@ -14,6 +15,7 @@ from django.utils.module_loading import import_string
 
 from energy.detection import presence
 from energy.history.live import appending, counters, feeds
+from energy.history.live.arrival import after_latest
 from energy.history.live.compaction import MARGIN_S, packed_by
 from energy.history.live.feeds import LATE_AFTER_S, FeedState
 from energy.history.models import CounterBlock
@@ -37,6 +39,7 @@ log = logging.getLogger(__name__)
 MOST_SENDERS = 250
 MOST_SEGMENTS = 20_000
 _IMMINENT_S = 10
+_TIES_MS = 100  # changes that came together are set a millisecond apart
 _SIGN_OF_LIFE_EVERY_MS = 30_000
 _COUNTER_GONE_S = 30 * DAY_S
 _POWER_IS_USED = "the same device sends its power, which is used"
@@ -100,7 +103,7 @@ class _Write:
         segments = list(islice(every, MOST_SEGMENTS + 1))
         # Of a device's counters, the one with the shortest name is the total, and not the day's or the month's.
         offered = sorted(self.batch.counters, key=lambda totals: len(totals.sender.label))
-        taken = [(feed.pk, totals) for totals in offered if (feed := self._take_totals(totals))]
+        taken = list(filter(None, map(self._take_totals, offered)))
         every = (row for pk, totals in taken for row in counters.blocks(pk, totals.at_ms, totals.total_wh))
         if len(segments) + len(blocks := list(islice(every, MOST_SEGMENTS + 1))) > MOST_SEGMENTS:
             raise Refusal(f"Send at most {MOST_SEGMENTS:,} days at once, counting each appliance's days apart.")
@@ -139,8 +142,8 @@ class _Write:
             self.batch.set_aside["for more appliances and sensors than a household can have"] += len(values)
             return None
 
-    def _take_totals(self, totals: Totals) -> FeedState | None:
-        """The feed that accepts these totals, if any. It uses one counter, and only until it gets readings of power."""
+    def _take_totals(self, totals: Totals) -> tuple[int, Totals] | None:
+        """Give the feed that accepts these, and what it stores. It uses one counter, until it gets power readings."""
         sender = totals.sender
         feed = self.router.known(sender) or self._introduce(sender, totals.at_ms[:1], np.zeros(1, np.float32))
         if feed is None:
@@ -153,12 +156,21 @@ class _Write:
                 self.batch.unused[sender.label] = "the same device's other energy counter is used"
                 return None
             CounterBlock.objects.filter(channel_id=feed.pk).delete()
+        totals = replace(totals, at_ms=self._stamps(feed, totals.at_ms))
         first_ms, last_ms = int(totals.at_ms.min()), int(totals.at_ms.max())
         first_s = first_ms // 1000
         self._mark(feed.appliance_id, first_s, last_ms // 1000 + 1, backlog=feed.is_backlog(first_s, self.now_s))
         feed.take_totals(sender.label, first_ms, last_ms, self.now_s)
         self.changed[feed.pk] = feed
-        return feed
+        return feed.pk, totals
+
+    def _stamps(self, feed: FeedState, at_ms: np.ndarray) -> np.ndarray:
+        """A sender's own stamps stand. A hub's changes are followed as they happen, so they count as timed here."""
+        first_ms, now_ms = int(at_ms[0]), self.batch.now_ms
+        followed = self.transport == Transport.HUB and first_ms >= now_ms - 1000 * LATE_AFTER_S
+        on_arrival = followed or first_ms == now_ms or first_ms in self.batch.received_ms
+        # A list of values runs on from its arrival by its own step.
+        return after_latest(feed, at_ms) if on_arrival and at_ms[-1] <= now_ms + _TIES_MS else at_ms
 
     def _still_drawn(self, feed: FeedState, at_ms: int) -> float | None:
         """The reading that a sign of life stands for, if any: a plug that reported no change draws what it last did."""
@@ -182,6 +194,7 @@ class _Write:
 
     def _segments(self, feed: FeedState, arrivals: list[Arrival]) -> Iterator[tuple[object, ...]]:
         at_ms, values = _ordered(arrivals)
+        at_ms = self._stamps(feed, at_ms)
         first_s, last_s, cadence = int(at_ms[0]) // 1000, int(at_ms[-1]) // 1000, feed.cadence
         # These readings can decide how long the one before them counts for.
         before_s = feed.last_ms // 1000 if 0 < feed.last_ms < at_ms[0] else first_s

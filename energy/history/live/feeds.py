@@ -97,6 +97,11 @@ class FeedState:
     def only_counts(self) -> bool:
         return bool(self.counter) and not self.count
 
+    @property
+    def latest_ms(self) -> int:
+        """The stamp of its latest reading, or of its counter's."""
+        return max(self.last_ms, self.changed_ms)
+
     def is_backlog(self, first_s: int, now_s: int) -> bool:
         """Whether readings from then on may change what is learned. A sender that is always a little late does not."""
         return first_s < now_s - (LATE_AFTER_S if now_s - self.began_s < NEW_FEED_S else DAY_S)
@@ -122,7 +127,7 @@ class FeedState:
 
     def take_totals(self, counter: str, first_ms: int, last_ms: int, now_s: int) -> None:
         """Note an energy counter's readings, which compaction turns into power."""
-        self.counter, self.needs_retiming = counter, True
+        self.counter, self.needs_retiming, self.changed_ms = counter, True, max(self.changed_ms, last_ms)
         self._heard(first_ms, last_ms, now_s)
         if first_ms // 1000 < now_s - LATE_AFTER_S:
             self.check_now(now_s)

@@ -59,6 +59,7 @@ class OffCommand(NamedTuple):
 @dataclass
 class Batch:
     now_ms: int
+    received_ms: set[int] = field(default_factory=set)  # when its messages came, if that was before `now_ms`
     arrivals: list[Arrival] = field(default_factory=list)
     counters: list[Totals] = field(default_factory=list)
     prices: list[Prices] = field(default_factory=list)

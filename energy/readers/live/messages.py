@@ -31,6 +31,7 @@ class MessageReader:
         """Add what the message says to the batch. A retained one can be any age, so it only tells what devices are."""
         if len(topic) > _LONGEST_TOPIC:
             return
+        batch.received_ms.add(at_ms)
         try:
             body = orjson.loads(payload)
         except orjson.JSONDecodeError:

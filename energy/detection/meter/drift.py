@@ -1,4 +1,8 @@
-"""Lasting rises of the always-on load, read from the least hour of each day."""
+"""Lasting rises of the always-on load, read from the least hour of each day.
+
+Seasons move that level too, but gradually, unevenly, and again each year. So a rise must hold steady, and must either
+have come at once, or stand above the same weeks of last year.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -21,10 +25,17 @@ FEWEST_HISTORY_DAYS = LASTING_DAYS + _FEWEST_DAYS
 _LEAST_W = 26
 _STANDBY_W = 200  # what is always on beyond this is mostly heating or cooling, which moves with the weather
 _WEATHER_SHARE = 0.25
-_SEASONAL_W = 100  # a rise of more that also came a year before is heating or cooling
-_REFERENCES_DAYS = {Cause.STEP: 42, Cause.CREEP: 180}
+YEAR_DAYS = 365
+# The earlier days that the last three weeks are compared with, as from and until how many days ago.
+_REFERENCES = {
+    Cause.STEP: (LASTING_DAYS + 42, LASTING_DAYS),
+    Cause.CREEP: (YEAR_DAYS + 2 * LASTING_DAYS, YEAR_DAYS - LASTING_DAYS),
+}
+_ONSET_DAYS = 7
+_SUDDEN_SHARE = 0.8  # of a step, between the weeks before and after it
+_UNSTEADY_W, _UNSTEADY_SHARE = 20, 0.15  # by this much, and this share of a rise, its lower days may differ
 # A late night only ever adds to a day's level, so the lower days say most about what is always on.
-_LOW, _USUAL, _HIGH = 0.1, 0.25, 0.4
+_LOW, _USUAL, _HIGH, _HIGHEST = 0.1, 0.25, 0.4, 0.6
 
 
 @dataclass(frozen=True)
@@ -36,11 +47,14 @@ class _Rise:
     cause: Cause
 
 
-def drifts(load: Load, without: Spans) -> Iterator[Episode]:
-    """`without` has the times of other episodes. Days that look empty are left out too, as people unplug things."""
+def drifts(load: Load, without: Spans, stayed_on: Spans) -> Iterator[Episode]:
+    """`without` has the times of other episodes. Days that look empty are left out too, as people unplug things.
+
+    `stayed_on` has those of loads that were seen to come on and stay, which need not be steady.
+    """
     table_w = load.by_day(load.hourly_without(without | empty_looking(load)))
     daily_w, shown_w = (resting.level_w(table_w, load.sunlit, share) for share in (0, resting.QUIET_SHARE))
-    rises = list(_rises(load, table_w, daily_w))
+    rises = list(_rises(load, table_w, daily_w, stayed_on))
     for rise, next_first in zip(rises, [*(each.first for each in rises[1:]), len(daily_w)], strict=False):
         ahead_w = daily_w[rise.due : min(next_first, rise.first + LONGEST_DAYS)] - rise.from_w
         after = min(rise.due + lasted(ahead_w, rise.by_w, LASTING_DAYS // 2), next_first)
@@ -56,29 +70,37 @@ def least_rise_w(was_w: float) -> float:
     return max(_LEAST_W, _WEATHER_SHARE * (was_w - _STANDBY_W))
 
 
-def _rises(load: Load, table_w: Watts, daily_w: Watts) -> Iterator[_Rise]:
+def _rises(load: Load, table_w: Watts, daily_w: Watts, stayed_on: Spans) -> Iterator[_Rise]:
     # Row `day` of each of these ends with the day before it.
-    lately_w = before(np.append(daily_w, np.nan), LASTING_DAYS)
+    padded_w = np.append(daily_w, np.nan)
+    lately_w = before(padded_w, LASTING_DAYS)
     level_w = quantile(lately_w, _USUAL, _FEWEST_DAYS)
-    shifted_w = np.append(np.full(LASTING_DAYS, np.nan), daily_w)
-    references_w = (before(shifted_w, days)[: len(level_w)] for days in _REFERENCES_DAYS.values())
+    references_w = (before(padded_w, first)[:, : first - after] for first, after in _REFERENCES.values())
     lowest_w = np.fmin.reduce([quantile(each_w, _USUAL, _FEWEST_DAYS) for each_w in references_w])
     since = 0
     for day in np.flatnonzero(level_w - lowest_w > _LEAST_W).tolist():
-        for cause, days in _REFERENCES_DAYS.items():
-            earlier = slice(max(day - LASTING_DAYS - days, since), max(day - LASTING_DAYS, 0))
-            earlier_w = daily_w[earlier]
+        for cause, (first, after) in _REFERENCES.items():
+            earlier = slice(max(day - first, since), max(day - after, 0))
+            seen_w = daily_w[:day]
             if load.sunlit[day - 1].any():
                 # As the days lengthen, the sun hides some of the quiet hours. Only the same hours can be compared.
-                earlier_w = resting.level_w(table_w[earlier], load.sunlit[earlier] | load.sunlit[day - 1], 0)
-            if not _has_risen(earlier_w, lately_w[day]):
+                days = slice(max(day - first, 0), day)
+                seen_w = seen_w.copy()
+                seen_w[days] = resting.level_w(table_w[days], load.sunlit[days] | load.sunlit[day - 1], 0)
+            if not _has_risen(seen_w[earlier], lately_w[day]):
                 continue
-            from_w, to_w = (float(_quantiles(each_w, 0.5)[0]) for each_w in (earlier_w, lately_w[day]))
-            if not _is_seasonal(level_w, day, from_w):
-                days_up = lasted(daily_w[earlier.start : day][::-1] - from_w, to_w - from_w, LASTING_DAYS)
-                yield _Rise(day - max(days_up, 1), day, from_w, to_w - from_w, cause)
-                # A large rise may be a season's heating, which goes on climbing for weeks.
-                since = day + (LASTING_DAYS if to_w - from_w > _SEASONAL_W else -LASTING_DAYS // 2)
+            from_w, to_w = (float(_quantiles(each_w, 0.5)[0]) for each_w in (seen_w[earlier], lately_w[day]))
+            days_up = lasted(seen_w[earlier.start :][::-1] - from_w, to_w - from_w, LASTING_DAYS)
+            rise = _Rise(day - max(days_up, 1), day, from_w, to_w - from_w, cause)
+            if cause is Cause.CREEP:
+                is_news = _is_steady(seen_w, rise) and _is_steady(seen_w, rise, 3 * LASTING_DAYS)
+            else:
+                came_on = stayed_on.contain(np.array([load.midnight(day - LASTING_DAYS // 2)]))[0]
+                is_load = came_on or (_is_sudden(seen_w, rise) and _is_steady(seen_w, rise))
+                is_news = is_load and not _is_yearly(level_w, rise)
+            if is_news:
+                yield rise
+                since = day - LASTING_DAYS // 2
                 break
 
 
@@ -94,11 +116,28 @@ def _has_risen(earlier_w: Watts, lately_w: Watts) -> bool:
     )
 
 
-def _is_seasonal(level_w: Watts, day: int, from_w: float) -> bool:
-    """Whether the level was as far up within a few weeks of this day last year."""
-    rise_w = level_w[day] - from_w
-    last_year_w = level_w[max(day - 365 - LASTING_DAYS, 0) : max(day - 365 + LASTING_DAYS, 0)]
-    return bool(rise_w > _SEASONAL_W and (last_year_w > from_w + rise_w / 2).any())
+def _is_steady(daily_w: Watts, rise: _Rise, days: int = LASTING_DAYS) -> bool:
+    """Whether it holds as a load that is always on does. Heating and cooling go up and down with the weather."""
+    low_w, high_w = _quantiles(daily_w[max(rise.due - days, 0) : rise.due], _LOW, _HIGHEST)
+    return bool(high_w - low_w < _UNSTEADY_W + _UNSTEADY_SHARE * rise.by_w)
+
+
+def _is_sudden(daily_w: Watts, rise: _Rise) -> bool:
+    """Whether most of it lies between the last days with readings before its start and the first from then."""
+    earlier_w, later_w = (each_w[~np.isnan(each_w)] for each_w in np.split(daily_w, [rise.first]))
+    if not (len(earlier_w) and len(later_w)):
+        return False
+    (from_w,), (to_w,) = (_quantiles(each_w, _HIGH) for each_w in (earlier_w[-_ONSET_DAYS:], later_w[:_ONSET_DAYS]))
+    return bool(to_w - from_w >= _SUDDEN_SHARE * rise.by_w)
+
+
+def _is_yearly(level_w: Watts, rise: _Rise) -> bool:
+    """Whether the level rose at least half as far within a few weeks of this day last year."""
+    last_year = rise.due - YEAR_DAYS
+    then_w = level_w[max(last_year - LASTING_DAYS, 0) : max(last_year + LASTING_DAYS, 0)]
+    earlier_w = level_w[max(last_year - 3 * LASTING_DAYS, 0) : max(last_year - LASTING_DAYS, 0)]
+    from_w = np.fmin.reduce(earlier_w, initial=np.nan)
+    return bool((then_w > np.nan_to_num(from_w, nan=rise.from_w) + rise.by_w / 2).any())
 
 
 def _quantiles(daily_w: Watts, *shares: float) -> Watts:

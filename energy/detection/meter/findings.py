@@ -23,12 +23,13 @@ _ALIKE_DURATION = 1.5
 def find_episodes(load: Load, empty: Spans, *, with_drifts: bool = True) -> list[Episode]:
     """In order of start. `empty` is when the home is known to have been so."""
     usual = Usual(load)
-    loads, vacant = unusual(usual), list(vacancies(usual, empty))
+    long = list(long_loads(usual))
+    loads, vacant = unusual(usual, long), list(vacancies(usual, empty))
     # A load that was on mostly with nobody there is told as that. Otherwise the absences within it are no news.
     loads = [each for each in loads if 2 * _shared_s(each, vacant) < each.end - each.start]
     found = [*loads, *(each for each in vacant if not _shared_s(each, loads))]
     if with_drifts:
-        found += drifts(load, times_of(found))
+        found += drifts(load, times_of(found), times_of(each for each in long if each.kind == "drift"))
     return sorted(found, key=lambda each: each.start)
 
 
@@ -43,8 +44,9 @@ def overloads(load: Load, contracted_w: float) -> list[Episode]:
     return [replace(each, limit=limit_w) for each in found]
 
 
-def unusual(usual: Usual) -> list[Episode]:
-    found = list(long_loads(usual))
+def unusual(usual: Usual, long: Iterable[Episode]) -> list[Episode]:
+    """Add the short loads to the long ones, less those that stayed to become a drift."""
+    found = [each for each in long if each.kind == "unusual"]
     long_times = times_of(found)
     for power_w, rule in (usual.load.least_w, STEADY), (usual.load.mean_w, AVERAGED):
         for short in short_loads(usual, power_w, rule, long_times):

@@ -42,6 +42,7 @@ class _Rise:
 
 
 def long_loads(usual: Usual) -> Iterator[Episode]:
+    """A small one that stays for weeks has the kind "drift", as it is then told as a rise in the always-on load."""
     load, empty = usual.load, empty_looking(usual.load)
     settled, told = 0, list[tuple[int, float]]()  # for each episode, the hour after its last and its extra power
     for rise in _rises(usual):
@@ -59,10 +60,10 @@ def long_loads(usual: Usual) -> Iterator[Episode]:
         # A day later it is in the level that rises are measured from.
         settled, extra_w = min(after, rise.after + 24), extra.mean_w(first, after)
         is_always_on = after - first >= 24 * LASTING_DAYS and extra_w < LARGE_W
-        if not is_always_on and not _is_weekly(usual, rise, first, after, empty):
-            told.append((after, extra_w))
-            due = load.start + rise.after * HOUR_S
-            found = episode(load, "unusual", Cause.STAYED_ON, extra.quarters(first, after), due, extra_w)
+        if not _is_weekly(usual, rise, first, after, empty):
+            told += [] if is_always_on else [(after, extra_w)]
+            due, kind = load.start + rise.after * HOUR_S, "drift" if is_always_on else "unusual"
+            found = episode(load, kind, Cause.STAYED_ON, extra.quarters(first, after), due, extra_w)
             # Where unmeasured solar supplied it, the meter's mean is no measure of the home's use.
             dark_w = mean(np.where(load.by_hour(load.sunlit), np.nan, load.hourly_w)[first:after])
             yield replace(found, limit=round(float(np.fmax(found.limit or 0, dark_w - extra_w)), 1))

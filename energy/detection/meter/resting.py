@@ -6,7 +6,8 @@ from numpy.typing import NDArray
 from energy.detection.meter.load import QUARTERS, Load
 from energy.detection.meter.windows import Watts, quantile
 
-QUIET_SHARE = 0.1  # unlike the least hour, a share does not rise when solar leaves fewer hours to choose from
+QUIET_SHARE = 0.1
+_DARK_HOURS = 8, 13  # in a night this short, only one hour may be quiet; in one this long, enough are
 _FEWEST_HOURS = 18  # of a day with readings; with fewer, its quiet ones may be missing
 
 
@@ -16,9 +17,10 @@ def resting_w(load: Load) -> Watts:
 
 
 def level_w(table_w: Watts, sunlit: NDArray[np.bool_], share: float) -> Watts:
-    """For each row of 24 hours, a quantile of those that are not sunlit."""
+    """For each row of 24 hours, a quantile of those that are not sunlit. Of a short night it is the least."""
     seen = np.count_nonzero(~np.isnan(table_w), axis=1) >= _FEWEST_HOURS
-    return np.where(seen, quantile(np.where(sunlit, np.nan, table_w), share, fewest=2), np.nan)
+    shares = np.interp(np.count_nonzero(~sunlit, axis=1, keepdims=True), _DARK_HOURS, [0, share])
+    return np.where(seen, quantile(np.where(sunlit, np.nan, table_w), shares, fewest=2), np.nan)
 
 
 def always_on_w(load: Load, start: int) -> float | None:

@@ -20,7 +20,7 @@ def onwards(values: Watts, count: int) -> Watts:
     return sliding_window_view(np.append(values, np.full(count, np.nan)), count)[:-1]
 
 
-def quantile(values: Watts, share: float, fewest: int = 1) -> Watts:
+def quantile(values: Watts, share: float | Watts, fewest: int = 1) -> Watts:
     """Along the last axis, NaN where under `fewest` values are known. `np.nanquantile` loops over rows in Python."""
     ordered = np.sort(values, axis=-1)
     known = np.count_nonzero(ordered == ordered, axis=-1)

@@ -8,6 +8,7 @@ import numpy as np
 
 from energy.detection.meter.findings import find_episodes, unusual
 from energy.detection.meter.load import HOUR_S, QUARTER_S, QUARTERS, Load
+from energy.detection.meter.long_loads import long_loads
 from energy.detection.meter.resting import resting_w
 from energy.detection.meter.usual import Usual
 from energy.detection.meter.windows import before, mean, onwards, quantile
@@ -46,7 +47,8 @@ def target_size(random: np.random.Generator, recent_w: float) -> tuple[float, fl
 
 
 def wattward(load: Load) -> list[Found]:
-    return [Found(each.start, each.end, each.due, each.energy_wh) for each in unusual(Usual(load))]
+    usual = Usual(load)
+    return [Found(each.start, each.end, each.due, each.energy_wh) for each in unusual(usual, long_loads(usual))]
 
 
 def baseline(load: Load) -> list[Found]:

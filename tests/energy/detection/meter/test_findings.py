@@ -155,13 +155,31 @@ def test_plugging_things_in_again_after_a_holiday_is_no_drift():
     assert found(watts) == []
 
 
-def test_a_slow_creep_is_found():
-    first, *_ = found(home(300) + np.interp(range(300), [60, 300], [0, 70])[:, None])
-    assert (first.kind, first.cause) == ("drift", "creep")
+def test_a_slow_creep_is_found_once_last_year_shows_that_it_is_no_season():
+    watts = home(400) + np.interp(range(400), [60, 300], [0, 70])[:, None]
+    assert found(watts[:300]) == []
+    (only,) = found(watts)
+    assert (only.kind, only.cause, only.due < at(370)) == ("drift", "creep", True)
+    assert only.peak_w == pytest.approx(195, abs=15)
 
 
-def test_a_small_load_that_stays_becomes_a_drift():
-    assert [each.kind for each in found(home(120) + 300 * from_day(60))] == ["drift"]
+@pytest.mark.parametrize("w_per_degree", [40, 150])
+def test_the_heating_season_is_no_drift_in_the_first_year_or_the_second(w_per_degree):
+    assert found((home(900, 5) + heating(900, 5, w_per_degree))[150:], kinds=["drift"]) == []
+
+
+def test_fridges_that_work_harder_each_summer_are_no_drift():
+    assert found(home(750) + 25 * (1 - np.cos(np.arange(750) * 2 * np.pi / 365))[:, None]) == []
+
+
+def test_a_pump_that_runs_every_summer_is_news_only_in_the_first():
+    summer = np.isin(np.arange(750) % 365, range(100, 250))
+    assert [each.start for each in found(home(750) + 60 * summer[:, None])] == [pytest.approx(at(100), abs=4 * DAY_S)]
+
+
+@pytest.mark.parametrize("power_w", [300, np.resize([250, 350, 450], (120, 1))])
+def test_a_small_load_that_stays_becomes_a_drift_even_if_it_varies(power_w):
+    assert [each.kind for each in found(home(120) + power_w * from_day(60))] == ["drift"]
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,12 @@ def test_the_always_on_load_survives_solar_in_every_season(day, export_known):
     assert always_on_w(load_of(home(day) - sun(day), export_known), at(day - 30)) == pytest.approx(plain, abs=12)
 
 
+def test_people_who_stay_up_until_dawn_do_not_raise_it_in_a_solar_homes_midsummer():
+    watts = np.where((HOURS >= 4) & (HOURS < 10), 200, np.full((30, 48), 500))
+    solar_w = np.where((HOURS >= 6) & (HOURS < 20), 2000, 0)
+    assert always_on_w(load_of(watts - solar_w), at(10)) == always_on_w(load_of(watts), at(10)) == 200
+
+
 def test_storage_heating_at_night_is_not_always_on():
     assert always_on_w(load_of(home(30) + 4000 * (HOURS < 7)), at(0)) < 160
 

@@ -24,8 +24,7 @@ def days_of(
     appliance_id: int, power: Trace, outline: Outline, states: list[RuleState]
 ) -> Iterator[tuple[int, Day | None]]:
     """Each whole day of a trace, with its unsaved row or None if nothing is known of it."""
-    known = np.flatnonzero(power.known)
-    starts, ends, steps = power.edges[known], power.edges[known + 1], power.step_s[known]
+    starts, ends, steps = (each[power.known] for each in (power.edges[:-1], power.edges[1:], power.step_s))
     cell_s = THREE_MINUTES_S if (steps <= _COARSEST_ROLLED_UP_S).any() else QUARTER_S
     finest = power.cells(np.arange(power.start, power.end + 1, cell_s), EXACT_CELL).reshape(len(states), -1)
     quarters = _coarser(finest, QUARTER_S // cell_s)

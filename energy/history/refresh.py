@@ -14,6 +14,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet, Sum
+from django.db.models.functions import Length
 from django.utils import timezone
 
 from energy.alerts.reconcile import detected, reconcile
@@ -63,8 +64,11 @@ class _Outcome(Enum):
 def refresh_household(household: Household, progress: Progress = no_progress) -> None:
     marks = Stale.objects.filter(appliance__household=household, cause__in=Stale.LEFT_TO_A_JOB)
     if len(behind := sorted(set(marks.values_list("appliance", flat=True)))) > 1:
-        readings = store.affecting(behind, *store.ALL_TIME).aggregate(all=Sum("count", default=0))["all"]
-        if readings >= _WORTH_TWO_THREADS:
+        segments = store.affecting(behind, *store.ALL_TIME)
+        if segments.aggregate(all=Sum("count", default=0))["all"] >= _WORTH_TWO_THREADS:
+            # Work grows with the changes in a signal, and so does its packed size.
+            sizes = dict(segments.values_list("channel").annotate(size=Sum(Length("data"))))
+            behind.sort(key=lambda pk: -sizes.get(pk, 0))
             in_two_threads(partial(_refresh_marked, Stale.objects.all()), behind, progress)
     refresh(_appliance_ids([household.pk]), progress)
 

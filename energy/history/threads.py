@@ -10,7 +10,10 @@ from households.jobs import Progress
 
 
 def in_two_threads(work: Callable[[Sequence[int], Progress], object], ids: Sequence[int], progress: Progress) -> None:
-    """Give half of the ids to another thread, which stops at its next step if this one is interrupted."""
+    """Give half of the ids to another thread, which stops at its next step if this one is interrupted.
+
+    Give the largest work first. The threads take turns at the first pick, so that their shares come out alike.
+    """
     if connection.in_atomic_block:  # another connection would not see what this one has written
         work(ids, progress)
         return
@@ -22,14 +25,14 @@ def in_two_threads(work: Callable[[Sequence[int], Progress], object], ids: Seque
 
     def other_half() -> None:
         try:
-            work(ids[1::2], go_on)
+            work([*ids[1::4], *ids[2::4]], go_on)
         finally:
             connection.close()
 
     with ThreadPoolExecutor(1) as pool:
         try:
             other = pool.submit(other_half)
-            work(ids[::2], progress)
+            work([*ids[::4], *ids[3::4]], progress)
             other.result()
         finally:
             interrupted.set()

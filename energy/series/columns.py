@@ -7,12 +7,13 @@ This layout is stored under a codec tag, so what `Reader` accepts must never cha
 
 import struct
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Words = NDArray[np.int32]
-Numbers = NDArray[np.int64]
+Numbers = NDArray[np.signedinteger[Any]]
 
 # A place is predicted by the median of its block, which suits noise about a level; with 0, by the place before.
 _BLOCKS = (0, 16, 1024)
@@ -31,7 +32,7 @@ def parts_of(words: Words) -> list[bytes]:
     block = _best_block(places)
     levels, residuals = _predicted(places, block)
     return [
-        _HEAD.pack(len(table), block) + b"".join(_number_parts(_differences(table))),
+        _HEAD.pack(len(table), block) + b"".join(_number_parts(_differences(table.astype(np.int64)))),
         np.packbits(changes).tobytes(),
         *(_number_parts(_differences(levels)) if block else []),
         *_number_parts(residuals),
@@ -126,15 +127,23 @@ def _in_float_order(words: Words) -> Words:
     return words ^ (words >> 31 & 0x7FFFFFFF)
 
 
-def _tabled(words: Words) -> tuple[Numbers, Numbers]:
+def _tabled(words: Words) -> tuple[Words, Words]:
     """What `np.unique` gives with `return_inverse`, in a fraction of its time: a sort is quicker than an argsort."""
-    keys = words.astype(np.int64) << 32 | np.arange(len(words))
+    least, most = int(words.min()), int(words.max())
+    if most - least < len(words):  # as for gaps between stamps, which need no sort at all
+        above = np.subtract(words, least, dtype=np.intp)
+        occurs = np.zeros(most - least + 1, bool)
+        occurs[above] = True
+        return (occurs.nonzero()[0] + least).astype(np.int32), (occurs.cumsum(dtype=np.int32) - 1).take(above)
+    keys = np.left_shift(words, 32, dtype=np.int64)
+    keys |= np.arange(len(words))
     keys.sort()
-    ordered = keys >> 32
-    firsts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1]))
-    places = np.empty(len(words), np.int64)
-    places[keys & 0xFFFFFFFF] = np.arange(len(firsts)).repeat(np.append(firsts[1:], len(words)) - firsts)
-    return ordered[firsts], places
+    ordered = (keys >> 32).astype(np.int32)
+    bounds = np.concatenate(([True], ordered[1:] != ordered[:-1], [True])).nonzero()[0]
+    places = np.empty(len(words), np.int32)
+    keys &= 0xFFFFFFFF
+    places[keys] = np.arange(len(bounds) - 1, dtype=np.int32).repeat(bounds[1:] - bounds[:-1])
+    return ordered[bounds[:-1]], places
 
 
 def _best_block(places: Numbers) -> int:
@@ -161,8 +170,11 @@ def _predicted(places: Numbers, block: int) -> tuple[Numbers, Numbers]:
     """Each block's level, and what the places differ from their predictions by."""
     if not block:
         return places[:0], _differences(places)
-    padded = np.append(places, np.full(-len(places) % block, places[-1])).astype(np.int32)
-    levels = np.sort(padded.reshape(-1, block))[:, block // 2].astype(np.int64)
+    blocks = np.empty((-(-len(places) // block), block), places.dtype)
+    padded = blocks.ravel()
+    padded[: len(places)], padded[len(places) :] = places, places[-1]
+    blocks.sort()
+    levels = blocks[:, block // 2]
     return levels, places - levels.repeat(block)[: len(places)]
 
 
@@ -177,10 +189,10 @@ def _number_parts(numbers: Numbers) -> list[bytes]:
 
     zstd codes single bytes, so the shift is chosen to put all that is predictable about a number into one.
     """
-    folded = numbers << 1 ^ numbers >> 63  # 0, -1, 1, -2 become 0, 1, 2, 3
+    folded = numbers << 1 ^ numbers >> 8 * numbers.itemsize - 1  # 0, -1, 1, -2 become 0, 1, 2, 3
     sample = np.sort(folded[:: len(folded) // _SAMPLE + 1])
     shift = (int(sample[len(sample) * 9 // 10]) // (_ESCAPE // 2)).bit_length()
-    high = folded >> shift
+    high = folded >> shift if shift else folded
     excess = high[high >= _ESCAPE] - _ESCAPE
     width = -(-int(excess.max(initial=0)).bit_length() // 8)
     return [

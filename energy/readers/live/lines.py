@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pyarrow import csv
 
+from energy.readers.files.arrays import as_numpy
 from energy.readers.live.batch import MOST_READINGS, UNREADABLE, Batch
 from energy.readers.live.entities import Series, series_of
 from households.refusal import Refusal
@@ -101,7 +102,12 @@ def _bare_lines(body: bytes) -> _Lines | None:
     except pa.ArrowInvalid:
         return None
     series = _series([key.decode(errors="replace") for key in keys.dictionary.to_pylist()])
-    return _Lines(series, keys.indices.to_numpy(), values.to_numpy(), stamps.to_numpy())
+    return _Lines(
+        series,
+        as_numpy(keys.indices, np.int32, 0),
+        as_numpy(values, np.float64, np.nan),
+        as_numpy(stamps, np.int64, _UNSTAMPED),
+    )
 
 
 def _any_lines(body: bytes) -> _Lines:

@@ -68,15 +68,20 @@ class Curve:
 
     @cached_property
     def _running(self) -> tuple[Floats, Floats]:
-        lengths = np.diff(self.edges_s)
+        joules, known_s = np.zeros((2, len(self.edges_s)))  # filled in place, as a fast meter has millions of rows
+        gained, lengths = joules[1:], np.subtract(self.edges_s[1:], self.edges_s[:-1], out=known_s[1:])
         if self.number is Number.COUNTER:
             rises = np.diff(self.values)
             sound = (rises >= 0) & np.append(True, rises[:-1] >= 0)  # what follows a fall may be a return from it
-            joules = rises * 3600.0
+            np.multiply(rises, 3600.0, out=gained)
         else:
             sound = ~np.isnan(self.values) & (self.holds | (lengths <= max(3 * self.step_s, 60)))
-            joules = self.values * (3600.0 if self.number is Number.ENERGY else lengths)
-        return np.append(0, np.where(sound, joules, 0).cumsum() * self.scale), np.append(0, (lengths * sound).cumsum())
+            np.multiply(self.values, 3600.0 if self.number is Number.ENERGY else lengths, out=gained)
+        unsound = np.flatnonzero(~sound)
+        gained[unsound] = lengths[unsound] = 0
+        joules.cumsum(out=joules)
+        joules *= self.scale
+        return joules, known_s.cumsum(out=known_s)
 
 
 def together(curves: Sequence[Curve]) -> Floats:

@@ -2,9 +2,7 @@
 
 import hashlib
 import os
-from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import IO, BinaryIO
@@ -12,6 +10,7 @@ from typing import IO, BinaryIO
 import numpy as np
 from django.db.models import QuerySet
 
+from energy.readers.files.ahead import map_ahead
 from energy.readers.files.reading import Account, Options, read
 from energy.readers.readings import STANDINGS, Origin, Readings, Timing
 from energy.series import store
@@ -132,31 +131,24 @@ def spool(
     digest = hashlib.sha256()
     channels: dict[Origin, Spooled] = {}
     order: list[Origin] = []
-    for origin, segments, count in _packed_chunks(read(file, name, options, account)):
-        part = channels.setdefault(origin, Spooled(scratch, read_as_feeding=only_feeds(origin.role, origin.flow)))
-        part.take(segments, count)
-        _note(digest, _label(origin), segments)
-        order += [origin] * len(segments)
-        progress(min(file.tell() / size, 1) if not file.closed else 1, f"Reading {name}")
-    if not any(channel.readings for channel in channels.values()):
-        raise Refusal(f"{name} holds no readings.")
-    filled = {origin: channel for origin, channel in channels.items() if channel.segments}
-    return Spool(name, options, digest.hexdigest(), account, filled, order)
 
-
-def _packed_chunks(chunks: Iterable[Readings]) -> Iterator[tuple[Origin, list[Packed], int]]:
-    """In order. They are packed in other threads while the next are read."""
+    def chunks() -> Iterator[Readings]:
+        for chunk in read(file, name, options, account):
+            yield chunk
+            progress(min(file.tell() / size, 1) if not file.closed else 1, f"Reading {name}")
 
     def packed(chunk: Readings) -> tuple[Origin, list[Packed], int]:
         return chunk.origin, *_packed(Points.ordered(chunk.timing, chunk.at_ms, chunk.values))
 
-    waiting: deque[Future[tuple[Origin, list[Packed], int]]] = deque()
-    with ThreadPoolExecutor(2) as packers:
-        for chunk in chunks:
-            waiting.append(packers.submit(packed, chunk))
-            while waiting and (waiting[0].done() or len(waiting) > _MOST_WAITING):
-                yield waiting.popleft().result()
-        yield from (each.result() for each in waiting)
+    for origin, segments, count in map_ahead(packed, chunks(), _MOST_WAITING):
+        part = channels.setdefault(origin, Spooled(scratch, read_as_feeding=only_feeds(origin.role, origin.flow)))
+        part.take(segments, count)
+        _note(digest, _label(origin), segments)
+        order += [origin] * len(segments)
+    if not any(channel.readings for channel in channels.values()):
+        raise Refusal(f"{name} holds no readings.")
+    filled = {origin: channel for origin, channel in channels.items() if channel.segments}
+    return Spool(name, options, digest.hexdigest(), account, filled, order)
 
 
 def _packed(points: Points) -> tuple[list[Packed], int]:

@@ -26,6 +26,8 @@ def main() -> None:
             _isolate_demo()
         if command == "import" or sys.argv[1:] == ["work", "imports"]:
             reuse_freed()
+        if command == "import":  # OpenBLAS's idle threads would spin on the second core
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         if command in ("backup", "restore"):  # which then remove their drafts
             for number in (signal.SIGTERM, signal.SIGHUP):
                 if signal.getsignal(number) is signal.SIG_DFL:

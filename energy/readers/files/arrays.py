@@ -30,6 +30,10 @@ def as_arrow_texts(texts: NDArray[np.bytes_]) -> pa.Array:
     return pa.Array.from_buffers(pa.string(), len(texts), buffers)
 
 
+def taken(cells: pa.Array, chosen: slice | NDArray[np.intp]) -> pa.Array:
+    return cells[chosen] if isinstance(chosen, slice) else cells.take(as_arrow(chosen, np.ones(len(chosen), np.bool_)))
+
+
 def distinct(cells: pa.Array) -> tuple[list[str], NDArray[np.int32]]:
     """The different texts, the last of which is for empty cells, and each cell's place among them."""
     encoded = cells.dictionary_encode()

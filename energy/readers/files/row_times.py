@@ -121,9 +121,8 @@ class RowTimes:
         return zone_or_question(self._layout.zone or self._options.timezone)
 
     def _clock(self, key: tuple[str, ...]) -> Clock:
-        if key not in self._clocks:
-            self._clocks[key] = Clock(self._zone, marks_end=self._layout.stamp == "end" and not self._layout.end)
-        return self._clocks[key]
+        marks_end = self._layout.stamp == "end" and not self._layout.end
+        return self._clocks.setdefault(key, Clock(self._zone, marks_end=marks_end))  # `starts` runs in other threads
 
 
 def _is_a_meters_energy(layout: Layout) -> bool:

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from energy.readers.files import cells
 from energy.readers.files.account import Account
-from energy.readers.files.arrays import distinct
+from energy.readers.files.ahead import map_ahead
+from energy.readers.files.arrays import as_numpy, distinct, taken
 from energy.readers.files.conversion import ABSURD
 from energy.readers.files.layout import Column, Layout
 from energy.readers.files.row_times import RowTimes
@@ -56,8 +57,9 @@ class Rows:
         """A list for each block."""
         table, layout = self._table, self._layout
         types = {} if layout.keys else self._types(self._columns_of(()))
-        for block in table.blocks(types, self._mark):
-            yield list(self._of_block(block))
+        blocks = table.blocks(types, self._mark)
+        for block, at_ms, local in map_ahead(lambda block: (block, *self._times.starts(block)), blocks, 2):
+            yield list(self._of_block(block, at_ms, local))
             if self._faults > MOST_FAULTS * self._count:
                 raise Refusal(self._first_fault[1])
         if zeros := list(self._switches.zeros()):
@@ -82,8 +84,7 @@ class Rows:
             self._columns[key] = {place: column for place, column in added.items() if not column.skipped}
         return self._columns[key]
 
-    def _of_block(self, block: Block) -> Iterator[tuple[Column, Series]]:
-        at_ms, local = self._times.starts(block)
+    def _of_block(self, block: Block, at_ms: Instants, local: NDArray[np.bool_]) -> Iterator[tuple[Column, Series]]:
         end_ms, end_local = self._times.ends(block, at_ms) if self._layout.end else (None, local)
         usable = self._usable(block, at_ms, end_ms)
         if self._mark is None:
@@ -98,8 +99,7 @@ class Rows:
             self._account.put_aside("a time that the clocks skipped", times.rows[~exists])
             self._switches.note(key, block, chosen, times)
             for place, column in columns.items():
-                texts_or_numbers = block.cells[place] if isinstance(chosen, slice) else block.cells[place].take(chosen)
-                series = replace(times, values=self._values(texts_or_numbers, column, times.rows))
+                series = replace(times, values=self._values(taken(block.cells[place], chosen), column, times.rows))
                 series = self._switches.applied(key, column, block, series)
                 yield column, series if exists.all() else series[exists]
 
@@ -122,7 +122,7 @@ class Rows:
 
     def _undated(self, block: Block, undated: NDArray[np.bool_]) -> None:
         """Empty rows, totals and remarks are no fault. A reading without a time is."""
-        filled = np.any([each.is_valid().to_numpy(zero_copy_only=False) for each in block.cells], axis=0)
+        filled = np.any([as_numpy(each.is_valid().cast(pa.uint8()), np.uint8, 0) for each in block.cells], axis=0)
         remarks, header = [], [title.casefold() for title in self._table.header]
         for count, place in enumerate(np.flatnonzero(undated & filled).tolist()):
             row = [cells.tidy(str(each[place])) if each[place].is_valid else "" for each in block.cells]
@@ -156,7 +156,7 @@ class Rows:
         for texts, of_row in keys:
             _, alike = np.unique([_name_key(text) for text in texts], return_inverse=True)
             codes = codes * len(texts) + alike[of_row[places]]
-        order = np.argsort(codes, kind="stable")
+        order = np.argsort(codes.astype(np.min_scalar_type(codes.max(initial=0))), kind="stable")  # short ones by radix
         groups = np.split(places[order], np.flatnonzero(np.diff(codes[order])) + 1) if len(places) else []
         for group in sorted(groups, key=lambda group: group[0]):
             key = tuple(cells.tidy(texts[of_row[group[0]]]).rstrip(".") for texts, of_row in keys)

@@ -127,14 +127,18 @@ def _respelt(cell: str) -> tuple[str, set[int]]:
 
 def _counted(numbers: NDArray[np.float64]) -> tuple[Instants, NDArray[np.bool_]]:
     """Epoch times in any unit, spreadsheet serials and digits such as 20260301, which their size tells apart."""
-    at_ms = np.full(len(numbers), UNREADABLE)
+    at_ms, local = np.full(len(numbers), UNREADABLE), np.zeros(len(numbers), np.bool_)
+    least, most = (float(pick.reduce(numbers, initial=np.nan)) for pick in (np.fmin, np.fmax))
     for per_s in (1, 1e3, 1e6, 1e9):
-        fits = (numbers >= (0 if per_s == 1 else 9e8 * per_s)) & (numbers < 4.3e9 * per_s)
-        at_ms[fits] = np.rint(numbers[fits] / per_s * 1000)
-    local = (numbers > 30_000) & (numbers < 70_000)
-    at_ms[local] = np.rint((numbers[local] - _SERIAL_OF_1970) * 86_400) * 1000
+        if most >= (first := 0 if per_s == 1 else 9e8 * per_s) and least < 4.3e9 * per_s:
+            fits = (numbers >= first) & (numbers < 4.3e9 * per_s)
+            at_ms[fits] = np.rint(numbers[fits] / per_s * 1000)
+    if least < 70_000:
+        local = (numbers > 30_000) & (numbers < 70_000)
+        at_ms[local] = np.rint((numbers[local] - _SERIAL_OF_1970) * 86_400) * 1000
     for scale in (1, 100, 10**4, 10**6):
-        if (fits := (numbers > 20_000_000 * scale) & (numbers < 21_000_000 * scale)).any():
+        first, last = 20_000_000 * scale, 21_000_000 * scale
+        if most > first and least < last and (fits := (numbers > first) & (numbers < last)).any():
             dates, clock = np.divmod(numbers[fits].astype(np.int64) * (10**6 // scale), 10**6)
             dates, date_of = np.unique(dates, return_inverse=True)
             clock_s = clock // 10**4 * 3600 + clock // 100 % 100 * 60 + clock % 100

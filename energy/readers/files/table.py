@@ -3,9 +3,8 @@
 import csv
 import io
 import re
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,6 +18,7 @@ import pyarrow.csv
 from numpy.typing import NDArray
 
 from energy.readers.files.account import NoReadings
+from energy.readers.files.ahead import map_ahead
 from energy.readers.files.cells import is_missing, is_value, tidy
 from energy.readers.files.header import places_in, titles_of
 from energy.readers.files.stamps import is_stamp
@@ -30,7 +30,6 @@ BLOCK_CHARACTERS = 4 << 20
 MOST_RESHAPED = 20 * 10**6
 SAMPLE_ROWS = 250
 MOST_LINES_IN_A_ROW = 5
-_CHUNKS_AHEAD = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,19 +100,13 @@ class Table:
 
     def blocks(self, types: Mapping[int, pa.DataType], mark: str | None = None, characters: int = 0) -> Iterator[Block]:
         """Columns have the `types` asked for in a block whose cells all allow it. All others are text."""
-        # Arrow parses without the GIL, so the next chunks are parsed while the caller works on this one.
-        with _text(self.entry) as text, ThreadPoolExecutor(2) as parser:
+        with _text(self.entry) as text:
             for _ in range(self.lines_above):
                 text.readline()
             row = self.lines_above + 1
             chunks = iter(lambda: _chunk(text, characters or BLOCK_CHARACTERS), "")
-            parsing = ((chunk, parser.submit(self._clean, chunk, types, mark)) for chunk in chunks)
-            ahead = deque(islice(parsing, 1))
-            while ahead:
-                chunk, parsed = ahead.popleft()
-                # A caller that wants only the first block should not wait for many more.
-                ahead.extend(islice(parsing, min(2, _CHUNKS_AHEAD - len(ahead))))
-                if cells := parsed.result():
+            for chunk, cells in map_ahead(lambda chunk: (chunk, self._clean(chunk, types, mark)), chunks, 3):
+                if cells:
                     yield Block(cells, np.arange(row, row + len(cells[0])))
                 else:
                     yield self._ragged(chunk, row)

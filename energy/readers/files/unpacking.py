@@ -11,7 +11,8 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import IO, Any
 
-from isal import igzip, isal_zlib
+from isal.igzip import IGzipFile
+from isal.igzip_lib import IsalError
 
 from households.refusal import Refusal
 
@@ -20,7 +21,8 @@ MOST_UNPACKED_BYTES = 16 * 10**9
 # A meter's file shrinks 10 to 80 times. Small files are let off, since they cost little however far they grow.
 MOST_GROWTH = 250
 HARMLESS_BYTES = 32 * 10**6
-_DAMAGE = OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error, isal_zlib.error, lzma.LZMAError
+_DAMAGE: tuple[Any, ...] = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile)
+_DAMAGE += zlib.error, IsalError, lzma.LZMAError
 
 
 @dataclass(frozen=True)
@@ -99,7 +101,7 @@ def _unzipped(entry: Entry, packed_bytes: int) -> Entry:
 
     def opened() -> IO[bytes]:
         # ISA-L inflates three times as fast as zlib.
-        return io.BufferedReader(_Guarded(igzip.IGzipFile(fileobj=entry.open()), _allowance(packed_bytes)))
+        return io.BufferedReader(_Guarded(IGzipFile(fileobj=entry.open()), _allowance(packed_bytes)))
 
     return replace(entry, name=entry.name.removesuffix(".gz"), open=opened)
 

@@ -35,6 +35,7 @@ OPTIONS = st.fixed_dictionaries(
         (lambda: zipped({"tv.csv": b"0" * 33_000_000}), "unpacks to more than"),
         (lambda: PLAIN + "9" * 2_000_000, "line is longer"),
         (lambda: gzipped(PLAIN)[:-30], "damaged or cut short"),
+        (lambda: gzipped(PLAIN)[:10] + b"\xff" * 40, "damaged or cut short"),
         (lambda: zipped({"tv.csv": PLAIN})[:-30], "damaged or cut short"),
         (lambda: workbook(Far=[{1: "time"}, *[{}] * 1000, {16000: 1}]), "cells at most"),
         (lambda: '<!DOCTYPE a [<!ENTITY b "c">]><a xmlns="http://naesb.org/espi">&b;</a>', "XML cannot be read"),

@@ -3,6 +3,7 @@
 TensorFlow never gives its memory back, and on a processor without AVX importing it kills the process.
 """
 
+import atexit
 import os
 import pickle
 import platform
@@ -32,6 +33,7 @@ class TensorFlowProcess:
         self._work, self._linger_s = work, linger_s
         self._forget()
         os.register_at_fork(after_in_child=self._forget)
+        atexit.register(self._end_if_idle)
 
     def obstacle(self) -> str | None:
         """Why this machine cannot do the work, if it cannot."""
@@ -100,6 +102,11 @@ class TensorFlowProcess:
                 with suppress(BrokenPipeError), self._child:
                     self._child.kill()
             self._child = None
+
+    def _end_if_idle(self) -> None:
+        """A command leaves no child behind, and its CPU time includes the child's."""
+        if self._timer and self._timer.is_alive():
+            self._end()
 
     def _forget(self) -> None:
         self._lock = threading.RLock()

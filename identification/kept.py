@@ -43,7 +43,8 @@ def pack(found: Survey) -> bytes:
     return b"".join([_PREFIX.pack(FORMAT, len(header)), header, *packed, waveforms])
 
 
-def unpack(data: bytes | memoryview) -> Survey:
+def unpack(data: bytes | memoryview, *, waveforms: bool = True) -> Survey:
+    """Without `waveforms` the capture holds no samples, which is enough for an answer and much quicker."""
     version, length = _PREFIX.unpack_from(data)
     if version != FORMAT:
         raise Refusal("This capture was saved by a newer Wattward. Upgrade to open it.")
@@ -53,7 +54,8 @@ def unpack(data: bytes | memoryview) -> Survey:
     for size in header["load_bytes"]:
         loads.append(stored.unpack(data[at : at + size]))
         at += size
-    planes = np.frombuffer(zstandard.decompress(data[at:]), np.uint8).reshape(2, len(header["steps"]), -1)
+    samples = zstandard.decompress(data[at:]) if waveforms else b""
+    planes = np.frombuffer(samples, np.uint8).reshape(2, len(header["steps"]), -1)
     counts = np.cumsum(planes[0] | planes[1].astype(np.int16) << 8, axis=1, dtype=np.int16)
     voltage_v, current_a = np.split(counts * np.array(header["steps"])[:, None], 2)
     # Release 0.1.0 kept neither of the last two.

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
 
 from django.db import transaction
@@ -15,6 +16,8 @@ from identification.reading import entry_for, refused_entry
 from identification.waveform.survey import Survey
 
 _FIELD_OF_OPTION = {"rate": "rate_hz", "voltage-scale": "voltage_scale", "current-scale": "current_scale"}
+_REVISED = ("answer", "method", "sure", "recognised_id")
+_revisable = attrgetter(*_REVISED)
 _WRITE_EVERY_S = 0.5
 _WRITE_EVERY_BYTES = 32 * 2**20
 
@@ -60,18 +63,22 @@ def add(batch: Batch, outcomes: Iterable[Outcome]) -> None:
 
 
 def revise(batch: Batch, identifier: Identifier, captures: Iterable[Capture]) -> None:
+    """Answer stored captures again. A change to the library leaves most as they were, and those are not written."""
+
     def answered() -> Iterator[Outcome]:
         for capture in captures:
-            if samples := Samples.objects.filter(capture=capture).first():
-                capture.answer = entry_for(identifier, capture.file, kept.unpack(samples.data))
+            for samples in Samples.objects.filter(pk=capture.pk).values_list("data", flat=True):
+                before[capture.pk] = _revisable(capture)
+                capture.answer = entry_for(identifier, capture.file, kept.unpack(samples, waveforms=False))
                 yield Outcome(capture)
 
+    before: dict[int, tuple[Any, ...]] = {}
     for chunk in _chunks(answered()):
         with transaction.atomic():
             hold(batch)
-            changed = [each.capture for each in chunk]
-            _settle(batch, changed)
-            Capture.objects.bulk_update(changed, ["answer", "method", "sure", "recognised"], batch_size=100)
+            _settle(batch, [each.capture for each in chunk])
+            changed = [each.capture for each in chunk if _revisable(each.capture) != before.pop(each.capture.pk)]
+            Capture.objects.bulk_update(changed, _REVISED, batch_size=100)
 
 
 def places_done(batch: Batch) -> set[tuple[int, int]]:

@@ -5,7 +5,7 @@ import pytest
 
 from households.refusal import Refusal
 from identification import kept
-from identification.methods.answer import examine
+from identification.methods.answer import Identifier, examine
 from tests.identification.site.captures import switched
 
 
@@ -21,6 +21,13 @@ def test_a_kept_capture_comes_back_with_its_events_and_every_phase():
     assert [(event.at_s, event.direction) for event in back.events] == [(e.at_s, e.direction) for e in found.events]
     assert back.load is back.events[0].load
     np.testing.assert_allclose(back.load.current_a, found.load.current_a, atol=1e-6)
+
+
+def test_a_capture_gets_the_same_answer_without_its_waveforms():
+    data = kept.pack(examine(switched("fridge")))
+    whole, brief = (Identifier().answer(kept.unpack(data, waveforms=each)).entry("a") for each in (True, False))
+    assert brief == whole
+    assert whole["events"]
 
 
 def test_a_capture_from_a_newer_release_is_refused():

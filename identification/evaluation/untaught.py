@@ -16,8 +16,8 @@ from identification.methods.traits import Traits
 from identification.methods.verdict import Verdict, default_verdict
 from identification.waveform.signature import signature
 
-_HOUSE_FOLDS = 8
-_FITTED = "fitted on PLAID"
+_HOUSE_FOLDS = 4
+_FITTED = "fitted on PLAID and simulations"
 _KIND_OF = {
     "fanheater": "heater",
     "halogen": "incandescent light bulb",
@@ -70,36 +70,50 @@ def _ranking_rows(dataset: str, split: str, labels: np.ndarray, verdicts: Sequen
     yield share_row(dataset, "a known kind is in the top three", split, (top == truth[:, None]).any(axis=1))
 
 
-def _rows(dataset: str, split: str, labels: np.ndarray, verdicts: Sequence[Verdict]) -> Iterator[Row]:
+def _rule_of_thumb(signatures: np.ndarray) -> list[Verdict]:
+    """The baseline, which is fitted on nothing and always gives a family."""
+    traits = Traits.of(signatures)
+    electronics = (np.linalg.norm(traits.distortion, axis=1) > 0.6) | (traits.lag_deg < -20)
+    heating = (traits.lag_deg < 5) & (traits.distortion[:, 0] < 0.05)
+    return [Verdict(None, (), family=each) for each in np.select([electronics, heating], [ELECTRONICS, HEATING], MOTOR)]
+
+
+def _rows(
+    dataset: str, split: str, labels: np.ndarray, signatures: np.ndarray, verdicts: Sequence[Verdict] = ()
+) -> Iterator[Row]:
+    """Without `verdicts`, the shipped model is asked."""
+    verdicts = verdicts or _verdicts(load_model(), signatures)
     yield from _answer_rows(dataset, split, labels, verdicts)
+    by_rule = np.array([is_right(*each) for each in zip(_rule_of_thumb(signatures), labels, strict=True)])
+    yield share_row(dataset, "baseline: a rule of thumb's family is right", "nothing fitted", by_rule)
     yield from _ranking_rows(dataset, split, labels, verdicts)
 
 
 def plaid_rows(root: Path) -> Iterator[Row]:
     """The whole fit, its calibration and its bars included, is repeated without each fold's houses."""
     plaid = datasets.plaid_features(root)
-    labels, verdicts = [], []
+    order, verdicts = [], []
     for train, test in GroupKFold(_HOUSE_FOLDS).split(plaid.labels, groups=plaid.groups):
         model = fit_model(plaid.signatures[train], plaid.labels[train], plaid.groups[train])
-        labels += plaid.labels[test].tolist()
+        order += test.tolist()
         verdicts += _verdicts(model, plaid.signatures[test])
-    yield from _rows("PLAID features", f"{_HOUSE_FOLDS} folds by house", np.array(labels), verdicts)
+    split = f"{_HOUSE_FOLDS} folds by house"
+    yield from _rows("PLAID features", split, plaid.labels[order], plaid.signatures[order], verdicts)
 
 
 def whited_rows(root: Path) -> Iterator[Row]:
     """Records whose voltage is not mains are left out, as a capture like them would be asked for its multiplier."""
     whited = datasets.whited_features(root)
     mains = Traits.of(whited.signatures).high_mains
-    yield from _rows(
-        "WHITED features", _FITTED, whited.labels[mains], _verdicts(load_model(), whited.signatures[mains])
-    )
+    yield from _rows("WHITED features", _FITTED, whited.labels[mains], whited.signatures[mains])
 
 
 def load_rows(dataset: str, found: datasets.LoadSet) -> Iterator[Row]:
     """Score a set of waveforms, with its mixtures apart."""
-    verdicts = np.array(_verdicts(load_model(), np.array([signature(load) for load in found.loads])))
+    signatures = np.array([signature(load) for load in found.loads])
     mixed = np.char.find(found.labels, " + ") >= 0
-    yield from _rows(dataset, _FITTED, found.labels[~mixed], verdicts[~mixed].tolist())
+    yield from _rows(dataset, _FITTED, found.labels[~mixed], signatures[~mixed])
     if mixed.any():
         split = f"{_FITTED}; right if true of one part"
-        yield from _answer_rows(f"{dataset} mixtures", split, found.labels[mixed], verdicts[mixed].tolist())
+        verdicts = _verdicts(load_model(), signatures[mixed])
+        yield from _answer_rows(f"{dataset} mixtures", split, found.labels[mixed], verdicts)

@@ -1,7 +1,7 @@
 """The model that names an appliance's kind, or its family, in a home that has taught nothing.
 
-`builtin.npz` is fitted on PLAID (Gao et al. 2014, De Baets et al. 2017, Medico et al. 2020; CC BY 4.0), by
-`python -m identification.refit`.
+`builtin.npz` is fitted on PLAID (Gao et al. 2014, De Baets et al. 2017, Medico et al. 2020; CC BY 4.0) and on
+simulated appliances, by `python -m identification.refit`.
 """
 
 from dataclasses import asdict, dataclass, fields
@@ -17,7 +17,7 @@ from identification.methods.traits import Traits
 from identification.methods.trees import Trees
 
 SHIPPED = Path(__file__).with_name("builtin.npz")
-FORMAT = 2
+FORMAT = 3
 _TREES_SAY = 0.6
 
 
@@ -41,10 +41,10 @@ class Classifier:
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """Each array has a value for low mains and one for high. A kind or a family is sure from its bar up."""
+    """A row for low mains and one for high. A kind, which has a column, or a family is sure from its bar up."""
 
     sharpness: np.ndarray
-    kind_bar: np.ndarray
+    kind_bars: np.ndarray
     family_bar: np.ndarray
 
 
@@ -54,7 +54,7 @@ class Confidences:
 
     kinds: np.ndarray
     families: np.ndarray
-    kind_bar: np.ndarray
+    kind_bars: np.ndarray
     family_bar: np.ndarray
 
 
@@ -71,7 +71,7 @@ class KindModel:
         traits, calibration = Traits.of(signatures), self.calibration
         mains = traits.high_mains.astype(int)
         shares = sharpened(self.classifier.probabilities(traits), calibration.sharpness[mains, None])
-        bars = calibration.kind_bar[mains], calibration.family_bar[mains]
+        bars = calibration.kind_bars[mains], calibration.family_bar[mains]
         return Confidences(shares[:, : len(self.kinds)], shares @ membership(self.kinds), *bars)
 
     def save(self, path: Path) -> None:

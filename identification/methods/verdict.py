@@ -57,18 +57,25 @@ def default_verdict(model: KindModel, signature: np.ndarray, taught: Mapping[str
             "Teach it, and keep the probe the same way round."
         )
         return Verdict(None, candidates, doubt=doubt)
-    if confidence >= found.kind_bar[0]:
+    bar = dict(zip(model.kinds.tolist(), found.kind_bars[0].tolist(), strict=True)).get(best.casefold())
+    if bar and confidence >= bar:
         return Verdict(best, candidates)
-    doubt = (
-        f"The closest is {best}, at {confidence:.0%}. Many appliances look alike, so a kind is named only from "
-        f"{found.kind_bar[0]:.0%}. One that you have taught is named from {SURE_OF_TAUGHT:.0%}."
-        if confidence >= _LIKE_NOTHING
-        else "It is like none of the kinds that Wattward knows, and nothing that you have taught."
-    )
+    doubt = _doubt(best, confidence, bar)
     family_confidence, family = max(zip(found.families[0].tolist(), FAMILIES, strict=True))
     if family_confidence >= found.family_bar[0]:
         return Verdict(None, candidates, family=family, family_confidence=family_confidence, doubt=doubt)
     return Verdict(None, candidates, doubt=doubt)
+
+
+def _doubt(best: str, confidence: float, bar: float | None) -> str:
+    """Why the first candidate is not named. A taught name that is no kind has no `bar`."""
+    if confidence < _LIKE_NOTHING:
+        return "It is like none of the kinds that Wattward knows, and nothing that you have taught."
+    closest = f"The closest is {best}, at {confidence:.0%}."
+    if bar is None:
+        return f"{closest} An appliance that you have taught is named from {SURE_OF_TAUGHT:.0%}."
+    when = f"from {bar:.0%}, or from {SURE_OF_TAUGHT:.0%} once" if bar < 1 else "once"
+    return f"{closest} Other appliances look like that kind, so it is named only {when} you have taught yours."
 
 
 def _ranked(taught: Mapping[str, float], kinds: Mapping[str, float]) -> tuple[tuple[str, float], ...]:

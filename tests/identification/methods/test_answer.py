@@ -6,8 +6,12 @@ import numpy as np
 import pytest
 
 from households.refusal import Refusal
+from identification.methods import circuits
 from identification.methods.answer import Identifier, examine
+from identification.methods.builtin import load_model
+from identification.methods.catalogue import Design, simulated
 from identification.methods.families import FAMILY_OF
+from identification.methods.verdict import default_verdict
 from identification.waveform.simulation import APPLIANCES, Run, as_csv, samples, simulate
 
 
@@ -50,10 +54,29 @@ def test_a_kind_that_the_model_never_saw_gets_its_family_and_still_has_ranked_ca
     confidences = [confidence for _, confidence in verdict.candidates]
     assert (verdict.label, verdict.family) == (None, "heating element")
     assert verdict.family_confidence > 0.9
-    assert "a kind is named only from" in verdict.doubt
+    assert "it is named only" in verdict.doubt
     assert len(confidences) >= 3
     assert confidences == sorted(confidences, reverse=True)
     assert sum(confidences) < 1
+
+
+def verdict_at_230_v(circuit, power_w, filter_uf, seed):
+    design = Design("", circuit, 1, (power_w, power_w), filter_uf)
+    traits = simulated([design], 1, True, np.random.default_rng(seed))[0]
+    va, lag, (*odd, rest) = traits.apparent_va[0], np.radians(traits.lag_deg[0]), traits.distortion[0]
+    total = np.hypot(np.linalg.norm(odd), np.hypot(rest, 0.01))
+    return default_verdict(load_model(), np.array([va * np.cos(lag), va * np.sin(lag), va / 230, 1, *odd, total, 1]))
+
+
+def test_a_european_vacuum_with_a_power_control_is_a_motor_and_no_microwave():
+    verdicts = [verdict_at_230_v(circuits.phase_controlled_motor, 1200, None, seed) for seed in range(40)]
+    assert sum(each.family == "motor or transformer" for each in verdicts) >= 36
+    assert not any(each.label == "microwave" for each in verdicts)
+
+
+def test_a_large_supply_whose_clean_current_leads_is_not_taken_for_a_heating_element():
+    verdicts = [verdict_at_230_v(circuits.corrected_supply, 800, (7, 7), seed) for seed in range(40)]
+    assert sum(each.family == "heating element" for each in verdicts) <= 4
 
 
 def reactive(lag, seed=0):

@@ -122,4 +122,4 @@ def test_a_download_of_whited_is_scaled_by_its_kit(save):
 def test_identify_prints_a_family_and_why_it_names_no_kind(save):
     printed, _ = run("identify", save("a.csv", capture("kettle")))
     assert printed.startswith("a.csv: heating element 9")
-    assert "a kind is named only from" in printed
+    assert "it is named only" in printed

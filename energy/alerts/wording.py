@@ -9,6 +9,11 @@ from energy.disaggregation.causes import Cause as EstimateCause
 from households.roles import Role
 from households.times import instant
 
+_NO_FAULT = {
+    Job.COOLING: " It need not be a fault: a warmer room does the same.",
+    Job.PROGRAMME: " It need not be a fault: other programmes or colder water do the same.",
+}
+
 
 def duration(seconds: float) -> str:
     seconds = round(seconds)
@@ -118,7 +123,8 @@ def _drift_reason(alert: Alert) -> str:
     }[Job(alert.cause)]
     return (
         f"Since about {since.day} {since:%B %Y}, {change}. That was {energy(alert.energy_wh or 0)} more in "
-        f"{duration(alert.duration_s)}, and would be {energy(alert.yearly_wh or 0)} in a year."
+        f"{duration(alert.duration_s)}, and would be {energy(alert.yearly_wh or 0)} in a year if it lasts."
+        f"{_NO_FAULT.get(Job(alert.cause), '')}"
     )
 
 
@@ -141,7 +147,8 @@ def _excess_reason(alert: Alert) -> str:
             f"Since about {since.day} {since:%B %Y}, what your home uses in its quietest hours has "
             f"{'crept' if alert.cause == Cause.CREEP else 'stepped'} up from {expected} to {seen}. "
             f"That was {excess} in {duration(alert.duration_s // 86_400 * 86_400)}, "
-            f"and would be {energy(alert.yearly_wh or 0)} in a year."
+            f"and would be {energy(alert.yearly_wh or 0)} in a year if it lasts. "
+            "It may be something that runs only in this season."
         )
     if alert.kind == Alert.Kind.VACANCY:
         return f"Your home uses about {expected} at rest, but averaged {seen} while it was empty: {excess} extra."

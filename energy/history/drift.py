@@ -1,47 +1,62 @@
 """Alerts for an appliance that uses lastingly more for the same job, from its stored days."""
 
-from collections.abc import Mapping
-
 import numpy as np
+from django.db.models import Count, Max
 
 from energy.alerts.models import Alert
 from energy.alerts.reconcile import Fields, replace_alerts
 from energy.detection.drift import measures
 from energy.detection.drift.measures import Job, Measures, jobs_of
-from energy.detection.drift.rises import FEWEST_DAYS, Rise, find_rises
+from energy.detection.drift.rises import FEWEST_DAYS, LOOK_BACK_DAYS, Rise, find_rises, may_have_risen
 from energy.history import days
-from energy.history.models import Day
 from energy.series import store
 from energy.series.spans import DAY_S
-from households.models import Appliance
+from households.models import Appliance, Household
+from households.roles import Role
 
 _LIVE_FOR_S = 3 * DAY_S  # it is judged once a day, and outlives a day or two without readings
+_REJUDGED_DAYS = 14  # before a change, as a day whose readings stop early is judged only once later ones come
 
 
-def find_drifts(appliance: Appliance, unsaved: Mapping[int, Day | None]) -> list[Fields]:
-    """Judge every day that is over. `unsaved` has the rows that are about to replace stored ones."""
-    ends = dict(appliance.days.values_list("day", "end_s"))
-    ends |= {day: row.end_s if row else 0 for day, row in unsaved.items()}
-    known = sorted(day for day, end_s in ends.items() if end_s)
-    if len(known) < FEWEST_DAYS:
-        return []
-    last_day, kind = ends[known[-1]] // DAY_S - 1, appliance.judged_as
-    found = (find_rises(_measures(appliance, job, known, unsaved), kind, last_day) for job in jobs_of(kind))
-    return [_fields(appliance, rise) for rises in found for rise in rises]
+def update_drifts(appliance: Appliance, changed_day: int) -> None:
+    """Judge the days that are over, after those from this one on were stored. Call it in their transaction.
+
+    A home's fridges and freezers are judged together, as each shows the others what the season does.
+    """
+    group = _with_other_fridges(appliance)
+    for each in group:
+        stored = Alert.objects.filter(channel_id=each.pk, cause__in=list(Job))
+        known = each.days.aggregate(days=Count("pk"), end_s=Max("end_s", default=0))
+        jobs = jobs_of(each.judged_as) if known["days"] >= FEWEST_DAYS else ()
+        kind, first_day, last_day = each.judged_as, changed_day - _REJUDGED_DAYS, known["end_s"] // DAY_S - 1
+        since = first_day - LOOK_BACK_DAYS
+        if (
+            not jobs
+            or stored.filter(end_s__gt=since * DAY_S).exists()
+            or any(may_have_risen(_measures(each, job, since), kind, first_day, last_day) for job in jobs)
+        ):
+            others = [_measures(other, Job.COOLING) for other in group if other is not each]
+            found = (rise for job in jobs for rise in find_rises(_measures(each, job), kind, last_day, others))
+            replace_alerts(each, stored, [_fields(each, rise) for rise in found])
 
 
-def store_drifts(appliance: Appliance, drifts: list[Fields]) -> None:
-    replace_alerts(appliance, Alert.objects.filter(channel_id=appliance.pk, cause__in=list(Job)), drifts)
+def _with_other_fridges(appliance: Appliance) -> list[Appliance]:
+    if Job.COOLING not in jobs_of(appliance.judged_as):
+        return [appliance]
+    # Two that are refreshed at once take turns, so that the second sees the first's days.
+    list(Household.objects.select_for_update(no_key=True).filter(pk=appliance.household_id).values_list("pk"))
+    others = Appliance.objects.filter(household=appliance.household_id, role=Role.APPLIANCE).exclude(pk=appliance.pk)
+    return [appliance, *(each for each in others if Job.COOLING in jobs_of(each.judged_as))]
 
 
-def _measures(appliance: Appliance, job: Job, known: list[int], unsaved: Mapping[int, Day | None]) -> Measures:
+def _measures(appliance: Appliance, job: Job, since_day: int = 0) -> Measures:
+    rows = appliance.days.filter(day__gte=since_day).order_by("day")
+    if not (known := list(rows.values_list("day", flat=True))):
+        return Measures(job, np.zeros(0, np.int64), np.zeros(0), np.zeros(0))
     if job is Job.STANDBY:
-        packed = dict(appliance.days.values_list("day", "quarter_hourly"))
-        packed |= {day: row.quarter_hourly for day, row in unsaved.items() if row}
-        kept = [day for day in known if day in packed]
-        quarters = days.cells_of([bytes(packed[day]) for day in kept], days.QUARTER_S)
-        return measures.standby(np.array(kept), quarters.reshape(len(kept), -1))
-    outline = days.outline(appliance.pk, known[0] * DAY_S, (known[-1] + 1) * DAY_S, unsaved)
+        quarters = days.cells_of(list(map(bytes, rows.values_list("quarter_hourly", flat=True))), days.QUARTER_S)
+        return measures.standby(np.array(known), quarters.reshape(len(known), -1))
+    outline = days.outline(appliance.pk, known[0] * DAY_S, (known[-1] + 1) * DAY_S)
     return measures.cooling(outline) if job is Job.COOLING else measures.programmes(outline, appliance.judged_as)
 
 

@@ -29,10 +29,11 @@ from energy.detection.thresholds import Thresholds
 from energy.detection.weekly import LOOK_BACK_S, without_habits
 from energy.history import days, profiles
 from energy.history.cnn_labels import alert_outline
-from energy.history.drift import find_drifts, store_drifts
+from energy.history.drift import update_drifts
 from energy.history.live import appending, checks
 from energy.history.live.compaction import retime
 from energy.history.live.forecast import forecast_of
+from energy.history.live.witnessed import witnessed
 from energy.history.meter.judging import judge
 from energy.history.meter.loads import SUPPLIES
 from energy.history.meter.marks import mark_from, mark_live
@@ -170,7 +171,6 @@ def _attempt(appliance: Appliance, profile: Profile, stale: list[Any], occupancy
             found = forecast.episodes
     # Drift is judged by whole days, so today's live readings cannot change it.
     only_today = all(row.cause in Stale.QUICK for row in stale) and min(rows, default=0) >= began_s // DAY_S
-    drifts = find_drifts(appliance, rows) if rows and not only_today else None
 
     with transaction.atomic():
         appending.mark_unseen(appliance, stale, heard)
@@ -190,10 +190,11 @@ def _attempt(appliance: Appliance, profile: Profile, stale: list[Any], occupancy
             for row in filter(None, rows.values()):
                 row.revision = profile.revision + 1
             Day.objects.bulk_create(filter(None, rows.values()), batch_size=500)
-            reconcile(appliance, detected(appliance).during(*zone), found, store.spans_of(live))
+            seen_live = witnessed(store.spans_of(live), [appliance.pk], found)
+            reconcile(appliance, detected(appliance).during(*zone), found, seen_live)
             _mark_meter(appliance, stale, rows)
-        if drifts is not None:
-            store_drifts(appliance, drifts)
+            if not only_today:
+                update_drifts(appliance, min(rows))
         if forecast:
             if forecast.held:
                 mark_power(appliance.pk, (began_s + 1, store.ALL_TIME[1]), Stale.Cause.HELD)

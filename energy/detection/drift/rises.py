@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import median
 
@@ -17,6 +18,9 @@ _BACK = 1.1  # of the usual level; below it a rise is over
 _SETTLING_DAYS = 42  # a rise that goes on for this long after its alert is still the same one
 _WORKING_RISE = 1.15
 _LEAST_STANDBY_CEILING_W = 25
+_SEASONS_SHARE = 0.5  # of a rise; if the other fridges or last year show as much, it is the season
+_FEWEST_COMPARED = 4
+_YEAR_AGO_DAYS = 351, 365, 379  # a season may come two weeks earlier or later than last year
 
 # For each number of days by which the reference lies further back, how far above it the latest days must lie.
 # The allowance grows as a season's effect does, and shrinks again where the season is the same.
@@ -40,6 +44,7 @@ RULES = {
     Job.STANDBY: Rule(12, 8, 56, 10, _ALL_YEAR),
 }
 FEWEST_DAYS = RULES[Job.COOLING].recent_days + RULES[Job.COOLING].fewest_reference
+LOOK_BACK_DAYS = max(_SEASONAL) + max(r.reference_days + max(r.recent_days, r.most_recent_days) for r in RULES.values())
 
 
 @dataclass(frozen=True)
@@ -56,9 +61,15 @@ class Rise:
     over_day: int | None = None  # when it was seen to be over
 
 
-def find_rises(measures: Measures, kind: Kind, last_day: int) -> list[Rise]:
-    """Find the rises that the days up to `last_day` show, oldest first."""
-    history, rises = _History(measures, kind), []
+def may_have_risen(measures: Measures, kind: Kind, first_day: int, last_day: int) -> bool:
+    """Tell whether any of these days could begin an alert. That takes only the `LOOK_BACK_DAYS` before them."""
+    history = _History(measures, kind)
+    return any(history.rise_on(day, -math.inf) for day in set(history.day) if first_day <= day <= last_day)
+
+
+def find_rises(measures: Measures, kind: Kind, last_day: int, others: Sequence[Measures] = ()) -> list[Rise]:
+    """Find the rises that the days up to `last_day` show, oldest first. `others` are the home's other fridges."""
+    history, rises = _History(measures, kind, others), []
     current: Rise | None = None
     for day in sorted({day for day in history.day if day <= last_day}):
         if current and history.is_back(current, day):
@@ -81,11 +92,12 @@ def find_rises(measures: Measures, kind: Kind, last_day: int) -> list[Rise]:
 class _History:
     """Holds plain lists, as numpy is slower on a dozen values."""
 
-    def __init__(self, measures: Measures, kind: Kind) -> None:
+    def __init__(self, measures: Measures, kind: Kind, others: Sequence[Measures] = ()) -> None:
         self.job, self.rule, self.standby_w = measures.job, RULES[measures.job], PROFILES[kind].standby_w
         self.day: list[int] = measures.day.tolist()
         self.level: list[float] = measures.level.tolist()
         self.working_w: list[float] = measures.working_w.tolist()
+        self.others = [_History(each, kind) for each in others]
 
     def rise_on(self, day: int, not_before: float) -> Rise | None:
         """Compare the latest days with each earlier period, the nearest first."""
@@ -101,7 +113,9 @@ class _History:
             usual = median(earlier)
             if median(levels) < _RISE * usual or not self._matters(levels, usual, recent_days):
                 continue
-            if _clears(levels, earlier, allowance) or self._works_harder(recent, before):
+            if self._works_harder(recent, before) or (
+                _clears(levels, earlier, allowance) and not self._is_season(recent, before)
+            ):
                 first = self._first_high(before.start + rule.fewest_reference // 2, recent, usual)
                 return Rise(self.job, self.day[first], day, day, usual)
         return None
@@ -143,6 +157,24 @@ class _History:
             return False  # it was left on, which other alerts are for
         daily_wh = (level - usual) * (len(levels) / days if self.job is Job.PROGRAMME else 24)
         return 365 * daily_wh >= LEAST_YEARLY_WH
+
+    def _is_season(self, recent: slice, before: slice) -> bool:
+        """Tell whether the home's other fridges rose too, or this appliance did in the same weeks of last year."""
+        if self.job is Job.STANDBY:
+            return False
+        usual, rises = median(self.level[before]), []
+        then, now = ((self.day[each.start], self.day[each.stop - 1]) for each in (before, recent))
+        levels = [(other._median(*then), other._median(*now)) for other in self.others]
+        if shares := [later / earlier for earlier, later in levels if earlier and later]:
+            rises.append(median(shares))
+        for ago in _YEAR_AGO_DAYS:
+            if later := self._median(*now, ago):
+                rises.append(later / (self._median(*then, ago) or usual))
+        return max(rises, default=1) - 1 >= _SEASONS_SHARE * (median(self.level[recent]) / usual - 1)
+
+    def _median(self, first: int, last: int, ago: int = 0) -> float | None:
+        levels = self.level[self._days(last - ago, last + 1 - first)]
+        return median(levels) if len(levels) >= _FEWEST_COMPARED else None
 
     def _works_harder(self, recent: slice, before: slice) -> bool:
         now, earlier = ([w for w in self.working_w[days] if not math.isnan(w)] for days in (recent, before))

@@ -19,7 +19,7 @@ def report_on(datasets: Path) -> Iterator[str]:
     held_out = [trial for trial in trials if trial.home == HELD_OUT]
     development = [trial for trial in trials if trial.home != HELD_OUT]
     rows = [*_rows("Development", development), *_rows("Held out", held_out)]
-    yield from table(["Homes", "Rise", "Trials", "Wattward", "Baseline"], rows)
+    yield from table(["Homes", "Rise", "Trials", "Wattward", "Baseline", "Strict baseline"], rows)
 
 
 def _rows(name: str, trials: Sequence[Trial]) -> Iterator[list[str]]:

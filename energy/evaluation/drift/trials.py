@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -24,27 +25,28 @@ _HEALTHY_DAYS = 21  # before the first rise; the limits are learned from these
 _EVERY_DAYS = 3
 _FEWEST = {Job.COOLING: 10, Job.STANDBY: 10, Job.PROGRAMME: 1}  # measures in the two weeks, or nothing was recorded
 
-Detector = Callable[[Measures, Kind, int], list[int]]
+Detector = Callable[[Measures, Kind, int, Sequence[Measures]], list[int]]
 
 
-def wattward(measured: Measures, kind: Kind, last_day: int) -> list[int]:
+def wattward(measured: Measures, kind: Kind, last_day: int, others: Sequence[Measures]) -> list[int]:
     """Give the days on which an alert is raised."""
-    return [rise.found_day for rise in find_rises(measured, kind, last_day)]
+    return [rise.found_day for rise in find_rises(measured, kind, last_day, others)]
 
 
-def baseline(measured: Measures, kind: Kind, last_day: int) -> list[int]:
+def baseline(measured: Measures, kind: Kind, last_day: int, others: Sequence[Measures], rise: float = 1.2) -> list[int]:
     """Alert when the mean of two weeks comes to lie a fifth above that of the four weeks before."""
     found, was_high = [], False
     for day in np.unique(measured.day[measured.day <= last_day]).tolist():
         oldest, middle, after = np.searchsorted(measured.day, [day - 42, day - 14, day], "right")
         if middle - oldest >= 4:
-            high = measured.level[middle:after].mean() > 1.2 * measured.level[oldest:middle].mean()
+            high = measured.level[middle:after].mean() > rise * measured.level[oldest:middle].mean()
             found += [day] * bool(high and not was_high)
             was_high = high
     return found
 
 
-DETECTORS: tuple[Detector, ...] = (wattward, baseline)
+# The last shows what the baseline still finds when it is made to raise few other alerts.
+DETECTORS: tuple[Detector, ...] = (wattward, baseline, partial(baseline, rise=1.7))
 
 
 @dataclass
@@ -59,6 +61,13 @@ class Trial:
 
 def trial_of(home: str, recordings: Sequence[Recording]) -> Trial:
     trial = Trial(home)
+    fridges = {
+        each.name: _measures(
+            Job.COOLING, each.kind, each.power, learn(each.days()[:_HEALTHY_DAYS], each.kind).thresholds
+        )
+        for each in recordings
+        if Job.COOLING in jobs_of(each.kind)
+    }
     for recording in recordings:
         days, kind, power = recording.days(), recording.kind, recording.power
         trial.days, last_day = max(trial.days, len(days)), power.end // DAY_S - 1
@@ -69,7 +78,8 @@ def trial_of(home: str, recordings: Sequence[Recording]) -> Trial:
         onsets = [day.start // DAY_S for day in days[_HEALTHY_DAYS : 1 - WITHIN_DAYS : _EVERY_DAYS]]
         for job in jobs_of(kind):
             clean = _measures(job, kind, power, limits)
-            others = [detector(clean, kind, last_day) for detector in DETECTORS]
+            beside = [each for name, each in fridges.items() if name != recording.name and job is Job.COOLING]
+            others = [detector(clean, kind, last_day, beside) for detector in DETECTORS]
             trial.other_alerts = [count + len(new) for count, new in zip(trial.other_alerts, others, strict=True)]
             if job is Job.STANDBY and not (len(clean.day) and RISE * np.median(clean.level) * 8760 >= LEAST_YEARLY_WH):
                 continue
@@ -77,12 +87,12 @@ def trial_of(home: str, recordings: Sequence[Recording]) -> Trial:
                 high = _measures(job, kind, faulty, limits)
                 for onset in onsets:
                     if np.count_nonzero((clean.day >= onset) & (clean.day < onset + WITHIN_DAYS)) >= _FEWEST[job]:
-                        trial.found[sort].append(_found(_from_day(clean, high, onset), kind, onset))
+                        trial.found[sort].append(_found(_from_day(clean, high, onset), kind, onset, beside))
     return trial
 
 
-def _found(measured: Measures, kind: Kind, onset: int) -> list[bool]:
-    return [max(each(measured, kind, onset + WITHIN_DAYS - 1), default=0) >= onset for each in DETECTORS]
+def _found(measured: Measures, kind: Kind, onset: int, others: Sequence[Measures]) -> list[bool]:
+    return [max(each(measured, kind, onset + WITHIN_DAYS - 1, others), default=0) >= onset for each in DETECTORS]
 
 
 def _outline(power: Trace, limits: Thresholds) -> Outline:

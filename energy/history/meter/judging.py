@@ -22,6 +22,7 @@ from energy.detection.outline import Flag
 from energy.disaggregation.causes import Cause as EstimateCause
 from energy.history import days
 from energy.history.buckets import buckets
+from energy.history.live.witnessed import witnessed
 from energy.history.meter.loads import SUPPLIES, load_of, meter_among
 from energy.history.models import METER_FORMAT, Connection, Day, MeterState
 from energy.series import store
@@ -170,5 +171,6 @@ def live_spans(supplies: Sequence[Appliance], found: Sequence[Episode]) -> Spans
     if not found:
         return Spans.of()
     ends = [each.end for each in found]
-    segments = store.affecting([each.pk for each in supplies if meter_among([each])], min(ends) - 1, max(ends))
-    return store.spans_of(list(segments.filter(source__live=True).values_list(*store.REACH))).bridged(QUARTER_S)
+    meter_ids = [each.pk for each in supplies if meter_among([each])]
+    reaches = store.affecting(meter_ids, min(ends) - 1, max(ends)).filter(source__live=True).values_list(*store.REACH)
+    return witnessed(store.spans_of(list(reaches)).bridged(QUARTER_S), meter_ids, found)

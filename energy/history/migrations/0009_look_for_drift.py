@@ -1,19 +1,19 @@
 from typing import Any
 
 from django.db import migrations
-from django.db.models import Count, Max
+from django.db.models import Count, Min
 
 FEWEST_DAYS = 22
 
 
-def mark_last_days(apps: Any, schema_editor: Any) -> None:
-    """Have each appliance's last day labelled again, which judges its whole history for drift."""
+def mark_first_days(apps: Any, schema_editor: Any) -> None:
+    """Have each appliance's first day labelled again, which judges its whole history for drift."""
     alias, stale = schema_editor.connection.alias, apps.get_model("series", "Stale")
     days = apps.get_model("history", "Day").objects.using(alias).filter(appliance__estimate="")
-    ends = days.values_list("appliance").annotate(Max("end_s"), Count("pk")).order_by()
+    starts = days.values_list("appliance").annotate(Min("first_s"), Count("pk")).order_by()
     stale.objects.using(alias).bulk_create(
-        stale(appliance_id=pk, start_s=end_s - 1, end_s=end_s, cause="relabel")
-        for pk, end_s, count in ends
+        stale(appliance_id=pk, start_s=first_s, end_s=first_s + 1, cause="relabel")
+        for pk, first_s, count in starts
         if count >= FEWEST_DAYS
     )
 
@@ -25,4 +25,4 @@ class Migration(migrations.Migration):
         ("series", "0002_stale_cause"),
     ]
 
-    operations = [migrations.RunPython(mark_last_days, migrations.RunPython.noop)]
+    operations = [migrations.RunPython(mark_first_days, migrations.RunPython.noop)]

@@ -31,6 +31,25 @@ def test_summer_is_no_fault_in_either_hemisphere(peak_day):
     assert not rises(30 * season(1100, 0.25, peak_day))
 
 
+def test_a_fridge_in_a_garage_is_news_in_its_first_summer_at_most():
+    assert all(rise.found_day < 200 for rise in rises(30 * season(1100, 0.6)))
+    hot_summers = 30 * np.where(np.isin(np.arange(1100) % 365, range(180, 230)), 1.4, 1)
+    assert [rise.first_day for rise in rises(hot_summers)] == [180]
+
+
+def test_a_new_fridge_that_fails_is_found_though_the_old_one_used_more_a_year_before():
+    assert [rise.first_day for rise in rises([60] * 300 + [25] * 150 + [35] * 20)] == [450]
+
+
+@pytest.mark.parametrize(("freezer", "working_w", "count"), [(1, 80, 1), (1.3, 80, 0), (1.3, 110, 1)])
+def test_a_hot_spell_that_the_freezer_feels_too_is_no_fault_unless_the_compressor_shows_one(freezer, working_w, count):
+    def cooling(*levels, working_w=(80, 80)):
+        return Measures(Job.COOLING, np.arange(70), np.repeat(levels, [40, 30]), np.repeat(working_w, [40, 30]))
+
+    fridge = cooling(30, 42, working_w=(80, working_w))
+    assert len(find_rises(fridge, Kind.FRIDGE, 69, [cooling(50, 50 * freezer)])) == count
+
+
 @pytest.mark.parametrize("spell", [[42] * 7, [25] * 21, [24] * 4 + [50] * 2])
 def test_a_heatwave_a_holiday_or_a_party_is_not_lasting(spell):
     assert not rises([30] * 40 + spell + [30] * 40)

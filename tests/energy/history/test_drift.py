@@ -4,6 +4,7 @@ from itertools import chain
 import pytest
 
 from energy.alerts import feedback
+from energy.detection.drift import measures
 from energy.imports.importing import undo
 from energy.notifications import announcing
 from energy.notifications.models import Delivery
@@ -35,6 +36,7 @@ def test_a_fridge_that_runs_longer_is_one_alert_with_its_start_and_its_cost_a_ye
     assert (alert["energy_wh"], alert["yearly_wh"]) == (pytest.approx(2600, rel=0.01), pytest.approx(73_000, rel=0.01))
     assert alert["yearly_cost"] == pytest.approx(21.9, rel=0.01)
     assert alert["headline"] == "fridge used about 33% more to keep cold"
+    assert "It need not be a fault" in alert["reason"]
     assert "from 0.60 to 0.80 kWh a day" in alert["reason"]
     assert "more to keep cold" in admin.get(household.alerts.get().channel.appliance.get_absolute_url()).text
 
@@ -46,6 +48,21 @@ def test_a_fridge_that_runs_longer_is_one_alert_with_its_start_and_its_cost_a_ye
     assert not household.alerts.exists()
     fridge(household, 20, cycles(4, 30), cycles(30, 40))
     assert list(household.alerts.values_list("pk", "normal")) == [(alert["id"], True)]
+
+
+@pytest.mark.parametrize("order", [("fridge", "freezer"), ("freezer", "fridge")])
+def test_a_fridge_and_a_freezer_that_rise_together_raise_nothing_whichever_is_uploaded_first(household, order):
+    for name, alerts in zip(order, (1, 0), strict=True):
+        import_text(household, plain_file(START, 300, **{name: cycles(24, 30) + cycles(13, 40)}))
+        assert household.alerts.count() == alerts
+
+
+def test_a_new_day_reads_no_more_than_the_days_that_it_is_compared_with(household, monkeypatch):
+    import_text(household, plain_file(START, 3600, router=[(600 * DAY_S, 10)]))
+    measured, standby = [], measures.standby
+    monkeypatch.setattr(measures, "standby", lambda day, cells: measured.append(len(day)) or standby(day, cells))
+    import_text(household, plain_file(START + 600 * DAY_S, 3600, router=[(DAY_S, 10)]))
+    assert 365 < max(measured) < 460
 
 
 def test_calling_one_rise_normal_does_not_hide_the_next(household):

@@ -17,7 +17,8 @@ from energy.live.writing import write
 from energy.money.market import market_prices
 from energy.notifications import sending
 from energy.notifications.announcing import announce_alerts
-from energy.notifications.models import Delivery
+from energy.notifications.models import Delivery, Subscription
+from energy.readers.live.json_batch import read_json
 from energy.readers.live.lines import read_lines
 from energy.series import store
 from energy.switching import rules
@@ -25,7 +26,7 @@ from energy.switching.models import Rule
 from households.models import Appliance, Sensor
 from households.times import instant
 from tests.home_assistant import HOUR, entity, plug
-from tests.homes import import_text, totals, work
+from tests.homes import import_text, plain_file, totals, work
 from tests.site import eventually
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -252,6 +253,38 @@ def test_history_tells_nobody_and_a_live_alert_reaches_the_phone_the_event_and_t
     monkeypatch.setattr(finding, "STALE_AFTER_MS", 100)
     ha.set("switch.iron", "off")  # and its power sensor stays as it was
     hears(0)
+
+
+def test_an_alert_that_only_the_history_of_a_gap_shows_is_not_sent(household, admin):
+    now_s = int(time.time())
+    household.subscriptions.create(user=admin.user, medium="email")
+    Subscription.objects.update(created_at=instant(now_s - HOUR))
+    iron = Appliance.objects.create(household=household, name="iron", kind="iron", active_min_w=100, active_max_w=1500)
+    changes = {900: 0, 800: 2500, 700: 0, 600: None, 5: 0}
+    readings = [
+        {"appliance": "iron", "time": now_s - ago, "power_w": w, "on_change": True} for ago, w in changes.items()
+    ]
+    write(household, read_json(readings, None, now_s * 1000))
+    import_text(household, plain_file(now_s - 600, 1, iron=[(400, 0), (100, 2500), (90, 0)]))
+    totals(household)
+    announce_alerts(timezone.now())
+    assert list(iron.alerts.values_list("start_s", flat=True)) == [now_s - 200, now_s - 800]
+    assert [each.alert.start_s for each in Delivery.objects.all()] == [now_s - 800]
+
+
+def test_changes_keep_their_lengths_when_the_clock_steps_back(owner, ha, monkeypatch):
+    ha.entities = plug("iron", 1000)
+    owner.start()
+    hears(1000)
+    real = time.time
+    monkeypatch.setattr(time, "time", lambda: real() - 600)
+    for value, seconds in ((500, 1.2), (0, 0)):
+        ha.set(POWER, value)
+        hears(value)
+        time.sleep(seconds)
+    (parts,) = store.readings(Appliance.objects.get().pk, int(real()) - 60, int(real()) + 60).values()
+    stamps = {value: at_ms for part in parts for at_ms, value in zip(part.at_ms, part.values, strict=True)}
+    assert stamps[1000] < stamps[500] <= stamps[0] - 900
 
 
 def test_an_entity_that_line_protocol_first_sends_later_is_not_counted_again(owner, ha, household):

@@ -101,6 +101,7 @@ class Outlook:
         column = next(iter(spool.titles_of(origin)), "")
         # Under a name that its file or a person gives it, a meter may well be a second one.
         named = origin.name.casefold() in column.casefold() or spool.options.columns.get(column, Correction()).role
+        column = "" if spool.account.clamp else column  # a clamp's import and export take one name
         if meter and not (spool.account.clamp or named) and _was_a_clamps(own):
             raise Question(
                 f"“{own.channel}” is the name of a meter on one circuit. What should the meter in {spool.name} be "
@@ -146,7 +147,6 @@ class Outlook:
                     f"{spool.name} reads less than “{slot.channel}” does, so it may not be of the whole home. If it is "
                     f"of one appliance or circuit, what is that called? The name “{origin.name}” makes it the meter.",
                     "appliance",
-                    column=next(iter(spool.titles_of(origin)), ""),
                 )
 
 

@@ -39,6 +39,14 @@ def test_a_meter_that_reads_less_than_a_stored_plug_is_a_question(household, res
     assert totals(household)[0] == pytest.approx(FRIDGE_WH + PUMP_WH)
 
 
+@pytest.mark.parametrize("name", ["mains", "shed"])
+def test_one_answer_names_a_meters_import_and_its_export(household, resident, name):
+    import_text(household, FRIDGE)
+    page = send(resident, shelly(np.where(np.arange(len(PUMP_W)) == 72, -6, PUMP_W)))
+    answer(resident, answer(resident, page, **{page.context["forms"][0].asked.name: name}), "import")
+    assert totals(household)[0] == pytest.approx(PUMP_WH - 1 + FRIDGE_WH * (name == "shed"))
+
+
 def test_a_meter_that_is_said_to_be_the_mains_stays_so(household):
     import_text(household, FRIDGE)
     import_text(household, shelly(PUMP_W), appliance="mains")

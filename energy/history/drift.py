@@ -1,6 +1,7 @@
 """Alerts for an appliance that uses lastingly more for the same job, from its stored days."""
 
 import numpy as np
+from django.db import connection
 from django.db.models import Count, Max
 
 from energy.alerts.models import Alert
@@ -11,10 +12,11 @@ from energy.detection.drift.rises import FEWEST_DAYS, LOOK_BACK_DAYS, Rise, find
 from energy.history import days
 from energy.series import store
 from energy.series.spans import DAY_S
-from households.models import Appliance, Household
+from households.models import Appliance
 from households.roles import Role
 
 _LIVE_FOR_S = 3 * DAY_S  # it is judged once a day, and outlives a day or two without readings
+_FRIDGES_LOCK = 1
 _REJUDGED_DAYS = 14  # before a change, as a day whose readings stop early is judged only once later ones come
 
 
@@ -43,8 +45,11 @@ def update_drifts(appliance: Appliance, changed_day: int) -> None:
 def _with_other_fridges(appliance: Appliance) -> list[Appliance]:
     if Job.COOLING not in jobs_of(appliance.judged_as):
         return [appliance]
-    # Two that are refreshed at once take turns, so that the second sees the first's days.
-    list(Household.objects.select_for_update(no_key=True).filter(pk=appliance.household_id).values_list("pk"))
+    if connection.vendor == "postgresql":
+        # Two that are refreshed at once take turns, as on SQLite, so that the second sees the first's days. An import
+        # locks the household's row before the rows that a refresh holds by now, so that lock could deadlock.
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(%s, %s)", [_FRIDGES_LOCK, appliance.household_id % 2**31])
     others = Appliance.objects.filter(household=appliance.household_id, role=Role.APPLIANCE).exclude(pk=appliance.pk)
     return [appliance, *(each for each in others if Job.COOLING in jobs_of(each.judged_as))]
 

@@ -6,6 +6,7 @@ It works in one process, so no figure includes start-up. Pages are found by foll
 Without --all, it prints each command, and the slowest pages and routes.
 """
 
+import gc
 import io
 import os
 import re
@@ -54,6 +55,7 @@ def write_files(source, folder):
 @contextmanager
 def measured(found, name):
     """Keeps the costliest of the calls under one name, as its seconds of CPU and its queries."""
+    gc.freeze()  # or a search of all earlier garbage would be charged to whichever call met it
     queries, began = [], time.process_time()
     with connection.execute_wrapper(lambda execute, *statement: queries.append(1) or execute(*statement)):
         yield

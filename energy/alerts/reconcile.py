@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from energy.alerts.matching import matched_ids, overlaps
 from energy.alerts.models import UNHANDLED, Alert, AlertQuerySet, Decision, WithdrawnAlert
 from energy.detection.episodes import Episode
 from energy.detection.meter.excess import Cause as MeterCause
+from energy.series import rows
 from energy.series.spans import DAY_S, Spans
 from households.models import Appliance, Channel
 
@@ -21,7 +22,20 @@ _ONSET_S = 14 * DAY_S
 
 def detected(appliance: Appliance) -> AlertQuerySet:
     """The alerts that come from its own limits. A silent plug's comes from the clock, and a drift from its past."""
-    return Alert.objects.filter(channel_id=appliance.pk).exclude(
+    return _detected(appliance.pk)
+
+
+def detected_periods(appliance: Appliance, start: int, end: int) -> list[tuple[int, int]]:
+    """The start and end of each of those that overlap a period."""
+    return rows.select(_periods, appliance.pk, start, end)
+
+
+def _periods(appliance_id: int, start: int, end: int) -> QuerySet[Alert, Any]:
+    return _detected(appliance_id).during(start, end).order_by().values_list("start_s", "end_s")
+
+
+def _detected(appliance_id: int) -> AlertQuerySet:
+    return Alert.objects.filter(channel_id=appliance_id).exclude(
         Q(kind__in=(Alert.Kind.SILENT, Alert.Kind.DRIFT)) | Q(cause__in=list(MeterCause))
     )
 

@@ -71,12 +71,16 @@ class Buckets:
             return
         firsts = np.flatnonzero(np.append(True, places[1:] != places[:-1]))
         filled, sizes = places[firsts], np.diff(firsts, append=len(places))
-        chosen: Any = np.array(rows or [0])[:, None], filled
-        if filled[-1] - filled[0] == len(filled) - 1:  # a slice is several times quicker
-            chosen = rows or [0], slice(filled[0], filled[-1] + 1)
+        own, columns = _indexer(np.array(rows or [0])), _indexer(filled)
+        chosen = own if isinstance(own, slice) or isinstance(columns, slice) else own[:, None], columns
         for name, combine in COMBINE.items():
             values, added = np.atleast_2d(getattr(self, name), cells[name])
             values[chosen] = combine(values[chosen], _combined(combine, added, firsts, sizes))
+
+
+def _indexer(rising: NDArray[np.intp]) -> slice | NDArray[np.intp]:
+    """A slice if they are consecutive, which is several times quicker."""
+    return slice(rising[0], rising[-1] + 1) if rising[-1] - rising[0] == len(rising) - 1 else rising
 
 
 class _Table:
@@ -88,7 +92,7 @@ class _Table:
         self._fields = [*np.full((2, *shape), np.nan), *np.zeros((3, *shape))]
 
     def take_in(self, appliance_ids: Sequence[int], starts: Seconds, cells: NDArray[np.void]) -> None:
-        """A row of cells for each appliance. The outer buckets also take what a widened period adds."""
+        """A row of cells for each, in the table's order. The outer buckets also take what a widened period adds."""
         places = np.searchsorted(self.edges[1:-1], starts, "right")
         Buckets(*self._fields).take_in(places, cells, [self.row_of[pk] for pk in appliance_ids])
 
@@ -181,11 +185,13 @@ def _from_rollup(found: _Table, start: int, end: int, step: int) -> None:
     stored: dict[int, dict[int, bytes]] = defaultdict(dict)
     for pk, day, data in select_among(_ROLLUPS[step], found.row_of, start // DAY_S, (end - 1) // DAY_S):
         stored[pk][day] = data
-    if lacking := [pk for pk, days in stored.items() if not all(days.values())]:
+    read = [pk for pk in found.row_of if pk in stored]
+    if lacking := [pk for pk in read if not all(stored[pk].values())]:
         _from_readings(found, lacking, start, end)
     by_days = defaultdict(list)  # appliances mostly have the same days
-    for pk in stored.keys() - lacking:
-        by_days[tuple(stored[pk])].append(pk)
+    for pk in read:
+        if pk not in lacking:
+            by_days[tuple(stored[pk])].append(pk)
     for days, ids in by_days.items():
         starts = np.add.outer(np.array(days) * DAY_S, np.arange(0, DAY_S, step)).ravel()
         inside = slice(*np.searchsorted(starts, [start, end]))

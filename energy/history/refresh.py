@@ -17,7 +17,7 @@ from django.db.models import QuerySet, Sum
 from django.db.models.functions import Length
 from django.utils import timezone
 
-from energy.alerts.reconcile import detected, reconcile
+from energy.alerts.reconcile import detected, detected_periods, reconcile
 from energy.detection import episodes
 from energy.detection.episodes import Episode
 from energy.detection.habits import LONGEST_DROPOUT_S
@@ -191,7 +191,8 @@ def _attempt(appliance: Appliance, profile: Profile, stale: list[Any], occupancy
                 row.revision = profile.revision + 1
             Day.objects.bulk_create(filter(None, rows.values()), batch_size=500)
             seen_live = witnessed(store.spans_of(live), [appliance.pk], found)
-            reconcile(appliance, detected(appliance).during(*zone), found, seen_live)
+            if found or detected_periods(appliance, *zone):
+                reconcile(appliance, detected(appliance).during(*zone), found, seen_live)
             _mark_meter(appliance, stale, rows)
             if not only_today:
                 update_drifts(appliance, min(rows))
@@ -271,7 +272,7 @@ def _episodes(
     while True:
         outline, found = between(start, end)
         bounds = [(start, end), *((e.start, e.end) for e in found)]
-        bounds += detected(appliance).during(start, end).values_list("start_s", "end_s")
+        bounds += detected_periods(appliance, start, end)
         wider = min(first for first, _ in bounds), max(last for _, last in bounds)
         if wider == (start, end):
             return wider, outline, without_habits(found, lambda *period: between(*period)[1])

@@ -8,11 +8,14 @@ import argparse
 import io
 import json
 import resource
+import signal
 import tempfile
 import time
 import zipfile
+from collections.abc import Iterator
 from itertools import cycle
 from pathlib import Path
+from typing import Any
 
 import psutil
 import pyarrow as pa
@@ -64,11 +67,37 @@ def time_server(site: Site, captures: Path, count: int, method: str) -> str:
     return f"{elapsed_s:6.1f} s ({server_cpu_s(site) - cpu_s:.1f} s of CPU)"
 
 
+def time_following(site: Site, label: str) -> Iterator[str]:
+    """How long every stored result takes to follow each kind of change to the library."""
+    client, url = site.client(), f"{site.url}/api/v1/households/home/identification/"
+
+    def listed(what: str) -> list[dict[str, Any]]:
+        return client.get(f"{url}{what}/").json()["results"]
+
+    entry = f"{url}labels/{next(each['id'] for each in listed('labels') if each['name'] == label)}/"
+    results = listed(f"batches/{listed('batches')[0]['id']}/captures")
+    capture = f"{url}captures/{results[0]['id']}/"
+    changes = {
+        "rename": lambda: client.patch(entry, json={"name": "renamed"}),
+        "remove": lambda: client.delete(entry),
+        "teach": lambda: client.put(capture, json={"label": label}),
+    }
+    for name, change in changes.items():
+        start_s, cpu_s = time.perf_counter(), server_cpu_s(site)
+        change().raise_for_status()
+        while any(batch["job"]["state"] != "done" for batch in listed("batches")):
+            time.sleep(0.3)
+        yield f"{name:18} {time.perf_counter() - start_s:6.1f} s ({server_cpu_s(site) - cpu_s:.1f} s of CPU)"
+
+
 def main() -> None:
+    for number in (signal.SIGTERM, signal.SIGHUP):  # The server has a session of its own, so it must be stopped.
+        signal.signal(number, signal.default_int_handler)
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--captures", type=int, default=500)
     parser.add_argument("--rate", type=float, default=6400, help="PLAID's is 30000")
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS))
+    parser.add_argument("--uploads", type=int, default=4, help="how many uploads follow a change to the library")
     options = parser.parse_args()
     count = options.captures
     with tempfile.TemporaryDirectory() as folder:
@@ -84,6 +113,10 @@ def main() -> None:
             print(f"command, {method:18} {timed}", flush=True)
         try:
             site.serve()
+            for _ in range(options.uploads):
+                time_server(site, captures, count, DEFAULT)
+            for timed in time_following(site, "kettle") if options.uploads else ():
+                print(f"{options.uploads * count} results follow: {timed}", flush=True)
             for method in options.methods:
                 print(f"server,  {method:18} {time_server(site, captures, count, method)}", flush=True)
         finally:

@@ -94,8 +94,9 @@ def keep(household: Household, read: Sequence[Spool] | Download) -> list[tuple[S
     if not household.timezone and (zone := next(filter(None, (each.options.timezone for each in read)), None)):
         household.timezone = zone
         household.save(update_fields=["timezone"])
-    outlook, read = Outlook(household), [each.as_known_to(household) for each in read]
+    outlook = Outlook(household)
     for index, each in enumerate(read):
+        each.update_old_digest(household)
         outlook.check(each)
         if read[index + 1 :]:
             outlook.add(each)

@@ -31,7 +31,8 @@ def preview(household: Household, spools: Sequence[Spool]) -> tuple[list[dict[st
     """Each file's channels, with any objection to them, and the household's totals over the files' period."""
     drop_unfinished(spools)
     outlook, files, bounds = Outlook(household), [], []
-    for spool in (each.as_known_to(household) for each in spools):
+    for spool in spools:
+        spool.update_old_digest(household)
         zone = zone_named(spool.options.timezone) if spool.options.timezone else household.zone
         channels = [
             _described(outlook, origin, part) | _summed(origin, part, zone) for origin, part in spool.channels.items()

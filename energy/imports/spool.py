@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import IO, BinaryIO
 
@@ -101,8 +101,8 @@ class Spool:
     channels: dict[Origin, Spooled]
     order: list[Origin]  # of the segments that the digest is of
 
-    def as_known_to(self, household: Household) -> "Spool":
-        """With the digest that release 0.1.0 gave these readings, if the household has them under that."""
+    def update_old_digest(self, household: Household) -> None:
+        """If release 0.1.0 stored these readings, give their source the digest that they have now."""
         firsts_ms = [packed.first_ms for part in self.channels.values() for packed in part.segments]
         earlier = Segment.objects.filter(
             source__in=household.sources.filter(live=False),
@@ -110,13 +110,12 @@ class Spool:
             count__gte=FEWEST_TABLED,
             first_ms__range=(min(firsts_ms), max(firsts_ms)),
         )
-        if not earlier.exists():  # which spares packing everything a second time
-            return self
+        if not earlier.exists() or household.sources.filter(digest=self.digest).exists():
+            return  # which spares packing everything a second time
         digest, segments = hashlib.sha256(), {origin: part.packed() for origin, part in self.channels.items()}
         for origin in self.order:
             _note(digest, _label(origin), pack(unpack(next(segments[origin])), quick=True))
-        known = household.sources.filter(digest=digest.hexdigest()).exists()
-        return replace(self, digest=digest.hexdigest()) if known else self
+        household.sources.filter(digest=digest.hexdigest()).update(digest=self.digest)
 
     def titles_of(self, origin: Origin) -> list[str]:
         """Of the columns that a channel was read from."""

@@ -16,7 +16,7 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 def reuse_freed() -> None:
     """Have all threads, and Arrow if it is not yet loaded, share one heap that keeps freed arrays for the next.
 
-    Otherwise each large array comes from the kernel afresh, and a sixth of an import goes on clearing its pages.
+    Otherwise each large array comes from the kernel afresh, which takes up to an eighth of an import.
     """
     if sys.platform == "linux" and hasattr(_libc, "mallopt"):
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")

@@ -68,3 +68,5 @@ def test_a_file_that_the_first_release_stored_is_known_again(household):
 
     assert import_text(household, text)["repeated"]
     assert not import_text(household, text.replace(",6,", ",5,"))["repeated"]
+    assert [import_text(household, text)["repeated"] for _ in range(2)] == [False, True]  # back in force, once
+    assert household.sources.count() == 2

@@ -17,7 +17,7 @@ from energy.disaggregation.training.library import library_of
 def main() -> None:
     parser = ArgumentParser(description="Train the network that splits the mains.")
     parser.add_argument("datasets", type=Path)
-    parser.add_argument("--steps", type=int, default=20_000)
+    parser.add_argument("--steps", type=int, default=45_000)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--output", type=Path, default=NETWORK)
     given = parser.parse_args()

@@ -41,7 +41,7 @@ def kettle(draw: Shapes, *, american: bool) -> Device:
 
 
 def microwave(draw: Shapes, *, american: bool) -> Device:
-    watts = draw.between(1250, 1950) if american else draw.between(1000, 1600)
+    watts = draw.between(1200, 2000) if american else draw.between(950, 1700)
     fan_w, period_s, droop = draw.between(25, 110), draw.between(15, 34), draw.between(0.02, 0.1)
     pulsing, ripple, usual_s = draw.between(0, 0.4), draw.between(0.003, 0.018), draw.spread(45, 180)
 
@@ -65,30 +65,35 @@ def microwave(draw: Shapes, *, american: bool) -> Device:
 
 def dishwasher(draw: Shapes, *, american: bool) -> Device:
     old = american and draw.chance(0.7)
-    motor_w = draw.spread(150, 520) if old else draw.spread(35, 150)
-    heater_w = draw.between(500, 1000) if american else draw.between(1650, 2350) * (1.2 if draw.chance(0.1) else 1)
+    motor_w = draw.spread(150, 520) if old else draw.spread(22, 170)
+    heater_w = draw.between(550, 1350) if american else draw.between(1650, 2350) * (1.2 if draw.chance(0.2) else 1)
     drain_w = motor_w * draw.between(0.5, 1) if old else draw.between(18, 60)
     fill_w, ripple = draw.between(3, 25), draw.spread(0.005, 0.08)
     sway_w, sway_s = motor_w * draw.between(0, 0.4) * draw.chance(0.4), draw.spread(20, 120)
-    dry_w = draw.between(0.6, 1) * heater_w if american and draw.chance(0.7) else draw.between(0, 14)
+    droop = draw.between(0, 0.12) * draw.chance(0.4)  # a thick-film heater draws less as it warms
+    dries_hot = draw.chance(0.7 if american else 0.2)
+    dry_w = heater_w * (draw.between(0.4, 1) if american else 1) if dries_hot else draw.between(0, 20)
 
     def wash(before: float, heating: float = 0, after: float = 0) -> Curve:
         """Fill, circulate for these minutes before, during and after heating, and drain."""
         before, heating, after = (MINUTE_S * draw.near(minutes, 0.12) for minutes in (before, heating, after))
         run = draw.settling(motor_w, before + heating + after, 0.15 * old, 60, ripple)
         run += np.resize(draw.pulsed(sway_w, before + heating + after, sway_s, sway_s), len(run))
-        run[int(before / 5) : int((before + heating) / 5)] += draw.near(heater_w, 0.012)
+        hot = run[int(before / 5) : int((before + heating) / 5)]
+        hot += draw.near(heater_w, 0.012) * np.linspace(1, 1 - droop, len(hot))
         pause, fill = draw.steady(fill_w / 3, draw.spread(5, 40)), draw.steady(fill_w, draw.between(50, 120))
         return np.concatenate((fill, run, draw.steady(drain_w, draw.between(30, 100), 0.1), pause))
 
     stages = [(draw.between(3, 14), draw.between(2, 8) * draw.chance(0.2), 0.0) for _ in range(draw.count(0, 2))]
-    stages += [(draw.spread(0.3, 6), draw.between(7, 24), draw.spread(0.2, 12) if old else draw.spread(4, 50))]
+    stages += [(draw.spread(0.3, 6), draw.spread(5, 26), draw.spread(0.2, 12) if old else draw.spread(3, 90))]
     stages += [(draw.between(3, 10), draw.between(1, 8) * draw.chance(0.25), 0.0) for _ in range(draw.count(1, 2))]
     stages += [(draw.spread(0.3, 5), draw.between(6, 22), draw.spread(0.2, 5))]
-    dry_s, cycling = MINUTE_S * draw.between(8, 35), draw.chance(0.35)
+    dry_s, bursts = MINUTE_S * draw.between(8, 35), dries_hot and not american
+    on_s, off_s = (draw.spread(30, 200), draw.spread(150, 700)) if bursts else (draw.spread(60, 400), 90)
+    cycling = bursts or draw.chance(0.35)
 
     def run() -> Curve:
-        drying = draw.pulsed(dry_w, dry_s, draw.spread(60, 400), 90) if cycling else draw.steady(dry_w, dry_s)
+        drying = draw.pulsed(dry_w, dry_s, on_s, off_s) if cycling else draw.steady(dry_w, dry_s)
         ending = [drying] if draw.chance(0.8) else []
         washes = (wash(*stage) for stage in stages)
         return np.concatenate((draw.steady(drain_w, 45, 0.1), *washes, *ending, draw.steady(drain_w * (not old), 30)))
@@ -101,8 +106,8 @@ def washing_machine(draw: Shapes, *, american: bool) -> Device:
 
 
 def _front_loader(draw: Shapes, *, heats: bool) -> Device:
-    drum_w, spin_w, idle_w = draw.spread(70, 330), draw.between(250, 650), draw.between(2, 14)
-    heater_w, turn_s, rest_s = draw.between(1700, 2300), draw.between(7, 30), draw.between(3, 14)
+    drum_w, spin_w, idle_w = draw.spread(45, 330), draw.between(200, 650), draw.between(2, 14)
+    heater_w, turn_s, rest_s = draw.between(1500, 2500), draw.between(7, 30), draw.between(3, 14)
     pump_w, ripple = draw.between(20, 50), draw.between(0.1, 0.35)
 
     def tumble(minutes: float) -> Curve:
@@ -120,7 +125,7 @@ def _front_loader(draw: Shapes, *, heats: bool) -> Device:
             parts += [tumble(draw.spread(4, 26)) + draw.near(heater_w, 0.015)]
             while draw.chance(0.35):
                 parts += [tumble(draw.between(1, 8)), tumble(draw.spread(0.6, 5)) + heater_w]
-        parts += [tumble(draw.spread(8, 60))]
+        parts += [tumble(draw.spread(5, 100))]
         for _ in range(draw.count(1, 3)):
             parts += [spin(draw.between(1, 4), 0.7), draw.steady(6, draw.between(40, 120)), tumble(draw.between(3, 9))]
         return idle_w + np.concatenate((*parts, spin(draw.between(4, 11), 1), tumble(draw.between(0.2, 2))))

@@ -29,9 +29,12 @@ def hair_dryer(draw: Shapes, american: bool) -> Curve:
 
 
 def vacuum(draw: Shapes, american: bool) -> Curve:
-    watts = draw.between(600, 1800)
-    parts = [(draw.steady(watts, draw.spread(40, 400), 0.04), draw.steady(0, draw.spread(10, 120))) for _ in range(4)]
-    return np.concatenate([each for pair in parts[: draw.count(1, 4)] for each in pair])
+    watts, ripple, sway = draw.between(600, 2000), draw.spread(0.003, 0.04), draw.spread(0.01, 0.08)
+    bursts = (
+        draw.settling(watts, draw.spread(20, 400), draw.between(0, 0.3), 4, ripple) for _ in range(draw.count(1, 7))
+    )
+    run = np.concatenate([np.append(burst, draw.steady(0, draw.spread(5, 120))) for burst in bursts])
+    return run * (1 + sway * draw.wandering(len(run), draw.spread(2, 20)))  # as its nozzle is blocked and freed
 
 
 def _thermostat(draw: Shapes, watts: float, first_s: float, on_s: float, off_s: float, minutes: float) -> Curve:
@@ -87,7 +90,12 @@ def dryer(draw: Shapes, american: bool) -> Curve:
         draw, watts, draw.spread(300, 3000), draw.spread(50, 400), draw.spread(30, 200), draw.spread(5, 50)
     )
     run = np.append(run, draw.steady(0, draw.between(120, 600)))
-    return run + draw.steady(motor_w, 5 * len(run), 0.04)
+    if american or draw.chance(0.4):
+        return run + draw.steady(motor_w, 5 * len(run), 0.04)
+    # The drum stops to reverse, with the heater off, and at the end turns now and then against creases.
+    turning = draw.pulsed(1, 5 * len(run), draw.spread(60, 400), draw.between(3, 15))
+    afterwards = draw.pulsed(motor_w, MINUTE_S * draw.spread(1, 60), draw.between(4, 20), draw.spread(30, 300))
+    return np.append(turning * (run + draw.steady(motor_w, 5 * len(run), 0.04)), afterwards)
 
 
 def compressor(draw: Shapes, american: bool) -> Curve:
@@ -103,7 +111,7 @@ def compressor(draw: Shapes, american: bool) -> Curve:
 
 def boiler(draw: Shapes, american: bool) -> Curve:
     """The pump and fan of central heating, or a furnace's igniter and blower."""
-    watts, parts = draw.between(280, 750) if american else draw.between(60, 190), []
+    watts, parts = draw.between(280, 850) if american else draw.between(60, 190), []
     on_s, off_s, lead = draw.spread(120, 1500), draw.spread(120, 1500), draw.between(0.2, 0.8)
     for _ in range(draw.count(1, 10)):
         run = draw.steady(watts, draw.near(on_s, 0.5), 0.02)
@@ -143,7 +151,7 @@ DECOYS: dict[Callable[[Shapes, bool], Curve], float] = {
     screen: 1.3,
     toaster: 0.2,
     hair_dryer: 0.1,
-    vacuum: 0.08,
+    vacuum: 0.14,
     iron: 0.08,
     coffee_maker: 0.15,
     oven: 0.25,

@@ -24,9 +24,10 @@ _SIMULATORS = {
     Kind.DISHWASHER: appliances.dishwasher,
     Kind.WASHING_MACHINE: appliances.washing_machine,
 }
-_RUNS_A_WINDOW = {Kind.KETTLE: 1.3, Kind.MICROWAVE: 1.2, Kind.DISHWASHER: 0.3, Kind.WASHING_MACHINE: 0.3}
+_RUNS_A_WINDOW = {Kind.KETTLE: 1.3, Kind.MICROWAVE: 1.2, Kind.DISHWASHER: 0.4, Kind.WASHING_MACHINE: 0.35}
 _WEIGHTS = np.array([1, 6, 6, 2, 2], np.float32)[:, None]  # the brief ones fill few slots
-_HAS_A_MOTOR = np.array([kind not in (Kind.KETTLE, Kind.MICROWAVE) for kind in TARGETS])
+# A clamp reads apparent power, to which a motor adds more than its watts, or less if it cancels another's lag.
+_CLAMP_GAINS = (-0.5, 0, 0, -1, -0.7), (0.5, 0, 0.5, 0.6, 0.6)
 # Seconds between a meter's readings, and how common each is.
 _METER_STEPS_S, _METER_SHARES = (5, 7, 10, 15, 30, 60), (0.36, 0.16, 0.13, 0.05, 0.2, 0.1)
 
@@ -34,9 +35,12 @@ _METER_STEPS_S, _METER_SHARES = (5, 7, 10, 15, 30, 60), (0.36, 0.16, 0.13, 0.05,
 class Examples:
     def __init__(self, homes: Sequence[Home], library: Library, seed: int) -> None:
         self._draw, self._library = Shapes(seed), library
-        self._homes = [(home, [home.submetered(kind) for kind in TARGETS]) for home in homes]
+        self._homes = [
+            (home, [home.submetered(kind) for kind in TARGETS], np.flatnonzero(~np.isnan(slot_means(home.mains_w))))
+            for home in homes
+        ]
         # A long recording counts for more, but is still only one home.
-        sizes = np.array([len(home.mains_w) for home in homes]) ** 0.4
+        sizes = np.array([len(known) / home.step_s for home, _, known in self._homes]) ** 0.45
         self._shares = sizes / sizes.sum()
 
     def batch(self, size: int) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
@@ -63,8 +67,8 @@ class Examples:
             self._add(mains_w, self._left_by_a_plug(american))
         # A submeter is seldom in step with the mains or agrees with it exactly.
         seen_w = np.array([draw.near(1.03, 0.06) for _ in TARGETS]) @ added_w
-        if draw.chance(0.25):  # a clamp reads apparent power, which is more for motors
-            seen_w += (draw.random.uniform(-0.1, 0.5, len(TARGETS)) * _HAS_A_MOTOR) @ added_w.clip(max=MOTOR_W)
+        if draw.chance(0.4):
+            seen_w += draw.random.uniform(*_CLAMP_GAINS) @ added_w.clip(max=MOTOR_W)
         metered_w = self._metered(mains_w + np.roll(seen_w, draw.count(-1, 1) * draw.chance(0.3)), finest_s)
 
         # Where an appliance has no submeter, only what was added is known of it.
@@ -74,10 +78,11 @@ class Examples:
         return features(metered_w), np.concatenate((on, true_w, known * _WEIGHTS), dtype=np.float32).T
 
     def _real(self) -> tuple[Curve, Curve, float]:
-        home, submeters = self._homes[self._draw.random.choice(len(self._homes), p=self._shares)]
+        home, submeters, known = self._homes[self._draw.random.choice(len(self._homes), p=self._shares)]
         stretch, scale = self._draw.near(1, 0.17) if home.step_s < 20 else 1, self._draw.near(1, 0.1)
-        first = self._draw.count(0, max(len(home.mains_w) - int(_SIZE / stretch), 0))
-        first -= first % SAMPLES_A_SLOT if home.step_s >= 20 else 0
+        first = (known[self._draw.count(0, len(known) - 1)] - SLOTS // 2) * SAMPLES_A_SLOT
+        first += self._draw.count(0, SAMPLES_A_SLOT - 1) if home.step_s < 20 else 0
+        first = max(min(first, len(home.mains_w) - int(_SIZE / stretch)), 0)
         rows = (first + np.arange(_SIZE) / stretch).astype(int).clip(max=len(home.mains_w) - 1)
         truth_w = np.array([np.full(_SIZE, np.nan) if watts is None else watts[rows] for watts in submeters])
         # As in a home that has a plug on the appliance, which is subtracted and leaves traces.
@@ -95,6 +100,8 @@ class Examples:
         if draw.chance(0.25):  # something small with a thermostat
             cycle = draw.pulsed(draw.spread(8, 120), _SIZE * SAMPLE_S, draw.spread(5, 200), draw.spread(10, 900), 0.2)
             watts_w += cycle
+        if draw.chance(0.15):  # a heat pump, a fan or a heater that modulates
+            watts_w += draw.spread(20, 300) * np.maximum(draw.wandering(_SIZE, draw.spread(10, 400)) + 1, 0)
         return watts_w
 
     def _fridge(self, american: bool) -> Curve:
@@ -141,10 +148,9 @@ class Examples:
     def _add(self, watts: Curve, run: Curve) -> None:
         """At any instant, so that it may start within a sample, or before the window."""
         draw = self._draw
-        middle = draw.count(0, _SIZE - 1)
-        if draw.chance(0.3):
-            middle = min(max(self._mealtime + draw.count(-180, 180), 0), _SIZE - 1)
-        share, at = draw.random.random(), middle - len(run) // 2
+        share, at = draw.random.random(), draw.count(0, _SIZE - 1) - len(run) // 2
+        if draw.chance(0.3):  # the kettle, the toaster and the microwave are often started within moments
+            at = min(max(self._mealtime + int(draw.spread(1, 240)) * draw.count(-1, 1), 0), _SIZE - 1)
         run = np.convolve(run, (share, 1 - share))[max(-at, 0) :]
         watts[max(at, 0) : max(at, 0) + len(run)] += run[: _SIZE - max(at, 0)]
 

@@ -10,7 +10,7 @@ from keras import layers, ops
 from energy.disaggregation.features import FEATURES
 from energy.disaggregation.targets import TARGETS
 
-_WIDTHS = (32, 40, 56, 72, 88, 104)  # at 30 s, and at each doubling
+_WIDTHS = (48, 64, 96, 112, 128, 128)  # at 30 s, and at each doubling
 _USUAL_W = np.array([100, 2000, 1000, 1000, 600], np.float32)
 
 

@@ -32,7 +32,7 @@ _BRIEF_SLOTS = 2 * RAMP_SLOTS  # a burst this short may show less than its full 
 # A brief use must draw more than a kettle and a toaster that are started together.
 _SHORTEST_S, _BRIEFEST_S, _LEAST_BRIEF_W = 300, 60, 6000
 _HELD_S = 3600  # a car tapers off at the end, and may charge for longer than a window shows
-_EXPLAINED_SHARE = 0.4
+_EXPLAINED_SHARE, _LEAST_SURENESS = 0.4, 0.4  # of a use by a named appliance, and of its run
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,10 +55,11 @@ class Uses(Arrays):
 def uses_in(window_w: Watts, named: Candidates) -> Uses:
     """`window_w` spans the same time as what `named` was found in."""
     mains_w = slot_means(bridged(window_w))
+    named_w = named.power_w(named.runs["sureness"] > _LEAST_SURENESS)
     uses: list[tuple[float, ...]] = []
     bursts: list[tuple[float, ...]] = []
     for chain in _chains(bursts_in(mains_w)):
-        use = _use(chain, mains_w, named.watts)
+        use = _use(chain, mains_w, named_w)
         if use is not None:
             bursts += [(len(uses), b.start - MARGIN_SLOTS, b.end - MARGIN_SLOTS, b.before_w, b.after_w) for b in chain]
             uses.append(use)
@@ -89,7 +90,7 @@ def _continues(chain: list[Burst], burst: Burst) -> bool:
     return (0.5 if brief else 1 - _SAME_WITHIN) < ratio < 1 + _SAME_WITHIN
 
 
-def _use(chain: list[Burst], mains_w: Watts, named_w: NDArray[np.float16]) -> tuple[float, ...] | None:
+def _use(chain: list[Burst], mains_w: Watts, named_w: Watts) -> tuple[float, ...] | None:
     start, end = chain[0].start - MARGIN_SLOTS, max(burst.end for burst in chain) - MARGIN_SLOTS
     if end <= 0 or start >= DAY_SLOTS:
         return None

@@ -38,7 +38,7 @@ def report(datasets: Path, *, held_out: bool) -> Iterator[str]:
         homes = [recordings.home(datasets, name) for name in names]
         whole = [score for home in homes for score in scores(home, len(home.mains_w))]
         cases = [(home, kind, watts) for home in homes for kind, watts in _submeters(home)]
-        shown = [f"{home.name} {kind}" for home, kind, watts in cases if kind in split(home, home.mains_w - watts)]
+        left = [f"{home.name} {kind}" for home, kind, watts in cases if kind in split(home, home.mains_w - watts)]
         yield f"## {title}"
         yield from table(
             ["Home", "Appliance", "F1", "MAE (W)", "MAE of always off (W)", "Error in energy"],
@@ -56,12 +56,8 @@ def report(datasets: Path, *, held_out: bool) -> Iterator[str]:
             ["Over", "Cases", "Mean F1", "Mean F1 of always on", "MAE over that of always off"],
             ([name, *_summary(found)] for name, found in summaries.items()),
         )
-        yield f"Still shown with its submeter subtracted: {len(shown)} of {len(cases)} ({', '.join(shown)})."
+        yield f"Still shown with its submeter subtracted: {len(left)} of {len(cases)} ({', '.join(left)})."
         yield ""
-
-
-def days_of(start: int, mains_w: Watts) -> list[Candidates]:
-    return [candidates(window_w) for window_w in windows_of(start, mains_w)]
 
 
 def windows_of(start: int, mains_w: Watts) -> list[Watts]:
@@ -75,12 +71,18 @@ def day_slots(window_w: Watts) -> Watts:
     return slot_means(window_w[_MARGIN:-_MARGIN])
 
 
+def shown(windows: Sequence[Watts], days: Sequence[Candidates]) -> dict[Kind, Watts]:
+    """The estimates that a household would be shown, in the slots of these days."""
+    home = inventory({number: day.runs for number, day in enumerate(days)}, sum(day.known_s for day in days))
+    daily = [estimates(number, day, home, day_slots(windows[number])) for number, day in enumerate(days)]
+    return {kind: np.concatenate([day[kind] for day in daily]) for kind in home}
+
+
 def split(home: Home, mains_w: Watts) -> dict[Kind, Watts]:
-    """The estimates that a household would be shown, in the slots of `mains_w`."""
-    days, lead = days_of(home.start, mains_w), home.start % DAY_S // SAMPLE_S // SAMPLES_A_SLOT
-    found = inventory([day.runs for day in days], sum(day.known_s for day in days))
-    daily, slots = [estimates(day, found) for day in days], slice(lead, lead + len(mains_w) // SAMPLES_A_SLOT)
-    return {kind: np.concatenate([day[kind] for day in daily])[slots] for kind in found.kinds}
+    """The same in the slots of `mains_w`."""
+    windows, lead = windows_of(home.start, mains_w), home.start % DAY_S // SAMPLE_S // SAMPLES_A_SLOT
+    found = shown(windows, [candidates(window_w) for window_w in windows])
+    return {kind: watts[lead : lead + len(mains_w) // SAMPLES_A_SLOT] for kind, watts in found.items()}
 
 
 def scores(home: Home, samples: int) -> Iterator[Score]:

@@ -8,11 +8,10 @@ import numpy as np
 from energy.disaggregation.candidates import Candidates, candidates
 from energy.disaggregation.features import Watts
 from energy.disaggregation.fridge import watch
-from energy.disaggregation.inventory import estimates, inventory
 from energy.disaggregation.targets import DAY_SLOTS, ON_ABOVE_W, SAMPLE_S, SAMPLES_A_SLOT, SLOT_S
 from energy.disaggregation.training import recordings
 from energy.evaluation.markdown import table
-from energy.evaluation.split.appliances import day_slots, windows_of
+from energy.evaluation.split.appliances import day_slots, shown, windows_of
 from energy.series.spans import DAY_S, Spans
 from households.kinds import Kind
 
@@ -65,10 +64,9 @@ class _Recording:
         """The slots at which the method's alerts fall due, of one kind or of both, and the baseline's."""
         windows = windows_of(self.home.start, mains_w)
         days = [self._day(number, window_w) for number, window_w in enumerate(windows)]
-        home = inventory([day.runs for day in days], sum(day.known_s for day in days))
-        if Kind.FRIDGE not in home.kinds:
+        fridge_w = shown(windows, days).get(Kind.FRIDGE)
+        if fridge_w is None:
             return [], []
-        fridge_w = np.concatenate([estimates(day, home)[Kind.FRIDGE] for day in days])
         edges, limit = np.arange(len(days) * DAY_SLOTS + 1), _BASELINE_S // SLOT_S
         found = watch(np.concatenate([day_slots(each) for each in windows]), Spans.where(edges, fridge_w > 0))
         off = Spans.where(edges, fridge_w == 0)

@@ -7,12 +7,11 @@ import numpy as np
 
 from energy.disaggregation.candidates import candidates
 from energy.disaggregation.features import Watts
-from energy.disaggregation.inventory import estimates, inventory
 from energy.disaggregation.loads.recurring import powers, recurring
 from energy.disaggregation.loads.uses import uses_in
 from energy.disaggregation.training import recordings
 from energy.evaluation.markdown import table
-from energy.evaluation.split.appliances import day_slots, windows_of
+from energy.evaluation.split.appliances import day_slots, shown, windows_of
 
 _DEVELOPMENT = (("ideal-65", "electric shower"), ("egauge", "dryer"))
 _TEST = (("ideal-175", "electric shower"), ("redd-3", "washer dryer"))
@@ -30,19 +29,16 @@ def report(datasets: Path, *, held_out: bool) -> Iterator[str]:
 
 def unnamed(windows: list[Watts]) -> list[Watts]:
     """Each load that a household would be shown, in the slots of these days, after the five appliances' shares."""
-    known = {day: each for day, each in enumerate(windows) if not np.isnan(day_slots(each)).all()}
-    named = {day: candidates(window_w) for day, window_w in known.items()}
-    found = {day: uses_in(known[day], named[day]) for day in known}
-    home = inventory([each.runs for each in named.values()], sum(each.known_s for each in named.values()))
-    loads = recurring({day: each.uses for day, each in found.items()})
-    watts = np.array([[day_slots(window_w) for window_w in windows]] * len(loads))
-    for day in known:
-        mains_w = day_slots(known[day])
-        spare_w = (mains_w - sum(estimates(named[day], home).values())).clip(min=0)
-        for row, load_w in enumerate(powers(found[day], loads, mains_w)):
-            watts[row, day] = np.minimum(load_w, spare_w)
-            spare_w -= watts[row, day]
-    return [each.ravel() for each in watts]
+    named = [candidates(window_w) for window_w in windows]
+    mains_w = [day_slots(window_w) for window_w in windows]
+    found = [uses_in(*each) for each in zip(windows, named, strict=True)]
+    loads = recurring({day: each.uses for day, each in enumerate(found) if named[day].known_s})
+    spare_w = (np.concatenate(mains_w) - sum(shown(windows, named).values())).clip(min=0)
+    watts = []
+    for load_w in zip(*(powers(each, loads, day_w) for each, day_w in zip(found, mains_w, strict=True)), strict=True):
+        watts.append(np.minimum(np.concatenate(load_w), spare_w))
+        spare_w -= watts[-1]
+    return watts
 
 
 def _row(home: recordings.Home, circuit: str) -> list[str]:

@@ -40,12 +40,12 @@ class CommonAppliances:
         return found.runs.tobytes(), found.to_bytes()
 
     def conclude(self, household: Household, summaries: Mapping[int, bytes], known_s: int) -> inventory.Inventory:
-        return inventory.inventory([np.frombuffer(runs, RUN) for runs in summaries.values()], known_s)
+        return inventory.inventory({day: np.frombuffer(runs, RUN) for day, runs in summaries.items()}, known_s)
 
     def estimates(
         self, day: int, detail: bytes, conclusion: inventory.Inventory, use_w: Watts
     ) -> dict[Estimate, Watts]:
-        found = inventory.estimates(Candidates.from_bytes(detail), conclusion)
+        found = inventory.estimates(day, Candidates.from_bytes(detail), conclusion, use_w)
         return {Estimate(kind.value, f"{kind.label} (estimated)", kind): watts for kind, watts in found.items()}
 
 

@@ -11,7 +11,7 @@ from django.urls import reverse
 from energy.alerts import wording
 from energy.detection.drift import rises
 from energy.detection.drift.measures import jobs_of
-from energy.detection.meter.drift import FEWEST_HISTORY_DAYS, YEAR_DAYS
+from energy.detection.meter.drift import FEWEST_HISTORY_DAYS
 from energy.detection.meter.long_loads import LONG_HOURS
 from energy.detection.meter.usual import FEWEST_DAYS, RECENT_DAYS
 from energy.detection.profiles import PROFILES
@@ -120,9 +120,6 @@ class _Survey:
             self._loads(channels, fast=bool((step_s[inside] <= FAST_S).any()))
         if len(fine) >= FEWEST_HISTORY_DAYS:
             self.watch.checked.append("a lasting rise in the always-on load")
-            if not Day.objects.filter(appliance__in=meters, day__lte=self.days[1] + 1 - YEAR_DAYS).exists():
-                why = "Only the same weeks of last year can tell it from the season."
-                self.gap("A gradual rise in the always-on load", why, "Upload a year of readings", "uploads")
         else:
             why = f"That takes {FEWEST_HISTORY_DAYS // 7} weeks of readings."
             self.gap("A rise in the always-on load", why, "Upload earlier readings", "uploads")

@@ -1,7 +1,7 @@
 """Lasting rises of the always-on load, read from the least hour of each day.
 
-Seasons move that level too, but gradually, unevenly, and again each year. So a rise must hold steady, and must either
-have come at once, or stand above the same weeks of last year.
+Seasons move that level too, but gradually, unevenly, and again each year. So no rise counts that also came last year,
+and one that is large enough to be heating or cooling must have come at once and held steady.
 """
 
 from collections.abc import Iterator
@@ -25,11 +25,11 @@ FEWEST_HISTORY_DAYS = LASTING_DAYS + _FEWEST_DAYS
 _LEAST_W = 26
 _STANDBY_W = 200  # what is always on beyond this is mostly heating or cooling, which moves with the weather
 _WEATHER_SHARE = 0.25
-YEAR_DAYS = 365
+_LOW_BASE_W, _SMALL_W = 300, 75  # a rise of less, from a level of less, is seldom the weather's
 # The earlier days that the last three weeks are compared with, as from and until how many days ago.
 _REFERENCES = {
     Cause.STEP: (LASTING_DAYS + 42, LASTING_DAYS),
-    Cause.CREEP: (YEAR_DAYS + 2 * LASTING_DAYS, YEAR_DAYS - LASTING_DAYS),
+    Cause.CREEP: (LASTING_DAYS + 180, LASTING_DAYS),
 }
 _ONSET_DAYS = 7
 _SUDDEN_SHARE = 0.8  # of a step, between the weeks before and after it
@@ -92,16 +92,18 @@ def _rises(load: Load, table_w: Watts, daily_w: Watts, stayed_on: Spans) -> Iter
             from_w, to_w = (float(_quantiles(each_w, 0.5)[0]) for each_w in (seen_w[earlier], lately_w[day]))
             days_up = lasted(seen_w[earlier.start :][::-1] - from_w, to_w - from_w, LASTING_DAYS)
             rise = _Rise(day - max(days_up, 1), day, from_w, to_w - from_w, cause)
-            if cause is Cause.CREEP:
-                is_news = _is_steady(seen_w, rise) and _is_steady(seen_w, rise, 3 * LASTING_DAYS)
-            else:
-                came_on = stayed_on.contain(np.array([load.midnight(day - LASTING_DAYS // 2)]))[0]
-                is_load = came_on or (_is_sudden(seen_w, rise) and _is_steady(seen_w, rise))
-                is_news = is_load and not _is_yearly(level_w, rise)
-            if is_news:
+            if _is_news(
+                rise, seen_w, level_w, stayed_on.contain(np.array([load.midnight(day - LASTING_DAYS // 2)]))[0]
+            ):
                 yield rise
                 since = day - LASTING_DAYS // 2
                 break
+
+
+def _is_news(rise: _Rise, daily_w: Watts, level_w: Watts, came_on: bool) -> bool:
+    is_small = rise.from_w < _LOW_BASE_W and rise.by_w < _SMALL_W
+    is_load = came_on or (_is_sudden(daily_w, rise) and _is_steady(daily_w, rise))
+    return (is_small or is_load) and not _is_yearly(level_w, rise)
 
 
 def _has_risen(earlier_w: Watts, lately_w: Watts) -> bool:
@@ -116,9 +118,9 @@ def _has_risen(earlier_w: Watts, lately_w: Watts) -> bool:
     )
 
 
-def _is_steady(daily_w: Watts, rise: _Rise, days: int = LASTING_DAYS) -> bool:
+def _is_steady(daily_w: Watts, rise: _Rise) -> bool:
     """Whether it holds as a load that is always on does. Heating and cooling go up and down with the weather."""
-    low_w, high_w = _quantiles(daily_w[max(rise.due - days, 0) : rise.due], _LOW, _HIGHEST)
+    low_w, high_w = _quantiles(daily_w[max(rise.due - LASTING_DAYS, 0) : rise.due], _LOW, _HIGHEST)
     return bool(high_w - low_w < _UNSTEADY_W + _UNSTEADY_SHARE * rise.by_w)
 
 
@@ -132,12 +134,12 @@ def _is_sudden(daily_w: Watts, rise: _Rise) -> bool:
 
 
 def _is_yearly(level_w: Watts, rise: _Rise) -> bool:
-    """Whether the level rose at least half as far within a few weeks of this day last year."""
-    last_year = rise.due - YEAR_DAYS
+    """Whether the level rose nearly as far within a few weeks of this day last year."""
+    last_year, (first, after) = rise.due - 365, _REFERENCES[rise.cause]
     then_w = level_w[max(last_year - LASTING_DAYS, 0) : max(last_year + LASTING_DAYS, 0)]
-    earlier_w = level_w[max(last_year - 3 * LASTING_DAYS, 0) : max(last_year - LASTING_DAYS, 0)]
+    earlier_w = level_w[max(last_year - first, 0) : max(last_year - after, 0)]
     from_w = np.fmin.reduce(earlier_w, initial=np.nan)
-    return bool((then_w > np.nan_to_num(from_w, nan=rise.from_w) + rise.by_w / 2).any())
+    return bool((then_w > np.nan_to_num(from_w, nan=rise.from_w) + 0.75 * rise.by_w).any())
 
 
 def _quantiles(daily_w: Watts, *shares: float) -> Watts:

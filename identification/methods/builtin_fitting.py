@@ -14,7 +14,6 @@ from identification.methods.traits import Traits
 from identification.methods.trees import fit_trees
 
 SURE_PRECISION = 0.95
-_LEAST_PRECISION_OF_A_KIND = 0.9
 _VARIATIONS = 240_000
 _FOLDS = 6
 _LOWEST_BAR = 2 / 3
@@ -24,7 +23,7 @@ _OTHERS = [*FAMILIES, NO_FAMILY]
 # Of the variations, on low mains and on high: PLAID's kinds, and simulated appliances.
 _LESSON_SHARES = {False: (0.42, 0.09), True: (0.16, 0.29)}
 _TRIAL_SHARES = {
-    False: {"houses left out": 0.8, "kinds left out": 0.05, "simulated": 0.1, "circuits left out": 0.05},
+    False: {"houses left out": 0.8, "kinds left out": 0.05, "simulated": 0.15, "circuits left out": 0.0},
     True: {"houses left out": 0.3, "kinds left out": 0.1, "simulated": 0.45, "circuits left out": 0.15},
 }
 """What a home is taken to hold, on low mains and on high. PLAID has no make that was built for 230 V."""
@@ -158,29 +157,15 @@ def _settings(
     shares, members = sharpened(probabilities, sharpness), membership(kinds)
     of_kinds, of_families = shares[:, : len(kinds)], shares @ members
     confidence, first = of_kinds.max(axis=1), of_kinds.argmax(axis=1)
-    kind_bars = _kind_bars(len(kinds), confidence, first, first == truth, weight)
+    # With one bar for all, the kinds that are easy to tell would hide the others' mistakes, or be silenced by them.
+    of_kind = first == np.arange(len(kinds))[:, None]
+    kind_bars = np.array([_bar(confidence[each], (first == truth)[each], weight[each]) for each in of_kind])
     rest, right = confidence < kind_bars[first], members[truth, of_families.argmax(axis=1)]
     return sharpness, kind_bars, _bar(of_families.max(axis=1)[rest], right[rest], weight[rest])
 
 
-def _kind_bars(
-    count: int, confidence: np.ndarray, first: np.ndarray, right: np.ndarray, weight: np.ndarray
-) -> np.ndarray:
-    """The lowest bars at which the names are right often enough together, and nearly so one by one.
-
-    With one bar for all, the kinds that are easy to tell would hide the others' mistakes, or be silenced by them.
-    """
-    of_kind = first == np.arange(count)[:, None]
-    for least in np.linspace(_LEAST_PRECISION_OF_A_KIND, SURE_PRECISION, 11):
-        bars = np.array([_bar(confidence[rows], right[rows], weight[rows], least) for rows in of_kind])
-        named = weight * (confidence >= bars[first])
-        if named @ right >= SURE_PRECISION * named.sum():
-            break
-    return bars
-
-
-def _bar(confidence: np.ndarray, right: np.ndarray, weight: np.ndarray, least: float = SURE_PRECISION) -> float:
+def _bar(confidence: np.ndarray, right: np.ndarray, weight: np.ndarray) -> float:
     """The lowest confidence from which answers are right often enough, or infinity if there is none."""
     surest = np.argsort(-confidence)
     precision = np.cumsum((weight * right)[surest]) / (np.cumsum(weight[surest]) + _ASSUMED_WRONG)
-    return max(_LOWEST_BAR, float(confidence[surest][precision >= least].min(initial=np.inf)))
+    return max(_LOWEST_BAR, float(confidence[surest][precision >= SURE_PRECISION].min(initial=np.inf)))

@@ -1,6 +1,6 @@
 """Which appliances a home shows evidence of having, and so which of the network's runs to believe."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -37,12 +37,13 @@ _WITH_ONE_STEP = Kind.KETTLE, Kind.MICROWAVE, Kind.DISHWASHER  # fridges are sev
 _ALIKE_ODDS, _UNLIKE_ODDS = 1.2, -2.5  # what the home's own step, or clearly another, adds to a run's log-odds
 
 
-def inventory(runs: Mapping[int, NDArray[np.void]], known_s: int) -> Inventory:
+def inventory(runs: Mapping[int, NDArray[np.void]], known_s: int, kinds: Iterable[Kind] = TARGETS) -> Inventory:
     """From the `Candidates.runs` of each of a home's days, by its number, and the sum of their `known_s`."""
     every = np.concatenate([np.zeros(0, RUN), *runs.values()])
     days = np.repeat(np.array([*runs], np.int64), [len(each) for each in runs.values()])
     found = {}
-    for kind, bar in _BARS.items():
+    for kind in kinds:
+        bar = _BARS[kind]
         own = _is_long_enough(every, kind) & (every["start"] >= 0)  # a run over midnight is in both days
         worth = np.maximum(every["sureness"][own] - bar.evident, 0) / (1 - bar.evident)
         evidence = worth @ every["on_slots"][own] * SLOT_S / 3600 if kind is Kind.FRIDGE else worth.sum()

@@ -4,10 +4,11 @@ from django.db import transaction
 
 from energy.alerts.reconcile import withdraw
 from energy.history.meter.marks import mark_from
-from energy.history.models import RejectedRun, SplitDay
+from energy.history.models import RejectedRun, SplitDay, SplitState
 from energy.history.runs import runs_of
 from energy.history.split.channels import lock, show_what_is_found
 from energy.history.split.marks import mark_split
+from energy.history.split.version import version
 from energy.series import store
 from energy.series.spans import Spans
 from households.models import Appliance
@@ -54,5 +55,7 @@ def _estimate_again(rejected: RejectedRun) -> None:
     from energy.history.split.inputs import Inputs
 
     household = rejected.appliance.household
-    estimate(Inputs(household), store.days_in(Spans.of([(rejected.start_s, rejected.end_s)])))
+    # Another version's findings cannot be read. The split that replaces them takes this decision up.
+    if SplitState.objects.filter(pk=household.pk, version=version()).exists():
+        estimate(Inputs(household), store.days_in(Spans.of([(rejected.start_s, rejected.end_s)])))
     mark_split(household.pk)  # a split under way may have read the decisions before this one

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from django.db import transaction
-from django.db.models import Sum
 
 from energy.detection.rules import apply_rules
 from energy.detection.runs import pause_s
@@ -37,7 +36,7 @@ def estimate(inputs: Inputs, days: Sequence[int], progress: Progress = no_progre
     """Writes the estimates of those of these days for which anything that they are made from has changed."""
     household = inputs.household
     rows = SplitDay.objects.filter(household=household)
-    conclusions = _conclusions(household)
+    conclusions = _conclusions(inputs)
     believed, rejected = digest(conclusions), _rejected(household)
 
     def recipe(day: int, examined: str) -> str:
@@ -68,13 +67,13 @@ def withdraw_days(household: Household, days: Sequence[int]) -> None:
             _clear(household, first, after)
 
 
-def _conclusions(household: Household) -> dict[str, Any]:
-    known_s = SplitDay.objects.filter(household=household).aggregate(all=Sum("known_s", default=0))["all"]
-    rows = Finding.objects.filter(split_day__household=household).order_by("split_day__day")
+def _conclusions(inputs: Inputs) -> dict[str, Any]:
+    rows = Finding.objects.filter(split_day__household=inputs.household).order_by("split_day__day")
+    known_s: dict[int, int] = {}
     summaries: dict[str, dict[int, bytes]] = defaultdict(dict)
-    for name, day, summary in rows.values_list("finder", "split_day__day", "summary"):
-        summaries[name][day] = bytes(summary)
-    return {finder.name: finder.conclude(household, summaries[finder.name], known_s) for finder in FINDERS}
+    for name, day, seconds, summary in rows.values_list("finder", "split_day__day", "split_day__known_s", "summary"):
+        summaries[name][day], known_s[day] = bytes(summary), seconds
+    return {finder.name: finder.conclude(inputs, summaries[finder.name], known_s) for finder in FINDERS}
 
 
 def _rejected(household: Household) -> dict[str, Spans]:

@@ -8,10 +8,11 @@ import numpy as np
 from energy.disaggregation import inventory
 from energy.disaggregation.candidates import RUN, Candidates, candidates
 from energy.disaggregation.features import Watts
+from energy.disaggregation.targets import TARGETS
 from energy.history.split.channels import Estimate
+from energy.history.split.inputs import Inputs
 from energy.history.split.loads import LargeLoads
 from energy.history.split.use import Unmeasured
-from households.models import Household
 
 
 class Finder(Protocol):
@@ -23,7 +24,7 @@ class Finder(Protocol):
         `earlier` has the details of the finders before this one, by name.
         """
 
-    def conclude(self, household: Household, summaries: Mapping[int, bytes], known_s: int) -> Any:
+    def conclude(self, inputs: Inputs, summaries: Mapping[int, bytes], known_s: Mapping[int, int]) -> Any:
         """What the home has, from each day's summary. When its `repr` changes, every day is estimated again."""
 
     def estimates(self, day: int, detail: bytes, conclusion: Any, use_w: Watts) -> Mapping[Estimate, Watts]:
@@ -39,8 +40,16 @@ class CommonAppliances:
         found = candidates(use.sharp_w)
         return found.runs.tobytes(), found.to_bytes()
 
-    def conclude(self, household: Household, summaries: Mapping[int, bytes], known_s: int) -> inventory.Inventory:
-        return inventory.inventory({day: np.frombuffer(runs, RUN) for day, runs in summaries.items()}, known_s)
+    def conclude(
+        self, inputs: Inputs, summaries: Mapping[int, bytes], known_s: Mapping[int, int]
+    ) -> inventory.Inventory:
+        """A day on which a plug took a kind out of the mains says nothing of that kind."""
+        plugged = {day: inputs.plugged_kinds(day) for day in summaries}
+        home: inventory.Inventory = {}
+        for kind in TARGETS:
+            runs = {day: np.frombuffer(each, RUN) for day, each in summaries.items() if kind not in plugged[day]}
+            home |= inventory.inventory(runs, sum(known_s[day] for day in runs), [kind])
+        return home
 
     def estimates(
         self, day: int, detail: bytes, conclusion: inventory.Inventory, use_w: Watts

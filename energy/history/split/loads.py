@@ -13,6 +13,7 @@ from energy.disaggregation.loads.recurring import Load, matched, powers, recurri
 from energy.disaggregation.loads.uses import USE, Uses, uses_in
 from energy.history.models import LargeLoad
 from energy.history.split.channels import Estimate, add_estimate, lock
+from energy.history.split.inputs import Inputs
 from energy.history.split.use import Unmeasured
 from households.kinds import Kind
 from households.models import Appliance, Household
@@ -25,10 +26,10 @@ class LargeLoads:
         found = uses_in(use.rest_w, Candidates.from_bytes(earlier["common"]))
         return found.uses.tobytes(), found.to_bytes()
 
-    def conclude(self, household: Household, summaries: Mapping[int, bytes], known_s: int) -> dict[str, Load]:
+    def conclude(self, inputs: Inputs, summaries: Mapping[int, bytes], known_s: Mapping[int, int]) -> dict[str, Load]:
         """By key. One that a resident has spoken of stays, though its uses have become too rare to find it anew."""
         days = {day: np.frombuffer(uses, USE) for day, uses in summaries.items()}
-        found = recurring(days)
+        household, found = inputs.household, recurring(days)
         with transaction.atomic():
             lock(household)
             rows = LargeLoad.objects.filter(appliance__household=household).select_related("appliance").order_by("pk")

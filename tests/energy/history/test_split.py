@@ -114,6 +114,16 @@ def test_a_plug_is_subtracted_once_and_its_kind_is_not_estimated_while_it_is_the
     assert bytes(rests[0]) == bytes(rests[1])
 
 
+def test_earlier_estimates_stay_however_long_a_plug_then_measures_that_kind(household):
+    meter(household, USED_W[: 2 * DAY_S // STEP_S])
+    meter(household, np.zeros(1440), "Kettle", start=START + 2 * DAY_S, step_s=60, role=Role.APPLIANCE)
+    meter(household, USED_W[-DAY_S // STEP_S :], start=START + 2 * DAY_S)
+    before = [run.start_s for run in runs_of(kettle(household), START, END)]
+    SplitDay.objects.filter(day=END // DAY_S - 1).update(known_s=365 * DAY_S)  # stands for a year with the plug
+    upkeep.split(household)
+    assert [run.start_s for run in runs_of(kettle(household), START, END)] == before != []
+
+
 def test_an_estimate_never_takes_a_plugs_readings(household):
     meter(household)
     with pytest.raises(Refusal, match="no settings"):
@@ -205,7 +215,7 @@ def test_an_upgraded_household_gets_estimates_and_decisions_outlive_rebuilding(h
     Day.objects.filter(appliance=kettle(household)).update(format=0)
     discard_other_formats()
     assert not Stale.objects.exists()
-    for module in ("inputs", "upkeep"):
+    for module in ("inputs", "upkeep", "decisions"):
         monkeypatch.setattr(f"energy.history.split.{module}.version", lambda: "another network")
     upkeep.sweep()
     work()
@@ -215,6 +225,19 @@ def test_an_upgraded_household_gets_estimates_and_decisions_outlive_rebuilding(h
     decisions.undo_denial(fridge)
     decisions.undo_rejection(rejected)
     assert_same(estimates(household), before)
+
+
+def test_a_run_can_be_rejected_before_the_findings_of_another_version_are_replaced(household):
+    meter(household)
+    runs = runs_of(kettle(household), START, END)
+    Finding.objects.update(summary=b"another layout", detail=b"")
+    SplitDay.objects.update(examined="by another version")
+    SplitState.objects.update(version="another")
+    decisions.undo_rejection(decisions.reject(kettle(household), runs[1].start_s))
+    decisions.reject(kettle(household), runs[0].start_s)
+    upkeep.sweep()
+    work()
+    assert runs_of(kettle(household), START, END) == runs[1:]
 
 
 def test_your_data_brings_decisions_back_and_no_estimate_as_a_measurement(household, other):

@@ -81,8 +81,9 @@ class Makeup:
         return dict(self._metered(detail) if detail.metered else self._plugs_only(detail))
 
     def always_on_wh(self) -> float:
-        """What the always-on load used beyond the known appliances."""
-        stream = self.streams(self.detail).get(Part(Cause.ALWAYS_ON))
+        """What the always-on load used beyond the appliances, even those known for only part of the period."""
+        read = frozenset(pk for pk, each in self.found.items() if each.known_s.any())
+        stream = dict(self._metered(replace(self.detail, appliances=read), fill_gaps=False)).get(Part(Cause.ALWAYS_ON))
         return float(stream.energy_wh.sum()) if stream else 0
 
     def energies(self, streams: dict[Part, Stream], length_s: int) -> dict[Part, Share]:
@@ -111,7 +112,7 @@ class Makeup:
             Part(Cause.STANDING): Share(float(np.nansum(standing)), 0, length_s, days_s, charged_s),
         }
 
-    def _metered(self, detail: Detail) -> Iterator[tuple[Part, Stream]]:
+    def _metered(self, detail: Detail, *, fill_gaps: bool = True) -> Iterator[tuple[Part, Stream]]:
         """Each part takes its energy from what the earlier ones left, so none is negative and they add up."""
         read_s, drawn_wh = self.home.known_s, self.home.energy_wh
         left_wh = np.where(np.isnan(self.home.used_wh) | (not detail.used), drawn_wh, self.home.used_wh) * (read_s > 0)
@@ -129,7 +130,7 @@ class Makeup:
         for plug in named:
             # A plug's short gaps are filled at its mean, or they would show as its saving and the rest's rise.
             own_wh, own_s = self._own_wh(plug, named), self.found[plug.pk].known_s
-            gaps_wh = own_wh.sum() / own_s.sum() * np.maximum(read_s - own_s, 0)
+            gaps_wh = own_wh.sum() / own_s.sum() * np.maximum(read_s - own_s, 0) if fill_gaps else 0
             yield Part(Cause.APPLIANCE, str(plug)), take(own_wh + gaps_wh)
         if not detail.by_hour:
             yield Part(Cause.REST), Stream(left_wh, read_s)

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from django.core.management import call_command
 
+from energy.dashboard.usage import usage
 from energy.demo.fast_simulation import STEP_S, appliances_w
 from energy.history.formats import discard_other_formats
 from energy.history.models import Day, Finding, SplitDay, SplitState, Use
@@ -255,13 +256,21 @@ def test_the_overviews_parts_add_up_to_the_meter(household, resident):
     meter(household)
     meter(household, TRUE_W[Kind.DISHWASHER], "Dishwasher", role=Role.APPLIANCE)
     page = resident.get("/h/home/?period=all")
-    usage = page.context["usage"]
-    parts_wh = [usage.always_on_wh, usage.unexplained_wh, *(share.energy_wh for share in usage.appliances)]
+    shown = page.context["usage"]
+    parts_wh = [shown.always_on_wh, shown.unexplained_wh, *(share.energy_wh for share in shown.appliances)]
     assert min(parts_wh) > 0
-    assert sum(parts_wh) == pytest.approx(usage.total_wh)
+    assert sum(parts_wh) == pytest.approx(shown.total_wh)
     assert "Kettle (estimated)" in page.text
     assert "Dishwasher (estimated)" not in page.text
     assert "Kettle (estimated)" in resident.get("/h/home/bills/").text
+
+
+def test_a_fridge_that_is_known_for_part_of_the_time_is_not_counted_again_as_always_on(household, other):
+    for home, first_day in ((household, 1), (other, 0)):
+        meter(home)
+        plug_w = TRUE_W[Kind.FRIDGE][first_day * DAY_S // STEP_S :]
+        meter(home, plug_w, "Fridge", start=START + first_day * DAY_S, role=Role.APPLIANCE)
+    assert usage(household, START, END).always_on_wh == pytest.approx(usage(other, START, END).always_on_wh, rel=0.1)
 
 
 def test_the_api_and_the_export_mark_estimates_and_give_means_over_steps(household, writer, capsys):

@@ -94,7 +94,8 @@ class RelayFinder:
         if sum(now_s - at_s < _NAMESAKE_S for at_s in heard.values()) > 1:
             return relays.NONE  # two devices share a name, so either may be the one that is on
         latest = commands[-1]
-        if not latest.topic or (latest.presumed and known == relays.NONE):
+        # Memory is lost in a restart, so a presumed command may keep a stored relay, but never add one.
+        if not latest.topic or (latest.presumed and known != _address_of(latest)):
             return relays.NONE
         return _address_of(latest)
 

@@ -121,7 +121,10 @@ def test_on_a_shared_broker_at_most_one_household_may_command_a_device(household
     assert [each.slug for each in homes if commands.reaches(each, json.dumps([topic, ""]))] == [owner] * bool(owner)
 
 
-def test_two_devices_of_one_name_and_a_strip_with_one_meter_have_no_relay_even_after_a_restart(household, broker):
+@pytest.fixture
+def heard(household, broker):
+    """Gives each channel's relay, once a subscriber that has just started has had some messages."""
+
     def heard(*messages):
         with Subscriber(Broker.at(broker.url)) as subscriber:
             assert subscriber.link.subscribed.wait(20)
@@ -130,6 +133,18 @@ def test_two_devices_of_one_name_and_a_strip_with_one_meter_have_no_relay_even_a
             stored(subscriber, body["ENERGY"]["Power"])
         return dict(Relay.objects.values_list("channel__name", "address"))
 
+    return heard
+
+
+def test_a_tasmota_device_has_no_relay_until_it_lists_one_and_keeps_that_over_a_restart(heard):
+    reports = [("tele/tv/SENSOR", {"ENERGY": {"Power": watts}}) for watts in (7, 8, 9)]
+    assert heard(reports[0]) == {"tv": relays.NONE}
+    listed = heard(("tele/tv/STATE", {"POWER": "ON"}), reports[1])
+    assert json.loads(listed["tv"]) == ["cmnd/tv/POWER", "OFF"]
+    assert heard(reports[2]) == listed
+
+
+def test_two_devices_of_one_name_and_a_strip_with_one_meter_have_no_relay_even_after_a_restart(heard):
     twins = [(f"{floor}/shellies/lamp/relay/0/power", 5) for floor in ("up", "down")]
     strip = [("tele/desk/STATE", {"POWER1": "ON", "POWER2": "ON"}), ("tele/desk/SENSOR", {"ENERGY": {"Power": 7}})]
     assert heard(*twins, *strip) == {"lamp": relays.NONE, "desk": relays.NONE}

@@ -14,6 +14,8 @@ from energy.history.placement.clamps import meters_of_one_circuit
 from energy.history.placement.likeness import Values, is_on_circuit
 from energy.history.placement.meters import Proposal, place_meters
 from energy.history.placement.roles import REVIEWED_S, kept_roles, reversed_senders, unnamed_generation
+from energy.readers.meaning.claims import names_appliance
+from energy.readers.meaning.words import words_in
 from households.models import Appliance, Household
 from households.roles import Placement, Role
 
@@ -75,7 +77,7 @@ def _circuits(appliances: Sequence[Appliance], mean_w: dict[int, Values]) -> dic
         plug.pk: {
             "fields": {"part_of": circuit.key},
             "why": f"“{plug}” seems to be measured in “{circuit}” too.",
-            "meanwhile": "It is counted once.",
+            **({"meanwhile": "It is counted once."} if _may_feed_others(circuit) else {}),
         }
         for circuit, plug in permutations(largest, 2)
         if plug.placement != Placement.CHOSEN
@@ -83,6 +85,12 @@ def _circuits(appliances: Sequence[Appliance], mean_w: dict[int, Values]) -> dic
         and not _is_inside(circuit, plug)
         and is_on_circuit(mean_w[plug.pk], mean_w[circuit.pk])
     }
+
+
+def _may_feed_others(channel: Appliance) -> bool:
+    """One that is named after an appliance more likely just keeps the same hours as a plug."""
+    words = words_in(channel.name)
+    return words.has("circuit") or not names_appliance(words)
 
 
 def _is_inside(channel: Appliance, circuit: Appliance) -> bool:

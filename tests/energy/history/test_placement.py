@@ -69,6 +69,13 @@ def test_a_plug_that_shows_in_a_circuit_counts_once_while_that_is_asked(househol
     assert (totals_of(household)[0], asked(household)) == (pytest.approx((100 + 2.02 * PUMP).sum() / 60), set())
 
 
+def test_two_appliances_that_keep_the_same_hours_are_added_while_that_is_asked(household, home, totals_of):
+    store_power(household, "heater", 100 + PUMP)
+    store_power(household, "washer", PUMP)
+    assert asked(household) == {"“washer” seems to be measured in “heater” too."}
+    assert totals_of(household)[0] == pytest.approx((100 + 2 * PUMP).sum() / 60)
+
+
 def test_a_new_device_counts_once_its_role_is_chosen(household, admin, resident, home, totals_of):
     store_power(household, "fridge", [60] * 60)
     new = store_power(household, "channel 2", -home.solar, role=None)

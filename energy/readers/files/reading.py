@@ -64,7 +64,9 @@ def _of_table(table: Table, options: Options, account: Account) -> Iterator[Read
     for note in table.notes:
         account.note(note)
     table, layout = recognised(table)
-    layout = settled(table, layout, options)
+    stated, layout = options.stamp or layout.stamp, settled(table, layout, options)
+    if layout.stamp != stated:
+        account.note("Going by where they fall in the day, the times are read as the ends of their intervals.")
     if not account.format:
         account.format = layout.format
         account.fingerprint = hashlib.sha256(repr((layout.format, table.names)).encode()).hexdigest()[:16]
@@ -85,7 +87,8 @@ def _of_table(table: Table, options: Options, account: Account) -> Iterator[Read
 
 
 def _why_empty(account: Account) -> str:
-    if aside := [each for each in account.set_aside if each["reason"] != REMARK_ROW]:
+    aside = [each for each in account.set_aside if each["reason"] != REMARK_ROW]
+    if aside and not (account.columns and all(each["skipped"] for each in account.columns)):
         return f"No reading is left: row {aside[0]['rows'][0]} has {aside[0]['reason']}."
     reasons = [f"{each['column']}: {each['skipped']}" for each in account.columns if each["skipped"]]
     return f"The file holds no readings ({'; '.join(reasons[:3]) or 'a counter needs two rows'})."

@@ -85,7 +85,8 @@ class RowTimes:
     def marked_end(self) -> Layout:
         """The layout, with its times taken for the ends of their intervals where they show that.
 
-        Whole days that run from 00:15 to 00:00 do. So does a meter's energy from 00:15 on, or at 00:14 and 00:29.
+        Whole days that run from 00:15 to 00:00 do. So does a meter's energy at 00:14 and 00:29, or from 00:15 on
+        unless it stops at 23:45, as days of starts do that lack their first row.
         """
         table, layout = self._table, self._layout
         if layout.stamp == "end" or layout.end or layout.timing or layout.period_s or says_start(table, layout):
@@ -103,14 +104,16 @@ class RowTimes:
             int(at_ms.min() - step_ms if rising else at_ms.max()), local=local
         ):
             return layout
-        # An hour past midnight is also where a day in UTC starts, in much of Europe.
-        if rising and metered and step_ms < HOUR_MS:
-            return ends
         # The whole file is read only where its first rows fit, which is seldom.
         at_ms = np.concatenate([self.starts(block)[0] for block in table.blocks({})])
         at_ms = at_ms[at_ms >= EARLIEST_MS]
-        whole_days = all(self._is_midnight(int(at), local=local) for at in (at_ms.min() - step_ms, at_ms.max()))
-        return ends if whole_days else layout
+        opens, closes, closes_as_starts = (
+            self._is_midnight(int(at), local=local)
+            for at in (at_ms.min() - step_ms, at_ms.max(), at_ms.max() + step_ms)
+        )
+        # An hour past midnight is also where a day in UTC starts, in much of Europe.
+        broken_off = metered and step_ms < HOUR_MS and not closes_as_starts
+        return ends if opens and (closes or broken_off) else layout
 
     def _is_midnight(self, at_ms: int, *, local: bool) -> bool:
         named = self._layout.zone or self._options.timezone

@@ -114,6 +114,11 @@ class Case:
         return curves.idle_share_by_night(curve, self.evidence.utc_offset_s or 0) if (curve := self.curve) else 0
 
     @property
+    def rounds_standby_to_zero(self) -> bool:
+        curve = self.curve if self.meaning.number in OF_ENERGY else None
+        return bool(curve and curves.rounds_standby_to_zero(curve, self.evidence.utc_offset_s or 0))
+
+    @property
     def is_busy_at_night(self) -> bool:
         return bool((curve := self.curve) and curves.is_busy_at_night(curve))
 
@@ -130,6 +135,8 @@ class Case:
             return False
         # A meter gives its power as means of a quarter hour or more. Anything quicker is as likely a plug.
         slow = curve.number in OF_ENERGY or curve.step_s >= 900
+        if not strictly and curve.mean_w >= curves.LEAST_HOME_W and self.rounds_standby_to_zero:
+            return slow
         return slow and curves.runs_like_a_home(curve, strictly=strictly)
 
     def _curve(self, number: Number, scale: float) -> Curve:

@@ -14,6 +14,7 @@ Floats = NDArray[np.floating[Any]]
 HOUR_S, DAY_S = 3600, 86400
 FEWEST_ROWS = 8  # for an agreement between series to be more than chance
 LEAST_HOME_W = 80  # on average
+_LEAST_STANDBY_W = 40
 _COMPARED_ROWS = 2000
 
 
@@ -184,13 +185,29 @@ def rests_at_night(curve: Curve, utc_offset_s: int | None) -> bool:
 
 
 def idle_share_by_night(curve: Curve, utc_offset_s: int) -> float:
-    """The share of the small hours' rows that are zero, for a curve that has some power. A few rows of them will do."""
+    """The share of the small hours' rows that are zero. A few rows of them will do."""
+    night_w = _small_hours_w(curve, utc_offset_s)
+    return float(np.mean(night_w == 0)) if len(night_w) else 0
+
+
+def rounds_standby_to_zero(curve: Curve, utc_offset_s: int) -> bool:
+    """Whether the nights are a home's standby in tenths of a kWh or in whole ones: zero or one of them, by turns."""
+    night_w = _small_hours_w(curve, utc_offset_s)
+    if not (night_w.any() and (night_w == 0).any()):
+        return False
+    night_wh = np.round(night_w[night_w != 0] * curve.step_s / HOUR_S)
+    rounded = any(np.median(night_wh) == unit_wh and not (night_wh % unit_wh).any() for unit_wh in (100, 1000))
+    return rounded and bool(night_w.mean() >= _LEAST_STANDBY_W)
+
+
+def _small_hours_w(curve: Curve, utc_offset_s: int) -> Floats:
+    """The rows from 23:00 to 04:00. A day of nothing but zeros is left out, as the supply or its meter was off."""
     if curve.step_s > HOUR_S:
-        return 0
-    starts_s, ends_s = curve.edges_s[:-1], curve.edges_s[1:]
-    watts = curve.watts(starts_s, ends_s)
-    night = watts[((starts_s + utc_offset_s + HOUR_S) % DAY_S < 5 * HOUR_S) & ~np.isnan(watts)]
-    return float(np.mean(night == 0)) if len(night) and np.nansum(np.abs(watts)) else 0
+        return np.empty(0)
+    watts = curve.watts(curve.edges_s[:-1], curve.edges_s[1:])
+    day, past_s = np.divmod(curve.edges_s[:-1] + utc_offset_s, DAY_S)
+    in_use = np.isin(day, np.unique(day[np.abs(watts) > 0]))
+    return watts[((past_s + HOUR_S) % DAY_S < 5 * HOUR_S) & in_use & ~np.isnan(watts)]
 
 
 def is_busy_at_night(curve: Curve) -> bool:

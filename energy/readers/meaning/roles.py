@@ -299,7 +299,7 @@ def _settle_nameless(nameless: list[Case]) -> None:
         _ask_of_the_nights(nameless, "is about zero all night", billed=billed)
         return
     elif as_a_meter and _may_be_gas(first):
-        _ask_of_the_nights(nameless, "is often zero at night, as a home's electricity is not", billed=billed)
+        _ask_of_the_nights(nameless, "is often zero at night", billed=billed)
         return
     elif as_a_meter:
         role = Role.GRID
@@ -317,7 +317,8 @@ def _may_be_gas(case: Case) -> bool:
         or setting_of(case.evidence).of_electricity
     ):
         return False
-    return bool((curve := case.curve) and curve.span_s >= curves.DAY_S and case.idle_share_by_night > _GAS_IDLE_SHARE)
+    idle = (curve := case.curve) and curve.span_s >= curves.DAY_S and case.idle_share_by_night > _GAS_IDLE_SHARE
+    return bool(idle) and not case.rounds_standby_to_zero
 
 
 def _ask_of_the_nights(nameless: list[Case], finding: str, *, billed: bool) -> None:

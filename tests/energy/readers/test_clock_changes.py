@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from households.refusal import Refusal
 from tests.energy.readers.reading import START, imported, table
 
 DAYS = [
@@ -103,3 +104,16 @@ def test_a_meters_times_are_ends_from_a_step_past_midnight_or_just_short_of_each
     result = imported(table(f"time,{title}", [0.2, 0.3] * 5, at_s=[first_s + step_s * n for n in range(10)]))
     ((name, wh),) = result.wh.items()
     assert ((result.first(name) - START).total_seconds(), wh) == (starts_s, pytest.approx(2500))
+
+
+@pytest.mark.parametrize("step_s", [900, 1800])
+def test_a_meters_days_of_starts_that_lack_their_first_row_are_not_moved(step_s):
+    at_s = range(step_s, 2 * 86_400, step_s)
+    result = imported(table("time,Usage (kWh)", [0.2 + n % 2 / 10 for n in range(len(at_s))], at_s=at_s))
+    assert (result.first("mains") - START).total_seconds() == step_s
+
+
+def test_a_file_with_no_column_of_readings_is_not_blamed_on_a_skipped_time():
+    rows = [f"2026-03-29 {hour:02}:00,{80 + hour},EUR," for hour in range(6)]
+    with pytest.raises(Refusal, match=r"holds no readings.*Price"):
+        imported("\n".join(["time,Price (EUR/MWh),Currency,BZN|FI", *rows]), timezone="Europe/Berlin")

@@ -177,3 +177,22 @@ def test_only_a_true_sum_is_a_circuit_and_not_the_twin_of_a_load(third, circuit)
     own = PLAIN.load + (third if circuit else 8 * NOISE[::-1])
     result = imported(PLAIN.table({"Qqa": own, "heater": PLAIN.load, "router": third}))
     assert result.origins["heater"].part_of == circuit
+
+
+@pytest.mark.parametrize(("step_s", "decimals"), [(900, 1), (3600, 0)])
+def test_a_standby_that_is_rounded_to_zero_is_not_taken_for_gas_or_a_plug(step_s, decimals):
+    home = Home(step_s, days=7, panels=False)
+    used = np.diff(home.kwh(home.load).cumsum().round(decimals), prepend=0)
+    assert totals(imported(home.table({"Consumption (kWh)": used}))) == pytest.approx({"drawn": used.sum()}, 0.001)
+
+
+def test_days_before_a_meter_was_read_are_no_sign_of_gas():
+    used = np.where(np.arange(len(PLAIN.hour)) < len(PLAIN.hour) // 3, 0, PLAIN.kwh(PLAIN.load))
+    assert totals(imported(PLAIN.table({"Consumption (kWh)": used}))) == pytest.approx({"drawn": used.sum()}, 0.001)
+
+
+@pytest.mark.parametrize("keeping_warm_kwh", [0.112, 0.4])
+def test_a_boiler_that_fires_now_and_then_at_night_may_still_be_gas(keeping_warm_kwh):
+    burnt = np.where(PLAIN.day, 1.5, keeping_warm_kwh * (PLAIN.noise < 0.3))
+    with pytest.raises(Question, match="gas"):
+        imported(PLAIN.table({"Consumption (kWh)": burnt}))

@@ -51,7 +51,8 @@ def fill(household: Household, now_s: int, progress: Progress) -> None:
 
 
 def import_file(household: Household, file: BinaryIO, name: str, progress: Progress) -> None:
-    with importing.reading([(file, name, importing.settled(Options(), household))], progress) as spools:
+    options = importing.settled(Options(unit="W"), household)  # a few quiet minutes would not show their unit
+    with importing.reading([(file, name, options)], progress) as spools:
         kept = importing.keep(household, spools)
     importing.finish(household, kept, progress)
 

@@ -1,8 +1,10 @@
+import numpy as np
 import pytest
 from django.contrib.auth.models import User
 
 from energy.demo import household as demo
 from energy.demo import meter_household
+from energy.demo.simulation import METER, simulate_day
 from energy.history.meter.absences import unanswered
 from energy.history.periods import recorded
 from tests.homes import START
@@ -20,6 +22,9 @@ def test_the_demo_has_one_alert_for_each_fault_and_catches_up_later(db, client):
     ]
 
     assert recorded(demo.load(START + 3600)) == (START - 14 * 86_400, START + 3600)
+    quiet = START + 3600 + 60 * int(np.argmax(simulate_day(START // 86_400)[METER][3600:].reshape(-1, 60).max(1) < 50))
+    demo.load(quiet)
+    assert recorded(demo.load(quiet + 60))[1] == quiet + 60  # too little in it to show that it is in watts
     assert client.login(username=demo.USERNAME, password=demo.new_password(household))
     assert "Simulated household" in client.get(household.get_absolute_url()).text
     assert not User.objects.get().is_staff

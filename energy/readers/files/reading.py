@@ -88,7 +88,9 @@ def _of_table(table: Table, options: Options, account: Account) -> Iterator[Read
 
 def _why_empty(account: Account) -> str:
     aside = [each for each in account.set_aside if each["reason"] != REMARK_ROW]
-    if aside and not (account.columns and all(each["skipped"] for each in account.columns)):
+    # A few bad rows are not the cause where no column could be read anyway.
+    unread = account.columns and all(each["skipped"] for each in account.columns)
+    if aside and not (unread and 2 * sum(each["count"] for each in aside) < account.rows):
         return f"No reading is left: row {aside[0]['rows'][0]} has {aside[0]['reason']}."
     reasons = [f"{each['column']}: {each['skipped']}" for each in account.columns if each["skipped"]]
     return f"The file holds no readings ({'; '.join(reasons[:3]) or 'a counter needs two rows'})."

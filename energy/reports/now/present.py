@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from energy.alerts.models import Alert
 from energy.history.balance import STRAY_EXPORT_SHARE
 from energy.history.buckets import Buckets
 from energy.history.live import feeds
@@ -117,7 +118,11 @@ def lately_running(found: Now) -> tuple[int, list[Appliance]] | None:
     if not ends:
         return None
     at_s = max(ends) - 1
-    return at_s, [each for each in estimates if traces[each.pk].between(at_s, at_s + 1).values[0] > 0]
+    running = [each for each in estimates if traces[each.pk].between(at_s, at_s + 1).values[0] > 0]
+    # Another small load can be taken for a fridge, but the alert goes by the fridge's own step.
+    stops = Alert.objects.filter(channel__in=running, kind=Alert.Kind.STOPPED, live_until_s__gt=found.at_s)
+    stopped = set(stops.filter(paused=False).values_list("channel", flat=True))
+    return at_s, [each for each in running if each.pk not in stopped]
 
 
 def _today(channels: list[Appliance], latest: Latest, midnight_s: int) -> Today:

@@ -1,10 +1,13 @@
 import json
+import re
 
 import numpy as np
 import pytest
 from django.utils import timezone
 
+from energy.alerts.models import Alert
 from energy.demo.fast_simulation import STEP_S, appliances_w
+from energy.disaggregation.causes import Cause
 from energy.history.models import SplitDay
 from energy.history.periods import recorded
 from energy.history.split import upkeep
@@ -38,6 +41,21 @@ def test_a_live_meter_is_split_by_a_worker_within_a_quarter_hour_and_never_in_a_
         work()
         assert clock.now - recorded(shown_estimates(household).get(kind="fridge"))[1] <= 900
     assert household.jobs.filter(kind="split").count() == 1
+
+
+def test_the_overview_says_what_was_probably_on_but_not_a_fridge_that_has_stopped(household, resident, writer, clock):
+    mains_w, cooling_w = means(quiet_home(3), 30), means(fridge(3), 30)
+    end = np.flatnonzero(np.convolve(cooling_w > 50, np.ones(12))[: len(cooling_w)] == 12)[-1]
+    store_power(household, "Mains", (mains_w + cooling_w)[:end].round(1), clock.now - 30 * end, 30, role=Role.GRID)
+    send(writer, lines("Mains", clock.now - 30, (30, 200), step_s=30, shape="power,appliance={}"))
+    report(writer)
+    upkeep.split(household)
+    assert re.search(r"Probably on at .*: Fridge", resident.get("/h/home/").text)
+
+    alert = {"kind": Alert.Kind.STOPPED, "cause": Cause.NO_COOLING, "duration_s": 7 * HOUR_S, "peak_w": 90}
+    alert |= {"start_s": clock.now - 7 * HOUR_S, "due_s": clock.now - HOUR_S, "end_s": clock.now}
+    household.alerts.create(channel=shown_estimates(household).get(kind="fridge"), live_until_s=clock.now + 60, **alert)
+    assert "Probably on" not in resident.get("/h/home/").text
 
 
 @pytest.mark.parametrize("trusted", [False, True])

@@ -90,6 +90,8 @@ def test_unheaded_milliamps_are_asked_about_and_not_taken_for_volts():
         (VOLTAGE_V, CURRENT_A.clip(-6.5, 6.5), "current is clipped"),
         (VOLTAGE_V, CURRENT_A.clip(max=5), "current is clipped"),
         (VOLTAGE_V, CURRENT_A.clip(-1, 1), "current is clipped"),
+        (VOLTAGE_V, CURRENT_A.clip(-5.5, 5.5) + 0.02 * NOISE, "current is clipped"),
+        (VOLTAGE_V, CURRENT_A.clip(-3, 3) + 0.02 * NOISE + 1, "current is clipped"),
         (VOLTAGE_V.clip(-280, 280), CURRENT_A, "voltage is clipped"),
         (VOLTAGE_V, 0 * NOISE, "current is silent"),
         (VOLTAGE_V, 0.05 * NOISE, "current is silent"),
@@ -110,6 +112,19 @@ def test_a_spoilt_capture_is_told_so(voltage, current, cause, headings):
 @pytest.mark.parametrize("current", [CURRENT_A.round(), CURRENT_A.clip(min=0)], ids=["coarse", "half-wave"])
 def test_a_flat_stretch_is_not_always_clipping(current):
     assert read(VOLTAGE_V, current, headings=["V", "I (A)"]).load.power_w > 550
+
+
+@pytest.mark.parametrize(
+    "current",
+    [
+        CURRENT_A.clip(min=0) - 2.3 + 0.02 * NOISE,
+        5 * np.sign(VOLTAGE_V) * (np.abs(VOLTAGE_V) > 200) + 0.02 * NOISE,
+        (CURRENT_A / 2.15).round() * 2.15,
+    ],
+    ids=["half-wave through a clamp", "constant-current driver", "seven levels"],
+)
+def test_a_level_stretch_is_not_always_a_saturated_probe(current):
+    assert not any("clipped" in note for note in read(VOLTAGE_V, current, headings=["V", "I (A)"]).capture.corrections)
 
 
 def test_a_clipped_inrush_is_noted_and_the_load_still_measured():

@@ -14,6 +14,7 @@ from identification.waveform.states import MIN_STEP_VA, LoadState, Switch, size,
 STEADY_CYCLES = 10
 MAX_EVENTS = 500
 _SILENT_VA = 0.5
+_BEYOND_CHANCE = 50  # A likelihood ratio, which for four harmonics of white noise is chi-squared with a mean of 8.
 _COARSE_POINTS = 32
 _SETTLING_CYCLES = 250
 
@@ -78,7 +79,7 @@ def survey(capture: Capture) -> Survey:
         return Survey(capture, events[int(np.argmax(apparent_va))].load, events)
     phase = int(size(points_va).mean(axis=0).argmax())
     load = _steady(cycles, LoadState(0, clock.count), phase)
-    _check_drawing(load)
+    _check_drawing(load, clock.period)
     mean_w = cycle_means(capture.voltage_v * capture.current_a, clock.period).mean(axis=1).sum()
     return Survey(capture, replace(load, mean_power_w=abs(float(mean_w))), ())
 
@@ -96,9 +97,12 @@ def _paired(per_cycle: np.ndarray) -> np.ndarray:
     return np.concatenate([means[:1], means[:1], means, means[-1:]])
 
 
-def _check_drawing(load: Load) -> None:
+def _check_drawing(load: Load, period: float) -> None:
+    """Refuse a current that is too small, or has no more in step with the mains than noise of its length could have."""
+    samples = len(load.current_a) * min(period, POINTS)
+    least_share = max(0.2, np.sqrt(1 - np.exp(-_BEYOND_CHANCE / samples)))
     in_step_a = size(harmonics(load.current_a.mean(axis=0))[1:8:2]) / np.sqrt(2)
-    if in_step_a * load.voltage_v.std() < _SILENT_VA or in_step_a < 0.2 * load.current_a.std():
+    if in_step_a * load.voltage_v.std() < _SILENT_VA or in_step_a < least_share * load.current_a.std():
         raise Refusal("The current is silent: nothing was drawing power, or its probe was not connected.")
 
 

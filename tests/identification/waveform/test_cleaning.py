@@ -184,3 +184,17 @@ def test_flat_topped_mains_on_eight_bits_is_not_clipped():
 def test_the_power_of_two_unlike_cycles_is_their_mean(start):
     voltage_v, current_a = VOLTAGE_V[start : start + 256], CURRENT_A[start : start + 256] * np.repeat([1, 0.3], 128)
     assert read(voltage_v, current_a).load.power_w == pytest.approx(np.mean(voltage_v * current_a), rel=0.01)
+
+
+@pytest.mark.parametrize(("rate_hz", "cycles"), [(2000, 1.1), (2000, 5), (2000, 25), (6400, 2), (250_000, 2)])
+def test_noise_is_silence_however_few_its_samples(rate_hz, cycles):
+    for seed in range(30):
+        _, voltage_v, noise_a = simulate([], duration_s=cycles / 50, rate_hz=rate_hz, seed=seed).T
+        with pytest.raises(Refusal, match="current is silent"):
+            read(voltage_v, 300 * noise_a, rate_hz=rate_hz, headings=["V", "I (A)"])
+
+
+@pytest.mark.parametrize(("rate_hz", "cycles"), [(2000, 2), (6400, 1.1)])
+def test_a_short_capture_of_narrow_pulses_is_not_noise(rate_hz, cycles):
+    _, voltage_v, current_a = simulate([Run("laptop")], duration_s=cycles / 50, rate_hz=rate_hz).T
+    assert read(voltage_v, current_a, rate_hz=rate_hz).load.power_w == pytest.approx(45, rel=0.05)

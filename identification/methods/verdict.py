@@ -60,20 +60,23 @@ def default_verdict(model: KindModel, signature: np.ndarray, taught: Mapping[str
     bar = dict(zip(model.kinds.tolist(), found.kind_bars[0].tolist(), strict=True)).get(best.casefold())
     if bar and confidence >= bar:
         return Verdict(best, candidates)
-    doubt = _doubt(best, confidence, bar)
+    doubt = _doubt(best, confidence, bar, taught.get(best))
     family_confidence, family = max(zip(found.families[0].tolist(), FAMILIES, strict=True))
     if family_confidence >= found.family_bar[0]:
         return Verdict(None, candidates, family=family, family_confidence=family_confidence, doubt=doubt)
     return Verdict(None, candidates, doubt=doubt)
 
 
-def _doubt(best: str, confidence: float, bar: float | None) -> str:
-    """Why the first candidate is not named. A taught name that is no kind has no `bar`."""
+def _doubt(best: str, confidence: float, bar: float | None, as_taught: float | None) -> str:
+    """Why the first candidate is not named. It has a `bar` if it is a kind, and a share `as_taught` if it is taught."""
     if confidence < _LIKE_NOTHING:
         return "It is like none of the kinds that Wattward knows, and nothing that you have taught."
     closest = f"The closest is {best}, at {confidence:.0%}."
+    named = f"An appliance that you have taught is named from {SURE_OF_TAUGHT:.0%}."
     if bar is None:
-        return f"{closest} An appliance that you have taught is named from {SURE_OF_TAUGHT:.0%}."
+        return f"{closest} {named}"
+    if as_taught is not None:
+        return f"{closest} That counts any {best}, and yours has only {as_taught:.0%}. {named}"
     when = f"from {bar:.0%}, or from {SURE_OF_TAUGHT:.0%} once" if bar < 1 else "once"
     return f"{closest} Other appliances look like that kind, so it is named only {when} you have taught yours."
 

@@ -133,6 +133,15 @@ def test_a_taught_name_and_the_same_kind_are_one_candidate():
     assert [label for label, _ in candidates if label.lower() == "laptop"] == ["Laptop"]
 
 
+def test_a_kind_that_was_taught_is_not_said_to_need_teaching():
+    larger = examine(as_csv(simulate([Run("heater")], duration_s=0.3) * [1, 1, 1.11])).load
+    own = dict(taught(Warm="heater").verdict(larger).candidates)["Warm"]
+    verdict = taught(heater="heater").verdict(larger)
+    assert verdict.label is None
+    assert f"yours has only {own:.0%}" in verdict.doubt
+    assert "once you have taught" not in verdict.doubt
+
+
 def test_a_published_method_answers_in_the_same_shape():
     verdict = taught("knn", Warm="heater", Work="laptop").verdict(found("laptop").load)
     assert (verdict.label, len(verdict.candidates)) == ("Work", 3)

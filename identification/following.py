@@ -40,7 +40,7 @@ def follow(household: Household) -> None:
     for pk, method in idle.exclude(learnt=digest).values_list("pk", "method"):
         behind[job_kind(method)].append(pk)
     for kind, batches in behind.items():
-        Batch.objects.filter(pk__in=batches).update(job=jobs.submit(household, kind), working=True)
+        Batch.objects.filter(pk__in=batches).update(job=jobs.submit(household, kind), working=True, refusal="")
     asked = Capture.objects.filter(Q(opinions_job__isnull=False) | ~Q(opinions={}), batch__household=household)
     stamps = asked.values_list("pk", "opinions_job__arguments__library")
     if outdated := [pk for pk, stamp in stamps if stamp != digest]:

@@ -148,3 +148,10 @@ def test_the_csv_gives_each_status_and_no_command_line_option(resident, writer):
         answer=Capture.objects.get(file="a").answer | {"label": None, "family": "x"}
     )
     assert (named, writer.get(f"{API}batches/{batch.pk}/").json()["named"]) == (1, 0)
+
+
+def test_a_methods_refusal_is_not_shown_once_the_library_has_changed(resident):
+    batch = upload(resident, {"a": capture("kettle")}, method="knn")
+    assert "the library has 0" in resident.get(batch.get_absolute_url()).text
+    teach(resident, "Tea", capture("kettle", seed=1))
+    assert "could not be used" not in resident.get(batch.get_absolute_url()).text

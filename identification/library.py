@@ -75,7 +75,7 @@ def teach(
     example.load, example.counterpart = load, _counterpart(found)
     example.set_scales(found.capture.scales)
     example.save()
-    Label.objects.filter(pk__in=before, examples=None).delete()
+    _drop_empty(Label.objects.filter(pk__in=before))
     return example
 
 
@@ -127,7 +127,7 @@ def move(household: Household, examples: Sequence[Example], name: str, appliance
     following.lock(household)
     label = label_named(household, name, appliance)
     household.examples.filter(pk__in=[each.pk for each in examples]).update(label=label)
-    _drop_empty_labels(household)
+    _drop_empty(household.labels.all())
     following.follow(household)
     return label
 
@@ -137,13 +137,13 @@ def forget(household: Household, **which: Any) -> int:
     """Remove the examples that match, and the labels that are left with none."""
     following.lock(household)
     if removed := household.examples.filter(**which).only("pk").delete()[1].get(Example._meta.label, 0):
-        _drop_empty_labels(household)
+        _drop_empty(household.labels.all())
         following.follow(household)
     return removed
 
 
-def _drop_empty_labels(household: Household) -> None:
-    for label in household.labels.filter(examples=None):
+def _drop_empty(labels: QuerySet[Label]) -> None:
+    for label in labels.filter(examples=None):
         _redirect_batches(label, "")
         label.delete()
 

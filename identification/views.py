@@ -28,7 +28,7 @@ from identification.forms import (
     UploadForm,
 )
 from identification.methods import METHODS
-from identification.models import SCALE_FIELDS, Example
+from identification.models import SCALE_FIELDS, Batch, Example, Label
 
 _RESULTS_A_PAGE = 100
 _COMPARED = 20  # Of an upload's examples, which are all of one appliance.
@@ -52,6 +52,16 @@ def _conflicts(household: Household, taught: QuerySet[Example]) -> list[Example]
     from identification.conflicts import conflicts_with
 
     return conflicts_with(household, taught[:_COMPARED])[:_RESULTS_A_PAGE]
+
+
+def _conflicts_of_upload(batch: Batch) -> list[Example]:
+    """What contradicts the name that an upload taught. Its captures that were corrected since are on neither side."""
+    if not batch.label:
+        return []
+    own = batch.household.examples.filter(captures__batch=batch)
+    found = _conflicts(batch.household, own.filter(label__key=Label.key_for(batch.label)))
+    own_pks = set(own.values_list("pk", flat=True))
+    return [example for example in found if example.pk not in own_pks]
 
 
 @household_page()
@@ -87,7 +97,7 @@ def batch(request: HttpRequest, household: Household, pk: int) -> HttpResponse:
         "batch": batch,
         "job": batch.job,
         "shown": shown if shown in _SHOWN else "",
-        "conflicts": _conflicts(household, household.examples.filter(captures__batch=batch)) if batch.label else [],
+        "conflicts": _conflicts_of_upload(batch),
         "multipliers_form": MultipliersForm(batch),
         "page": Paginator(captures, _RESULTS_A_PAGE).get_page(request.GET.get("page")),
         "needs": needs.items(),

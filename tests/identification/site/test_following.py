@@ -155,3 +155,20 @@ def test_a_methods_refusal_is_not_shown_once_the_library_has_changed(resident):
     assert "the library has 0" in resident.get(batch.get_absolute_url()).text
     teach(resident, "Tea", capture("kettle", seed=1))
     assert "could not be used" not in resident.get(batch.get_absolute_url()).text
+
+
+def test_files_that_wait_do_not_bring_back_a_name_that_was_corrected_away(resident):
+    batch = upload(resident, {"a": capture("heater", seed=1), "b": bare("heater")}, label="heatr")
+    resident.post(batch.captures.get(file="a").get_absolute_url(), {"name": "Warm"})
+    resident.post(batch.get_absolute_url(), {"rate_hz": 3200})
+    work()
+    assert [label.name for label in Label.objects.all()] == ["Warm"]
+    assert labels(batch) == {"a": "Warm", "b": "Warm"}
+
+
+def test_an_upload_does_not_offer_its_name_to_what_looks_like_a_capture_that_was_corrected(resident):
+    teach(resident, "toaster", capture("kettle"))
+    batch = teach(resident, "Work", capture("laptop"), capture("kettle", seed=1), capture("laptop", seed=1))
+    for file, name in (("Work-1.csv", "Tea"), ("Work-2.csv", "Play")):
+        resident.post(batch.captures.get(file=file).get_absolute_url(), {"name": name})
+    assert resident.get(batch.get_absolute_url()).context["conflicts"] == []

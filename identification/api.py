@@ -92,7 +92,6 @@ class OneBatch(_BatchRoute, generics.RetrieveDestroyAPIView[Batch]):
 
             if refusals := multipliers.correct(batch, list(batch.captures.filter(readable=True)), **scales):
                 raise Refusal(" ".join([*refusals[:3], "The others are corrected."]))
-            Batch.objects.filter(pk=batch.pk).update(**scales)
         return self.shown(batches.again(batch, **changes), status.HTTP_202_ACCEPTED)
 
     def perform_destroy(self, instance: Batch) -> None:

@@ -6,7 +6,7 @@ from django.db import transaction
 
 from households.refusal import Refusal
 from identification import batches, following, kept, library
-from identification.models import Batch, Capture, Samples
+from identification.models import SCALE_FIELDS, Batch, Capture, Samples
 from identification.waveform.cleaning import Hints, rescaled
 from identification.waveform.survey import survey
 
@@ -28,10 +28,20 @@ def correct(
                 refusals.append(f"{capture} is unchanged. {refusal}")
     finally:
         if len(refusals) < len(captures):
+            _note_scales(batch, [name for name in SCALE_FIELDS if getattr(hints, name) is not None])
             batches.again(batch)
     if len(refusals) == len(captures):
         raise Refusal(refusals[0])
     return refusals
+
+
+def _note_scales(batch: Batch, names: Sequence[str]) -> None:
+    """Give the batch each multiplier that all its captures now share. While files wait, it holds theirs."""
+    if not batch.uploads.exists():
+        for name in names:
+            used = set(batch.captures.filter(readable=True).values_list(name, flat=True))
+            if len(used) == 1:
+                Batch.objects.filter(pk=batch.pk).update(**{name: used.pop()})
 
 
 def _rescale(capture: Capture, hints: Hints) -> None:

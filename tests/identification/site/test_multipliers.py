@@ -111,3 +111,12 @@ def test_correcting_a_multiplier_gives_what_reading_the_file_with_it_would(befor
     found = rescaled(read, Hints(current_scale=after))
     np.testing.assert_allclose(found.current_a, expected.current_a, atol=1e-9)
     assert (found.corrections, found.scales, found.origin) == (expected.corrections, (200, after), expected.origin)
+
+
+def test_an_upload_can_be_put_back_to_its_first_multiplier_after_a_correction(resident, writer):
+    batch = upload(resident, {"a": capture("fridge"), "b": capture("fridge", seed=1)}, current_scale=1)
+    resident.post(f"{batch.get_absolute_url()}multipliers/", {"every": "on", "current_scale": 10})
+    assert writer.get(f"{API}batches/{batch.pk}/").json()["current_scale"] == 10
+    writer.patch(f"{API}batches/{batch.pk}/", {"current_scale": 1}, JSON)
+    work()
+    assert powers(batch) == about([130, 130])

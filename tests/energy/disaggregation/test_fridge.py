@@ -34,3 +34,12 @@ def test_a_gap_or_a_frozen_meter_is_not_a_stopped_fridge(mains_w):
 
 def test_a_fridge_is_not_watched_until_it_has_been_seen_for_most_of_two_days():
     assert found(0, days=3) == []
+
+
+def test_an_evening_in_which_its_cycles_were_hidden_delays_the_alert_and_does_not_end_the_watch():
+    cooling_w, stopped = fridge(5), 3 * DAY_S + 6 * HOUR_S
+    cooling_w[DAY_S + 17 * HOUR_S : DAY_S + 22 * HOUR_S] = cooling_w[stopped:] = 0
+    runs = Spans.where(np.arange(5 * 2880 + 1), means(cooling_w, 30) > 50)
+    (lapse,) = watch(means(quiet_home(5) + cooling_w, 30), runs).lapses
+    assert 30 * lapse.start == pytest.approx(stopped, abs=1.5 * HOUR_S)
+    assert 12.5 * HOUR_S < 30 * (lapse.due - lapse.start) < 18 * HOUR_S

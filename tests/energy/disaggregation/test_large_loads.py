@@ -14,13 +14,14 @@ from energy.series.spans import DAY_S, Spans
 from tests.large_loads import HOUR_S, add, fridge, means, quiet_home
 
 
-def split(watts, step_s=5, named_w=0):
+def split(watts, step_s=5, named_w=0, sureness=0.9):
     """The loads, their descriptions and their energies in kWh. The network sees `named_w` of a dishwasher."""
     samples_w = means(np.repeat(means(watts, step_s), step_s), 5)
     named = np.zeros((len(TARGETS), DAY_SLOTS), np.float16)
     named[3] = named_w
+    runs = np.array([(3, 0, DAY_SLOTS, DAY_SLOTS, sureness, (named_w, named_w))], RUN)
     windows = windows_of(0, samples_w)
-    days = [uses_in(window_w, Candidates(np.zeros(0, RUN), named)) for window_w in windows]
+    days = [uses_in(window_w, Candidates(runs, named)) for window_w in windows]
     summaries = {number: day.uses for number, day in enumerate(days)}
     loads = recurring(summaries)
     drawn_w = [powers(day, loads, day_slots(window_w)) for day, window_w in zip(days, windows, strict=True)]
@@ -53,6 +54,7 @@ def test_kettles_single_uses_and_what_the_network_has_named_are_no_loads():
         add(watts, day, 20, 20, 2100)
     assert [load.watts for load in split(watts)[0]] == [2100]
     assert split(watts, named_w=2100)[0] == []
+    assert [load.watts for load in split(watts, named_w=2100, sureness=0.2)[0]] == [2100]
     assert split(np.full(DAY_S, np.nan))[0] == []
 
 

@@ -29,7 +29,7 @@ class _Bar(NamedTuple):
 _BARS = {
     Kind.FRIDGE: _Bar(60, 0.45, 0.8, 1.5, 0.5),  # its evidence is counted in hours, and the others' in runs
     Kind.KETTLE: _Bar(30, 0.55, 0.8, 0.2, 0.1),
-    Kind.MICROWAVE: _Bar(30, 0.55, 0.6, 0.16, 0.2),
+    Kind.MICROWAVE: _Bar(30, 0.55, 0.6, 0.16, 0.7),
     Kind.DISHWASHER: _Bar(1500, 0.4, 0.5, 0.04, 0.03),
     Kind.WASHING_MACHINE: _Bar(900, 0.4, 0.65, 0.06, 0.15),
 }

@@ -1,5 +1,6 @@
 """The network: a one-dimensional U-Net, which sees hours around each slot at the cost of a few plain layers."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -10,13 +11,15 @@ from keras import layers, ops
 from energy.disaggregation.features import FEATURES
 from energy.disaggregation.targets import TARGETS
 
-_WIDTHS = (48, 64, 96, 112, 128, 128)  # at 30 s, and at each doubling
+Weights = list[np.ndarray]
+
+_WIDTHS = (32, 40, 56, 72, 88, 104)  # at 30 s, and at each doubling
 _USUAL_W = np.array([100, 2000, 1000, 1000, 600], np.float32)
 
 
-def build(slots: int | None = None) -> Any:
+def build() -> Any:
     """For each slot it gives the log-odds that each target is on, and then each one's watts if so."""
-    inputs = keras.Input((slots, FEATURES))
+    inputs = keras.Input((None, FEATURES))
     signal, skipped = layers.Conv1D(_WIDTHS[0], 3, padding="same")(inputs), []
     for width, wider in pairwise(_WIDTHS):
         skipped.append(signal := _block(signal, width))
@@ -29,6 +32,14 @@ def build(slots: int | None = None) -> Any:
     on = layers.Dense(len(TARGETS), bias_initializer=keras.initializers.Constant(-3))(signal)
     watts = layers.Dense(len(TARGETS), bias_initializer=keras.initializers.Constant(0.5))(signal) * _USUAL_W
     return keras.Model(inputs, ops.concatenate((on, watts), axis=-1))
+
+
+def averaged(members: Sequence[Weights], slots: int) -> Any:
+    """Networks that were trained apart err differently in a new home, so their mean errs less."""
+    inputs = keras.Input((slots, FEATURES), batch_size=1)
+    model = keras.Model(inputs, layers.average([build()(inputs) for _ in members]))
+    model.set_weights([array for weights in members for array in weights])
+    return model
 
 
 def loss(truth: Any, answer: Any) -> Any:

@@ -2,7 +2,6 @@ import subprocess
 import sys
 
 import numpy as np
-import pytest
 
 from energy.disaggregation import runtime
 from energy.disaggregation.features import features
@@ -70,8 +69,8 @@ def test_it_splits_a_real_home_that_it_has_not_seen(datasets):
     assert min(found.values()) > 0.8
 
 
-def test_a_trained_network_answers_the_same_through_the_runtime(tmp_path):
-    from energy.disaggregation.training import fitting
+def test_trained_networks_give_their_mean_through_the_runtime():
+    from energy.disaggregation.training import fitting, network
 
     draw, home = Shapes(1), kitchen()
     kinds = {
@@ -84,9 +83,11 @@ def test_a_trained_network_answers_the_same_through_the_runtime(tmp_path):
     first, again = (Examples([home], library, seed=3).batch(4) for _ in range(2))
     assert np.array_equal(first[0], again[0])
 
-    model = fitting.fit(Examples([home], library, seed=3), steps=2, seed=3, after_step=lambda: None)
-    (tmp_path / "network.tflite").write_bytes(fitting.converted(model))
+    members = [fitting.fit(Examples([home], library, seed=3), steps=2, seed=3), network.build().get_weights()]
     inputs = features(np.resize(home.mains_w, 6 * WINDOW_SLOTS))
-    assert runtime.Network(tmp_path / "network.tflite")(inputs) == pytest.approx(
-        model(inputs[None])[0].numpy(), 1e-3, 0.1
-    )
+    model, mean = network.build(), 0
+    for weights in members:
+        model.set_weights(weights)
+        mean += model(inputs[None])[0].numpy() / 2
+    answer = runtime.Network(fitting.converted(members))(inputs)
+    assert (np.abs(answer - mean) < 0.01 * np.abs(mean).max(axis=0)).all()

@@ -48,7 +48,15 @@ def update(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[A
     _execute(f"UPDATE {model._meta.db_table} SET {changes} WHERE {model._meta.pk.column} = %s", rows)
 
 
-def _execute(statement: str, rows: Sequence[Sequence[Any]]) -> None:
-    if rows:
-        with connection.cursor() as cursor:
-            cursor.executemany(statement, rows)
+def delete(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> int:
+    """Delete those with these values, which nothing may refer to. Gives how many there were."""
+    matching = " AND ".join(f"{connection.ops.quote_name(column)} = %s" for column in columns)
+    return _execute(f"DELETE FROM {model._meta.db_table} WHERE {matching}", rows)
+
+
+def _execute(statement: str, rows: Sequence[Sequence[Any]]) -> int:
+    if not rows:
+        return 0
+    with connection.cursor() as cursor:
+        cursor.executemany(statement, rows)
+        return int(cursor.rowcount)

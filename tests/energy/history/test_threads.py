@@ -27,9 +27,9 @@ def test_two_threads_store_the_same_days_and_alerts_as_one(transactional_db, mon
         alerts = home.alerts.values_list("channel__name", "kind", "start_s", "end_s", "energy_wh")
         return sorted((name, day, bytes(outline)) for name, day, outline in days), sorted(alerts)
 
-    alone, threads, attempt = imported("One"), set(), refresh._attempt
+    alone, threads, draft_of = imported("One"), set(), refresh.draft_of
     monkeypatch.setattr(refresh, "_WORTH_TWO_THREADS", 0)
-    monkeypatch.setattr(refresh, "_attempt", lambda *given: threads.add(threading.get_ident()) or attempt(*given))
+    monkeypatch.setattr(refresh, "draft_of", lambda *given: threads.add(threading.get_ident()) or draft_of(*given))
     assert imported("Two") == alone
     assert (len(threads), Stale.objects.count()) == (2, 0)
     assert "iron" in {alert[0] for alert in alone[1]}

@@ -1,10 +1,11 @@
 """Readings that come in order add no rows, and are never missed for that."""
 
 from energy.alerts.models import Alert
-from energy.history import refresh
+from energy.history import deriving, refresh
 from energy.live import silence
 from energy.series.models import Segment, Stale
 from energy.site.clock import Clock
+from households.models import Appliance
 from tests.feeds import lines, report, send
 
 
@@ -26,17 +27,35 @@ def test_readings_that_come_during_a_refresh_are_taken_in_by_the_next(writer, cl
     sends(writer, clock, 200)
     report(writer)
     sends(writer, clock, 10)
-    relabel = refresh._relabel
+    relabel = deriving._relabel
 
     def overtaken(*arguments):
-        monkeypatch.setattr(refresh, "_relabel", relabel)
+        monkeypatch.setattr(deriving, "_relabel", relabel)
         rows = relabel(*arguments)
         sends(writer, clock, 5)
         return rows
 
-    monkeypatch.setattr(refresh, "_relabel", overtaken)
+    monkeypatch.setattr(deriving, "_relabel", overtaken)
     assert report(writer)["appliances"][0]["energy_wh"] == 210
     assert report(writer)["appliances"][0]["energy_wh"] == 215
+
+
+def test_a_plug_deleted_during_a_refresh_does_not_hold_up_those_written_with_it(writer, clock, monkeypatch):
+    def all_send():
+        clock.now += 5
+        for name in ("heater", "kettle", "oven"):
+            send(writer, lines(name, clock.now - 5, (5, 3600)))
+
+    def deleted_meanwhile(appliance, *rest):
+        draft = deriving.draft_of(appliance, *rest)
+        Appliance.objects.filter(pk=appliance.pk, name="kettle").delete()
+        return draft
+
+    all_send()
+    report(writer)
+    all_send()
+    monkeypatch.setattr(refresh, "draft_of", deleted_meanwhile)
+    assert {each["name"]: each["energy_wh"] for each in report(writer)["appliances"]} == {"heater": 10, "oven": 10}
 
 
 def test_a_step_forward_gives_senders_their_grace_again(writer, clock, monkeypatch):

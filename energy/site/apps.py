@@ -1,4 +1,7 @@
 from django.apps import AppConfig
+from django.db.backends.signals import connection_created
+
+from energy.site.write_lock import wait_fairly
 
 
 class SiteConfig(AppConfig):
@@ -8,3 +11,6 @@ class SiteConfig(AppConfig):
         "energy.site.database.checkpoint_long_log": 5,
         "energy.site.memory.give_back": 20,
     }
+
+    def ready(self) -> None:
+        connection_created.connect(wait_fairly)

@@ -35,19 +35,33 @@ def _opened() -> Iterator[sqlite3.Connection]:
         raise
 
 
+def _version() -> tuple[int, ...]:
+    with suppress(OSError):
+        status = settings.QUEUE_FILE.stat()
+        return status.st_ino, status.st_size, status.st_mtime_ns
+    return ()
+
+
 class Channel(virtual.Channel):
+    _found_empty: tuple[object, ...] = ()  # what the last two empty polls asked for, and of which version
+
     def _put(self, queue: str, message: dict[str, Any], **kwargs: Any) -> None:
         with _opened() as file:
             file.execute("INSERT INTO message (queue, body) VALUES (?, ?)", [queue, orjson.dumps(message)])
 
     def _get_many(self, queues: Sequence[str], timeout: float | None = None) -> None:
         """Delivers the oldest message. A file that cannot be used just now has none."""
+        # Opening the file would be much of an idle site's work. It takes two polls, as a file's time is coarse.
+        poll = _version(), tuple(queues)
+        if self._found_empty == (poll, poll):
+            raise Empty
         oldest = f"SELECT id, queue, body FROM message WHERE queue IN ({', '.join('?' * len(queues))}) LIMIT 1"
         with suppress(sqlite3.DatabaseError, orjson.JSONDecodeError), _opened() as file:
             for pk, queue, body in file.execute(oldest, queues).fetchall():
                 if file.execute("DELETE FROM message WHERE id = ? AND queue = ?", [pk, queue]).rowcount:
                     self.connection._deliver(orjson.loads(body), queue)
                     return
+            self._found_empty = *self._found_empty[-1:], poll
         raise Empty
 
 

@@ -58,6 +58,19 @@ def test_a_truncated_queue_is_made_again(settings, tmp_path, kept_bytes):
         assert queue.get(timeout=30).payload == "next"
 
 
+def test_an_idle_queue_file_is_left_shut_until_a_message_comes(settings, tmp_path, monkeypatch):
+    settings.QUEUE_FILE = tmp_path / "queue.sqlite3"
+    opened, connect = [], sqlite3.connect
+    monkeypatch.setattr(sqlite3, "connect", lambda *given, **options: opened.append(1) or connect(*given, **options))
+    with Connection(transport="energy.site.queue_file:Transport", transport_options={"polling_interval": 0.02}) as link:
+        queue = link.SimpleQueue("quick", no_ack=True)
+        with pytest.raises(queue.Empty):
+            queue.get(timeout=0.5)
+        assert len(opened) <= 3
+        queue.put("wake")
+        assert queue.get(timeout=2).payload == "wake"
+
+
 def test_the_health_probe_does_not_wait_for_a_locked_file(tmp_path, monkeypatch):
     locked = SimpleNamespace(vendor="sqlite", settings_dict={"NAME": tmp_path / "locked.sqlite3"})
     monkeypatch.setattr("energy.operations.health.connection", locked)

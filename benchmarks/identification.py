@@ -17,7 +17,6 @@ from itertools import cycle
 from pathlib import Path
 from typing import Any
 
-import psutil
 import pyarrow as pa
 import pyarrow.csv
 
@@ -49,14 +48,9 @@ def time_command(site: Site, captures: Path, count: int, *options: str) -> str:
     return f"{time.perf_counter() - start_s:6.1f} s ({children_cpu_s() - cpu_s:.1f} s of CPU)"
 
 
-def server_cpu_s(site: Site) -> float:
-    supervisor = psutil.Process(site.process.pid)
-    return sum(sum(process.cpu_times()[:4]) for process in [supervisor, *supervisor.children(recursive=True)])
-
-
 def time_server(site: Site, captures: Path, count: int, method: str) -> str:
     client, url = site.client(), f"{site.url}/api/v1/households/home/identification/batches/"
-    start_s, cpu_s = time.perf_counter(), server_cpu_s(site)
+    start_s = time.perf_counter()
     with captures.open("rb") as file:
         url += f"{client.post(url, {'method': method}, files={'file': file}).json()['id']}/"
     while client.get(url).json()["job"]["state"] not in ("done", "failed"):
@@ -64,7 +58,7 @@ def time_server(site: Site, captures: Path, count: int, method: str) -> str:
     rows = client.get(f"{url}export/").text.splitlines()[1:]
     elapsed_s = time.perf_counter() - start_s
     assert sum(row.endswith(",") for row in rows) == count, "A row that ends in an error is not a result"
-    return f"{elapsed_s:6.1f} s ({server_cpu_s(site) - cpu_s:.1f} s of CPU)"
+    return f"{elapsed_s:6.1f} s"
 
 
 def time_following(site: Site, label: str) -> Iterator[str]:
@@ -83,11 +77,11 @@ def time_following(site: Site, label: str) -> Iterator[str]:
         "teach": lambda: client.put(capture, json={"label": label}),
     }
     for name, change in changes.items():
-        start_s, cpu_s = time.perf_counter(), server_cpu_s(site)
+        start_s = time.perf_counter()
         change().raise_for_status()
         while any(batch["job"]["state"] != "done" for batch in listed("batches")):
             time.sleep(0.3)
-        yield f"{name:18} {time.perf_counter() - start_s:6.1f} s ({server_cpu_s(site) - cpu_s:.1f} s of CPU)"
+        yield f"{name:18} {time.perf_counter() - start_s:6.1f} s"
 
 
 def main() -> None:

@@ -7,8 +7,9 @@ import shutil
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -24,6 +25,7 @@ from tests.site import Site
 
 DAY_S, BATCH, POINTS = 86_400, 10_000, 1440
 NOISE, JITTER_MS = 0.01, 100
+ROUNDS = 3
 SEGMENT_BYTES = """
 from django.db.models import Sum
 from django.db.models.functions import Length
@@ -164,19 +166,23 @@ def measure_wattward(site, files, plugs, lines):
 def main(file, days):
     recorded = Plugs.read(file, days or 366)
     sets = {"as recorded": recorded, "noisy": (noisy := recorded.noisy()), "noisy and jittered": noisy.jittered()}
-    theirs, ours = {}, {}
+    theirs, ours = defaultdict(list), defaultdict(list)
     with tempfile.TemporaryDirectory() as scratch:
         program, version = victoria_metrics.unpacked(Path(scratch, "package"))
         (empty := Path(scratch, "empty")).mkdir()
         Site(empty).run("migrate")
-        for name, plugs in sets.items():
+        for _, (name, plugs) in product(range(ROUNDS), sets.items()):
             folder = shutil.copytree(empty, Path(scratch, "run"))
             lines = plugs.lines() if plugs is recorded else None
             files = [file] if plugs is recorded and not days else plugs.files(folder)
-            ours[name] = measure_wattward(Site(folder), files, plugs, lines)
-            theirs[name] = measure_peer(program, folder, plugs, lines)
+            ours[name].append(measure_wattward(Site(folder), files, plugs, lines))
+            theirs[name].append(measure_peer(program, folder, plugs, lines))
             shutil.rmtree(folder)
-    show(version, recorded.count, theirs, ours)
+    show(version, recorded.count, medians(theirs), medians(ours))
+
+
+def medians(rounds):
+    return {name: {key: np.median([one[key] for one in found]) for key in found[0]} for name, found in rounds.items()}
 
 
 def show(version, count, theirs, ours):

@@ -49,7 +49,7 @@ from households.models import Appliance
 
 class Outcome(Enum):
     WRITTEN = auto()
-    CONFLICT = auto()  # another refresh wrote first
+    CONFLICT = auto()  # another refresh wrote first, or there is more to do than its marks said
     PRESENCE_CHANGED = auto()  # written, and a use of the appliance has put the household's presence out of date
 
 
@@ -58,7 +58,7 @@ class Draft:
     """What an appliance's stale marks call for, not yet written."""
 
     appliance: Appliance
-    profile: Profile
+    revision: int  # its profile's, when it was read
     stale: list[Any]
     heard: appending.Heard
     began_s: int
@@ -87,7 +87,7 @@ def draft_of(appliance: Appliance, stale: list[Any], occupancy: Occupancy, began
 
     learned = learned.overridden(appliance.chosen_thresholds)
     rows = _relabel(appliance, learned.thresholds, period, occupancy, read)
-    draft = Draft(appliance, profile, stale, heard, began_s, relearned, rows)
+    draft = Draft(appliance, profile.revision, stale, heard, began_s, relearned, rows)
     if rows:
         draft.zone, outline, found = _episodes(appliance, learned, rows)
         live = [reach for reach in store.reaches(appliance.pk, *draft.zone) if reach[store.REACH.index("source__live")]]
@@ -100,7 +100,7 @@ def draft_of(appliance: Appliance, stale: list[Any], occupancy: Occupancy, began
 
 @transaction.atomic
 def write(draft: Draft) -> Outcome:
-    appliance, stale, rows, revision = draft.appliance, draft.stale, draft.rows, draft.profile.revision
+    appliance, stale, rows, revision = draft.appliance, draft.stale, draft.rows, draft.revision
     appending.mark_unseen(appliance, stale, draft.heard)
     unchanged = Profile.objects.filter(pk=appliance.pk, revision=revision)
     is_first = unchanged.update(revision=revision + 1, **draft.relearned)
@@ -119,9 +119,10 @@ def write(draft: Draft) -> Outcome:
     if draft.found or detected_periods(appliance, *draft.zone):
         seen_live = witnessed(store.spans_of(draft.live), [appliance.pk], draft.found)
         reconcile(appliance, detected(appliance).during(*draft.zone), draft.found, seen_live)
-    _mark_meter(appliance, stale, rows)
+    quick = all(row.cause in Stale.QUICK for row in stale)
+    _mark_meter(appliance, stale, rows, quick=quick)
     # Drift is judged by whole days, so today's live readings cannot change it.
-    if any(row.cause not in Stale.QUICK for row in stale) or min(rows) < draft.began_s // DAY_S:
+    if not quick or min(rows) < draft.began_s // DAY_S:
         update_drifts(appliance, min(rows))
     if forecast := draft.forecast:
         if forecast.held:
@@ -131,12 +132,12 @@ def write(draft: Draft) -> Outcome:
     return Outcome.PRESENCE_CHANGED if _record_uses(appliance, rows, live=live) else Outcome.WRITTEN
 
 
-def _mark_meter(appliance: Appliance, stale: list[Any], rows: dict[int, Day | None]) -> None:
+def _mark_meter(appliance: Appliance, stale: list[Any], rows: dict[int, Day | None], *, quick: bool) -> None:
     """Note what these rows put out of date in the whole home's alerts and estimates.
 
     A plug's live readings wait for the meter's.
     """
-    if any(row.cause not in Stale.QUICK for row in stale):
+    if not quick:
         mark_from(appliance.household_id, min(rows) * DAY_S)
         mark_split(appliance.household_id)
     elif appliance.role in SUPPLIES:
